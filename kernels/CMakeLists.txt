@@ -1,0 +1,19 @@
+include(${PROJECT_SOURCE_DIR}/cmake/KernelFamily.cmake)
+
+add_library(switchblas_kernels STATIC catalogue.cpp run_plan.cpp parts/launch.cpp)
+target_link_libraries(switchblas_kernels PUBLIC switchblas_core CUDA::cudart_static)
+target_include_directories(switchblas_kernels PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+set_target_properties(switchblas_kernels PROPERTIES LINKER_LANGUAGE CXX)
+
+set(portable 80-real 90-real 80-virtual)
+set(hopper 90a-real)
+
+# The catalogue.
+switchblas_add_family(general SHARDS 1 ARCHITECTURES ${portable})
+
+file(CONFIGURE OUTPUT shards.inc CONTENT "${SWITCHBLAS_SHARD_LIST}")
+
+# The passes that run before and after a kernel of any family.
+switchblas_narrow_architectures(portable)
+switchblas_add_device_code(switchblas_reduce passes/reduce.cu ${portable})
+switchblas_add_device_code(switchblas_repack passes/repack.cu ${portable})

@@ -1,0 +1,84 @@
+#include "kernels/parts/launch.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace switchblas {
+namespace {
+
+constexpr int kDefaultSharedLimit = 48 << 10;
+
+// Later GPUs run sm_80 PTX, in which awaitPriorKernels() is empty.
+bool overlapsLaunches(const DeviceInfo& device) { return device.sm == 90; }
+
+cudaError_t raiseSharedLimit(const Kernel& kernel, int sharedBytes) {
+  return cudaFuncSetAttribute(kernel.function, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                              sharedBytes);
+}
+
+}  // namespace
+
+void Catalogue::add(KernelSpec spec, const void* function, Launcher launch) {
+  specs.push_back(std::move(spec));
+  Kernel& kernel = kernels.emplace_back();
+  kernel.function = function;
+  kernel.launch = launch;
+}
+
+cudaError_t launchFunction(const void* function, const Grid& grid, void** parameters,
+                           const Launch& launch) {
+  std::array<cudaLaunchAttribute, 2> attributes{};
+  unsigned count = 0;
+  if (overlapsLaunches(launch.device)) {
+    attributes[count].id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    attributes[count++].val.programmaticStreamSerializationAllowed = 1;
+  }
+  if (grid.clusterSize > 1) {
+    attributes[count].id = cudaLaunchAttributeClusterDimension;
+    attributes[count++].val.clusterDim = {static_cast<unsigned>(grid.clusterSize), 1, 1};
+  }
+  const cudaLaunchConfig_t config{.gridDim = grid.blocks,
+                                  .blockDim = grid.threads,
+                                  .dynamicSmemBytes = static_cast<size_t>(grid.sharedBytes),
+                                  .stream = launch.stream,
+                                  .attrs = attributes.data(),
+                                  .numAttrs = count};
+  return cudaLaunchKernelExC(&config, function, parameters);
+}
+
+cudaError_t launchKernel(const Kernel& kernel, const Grid& grid, void** parameters,
+                         const Launch& launch) {
+  if (grid.sharedBytes <= kDefaultSharedLimit) {
+    return launchFunction(kernel.function, grid, parameters, launch);
+  }
+  const uint64_t deviceBit = uint64_t{1} << (launch.device.ordinal & 63);
+  if ((kernel.preparedDevices.load(std::memory_order_acquire) & deviceBit) != 0) {
+    const cudaError_t error = launchFunction(kernel.function, grid, parameters, launch);
+    // A device reset or a new context forgets the limit; raise it again.
+    if (error != cudaErrorInvalidValue) return error;
+  }
+  if (const cudaError_t error = raiseSharedLimit(kernel, grid.sharedBytes); error != cudaSuccess) {
+    return error;
+  }
+  kernel.preparedDevices.fetch_or(deviceBit, std::memory_order_release);
+  return launchFunction(kernel.function, grid, parameters, launch);
+}
+
+Grid gridOfSchedule(const KernelSpec& spec, const Launch& launch) {
+  const Schedule& schedule = launch.args.schedule;
+  const bool clusterSplit = schedule.reduction == Reduction::cluster;
+  const int items = spec.persistent && !clusterSplit
+                        ? std::min(schedule.workCount, tilesPerWave(spec, launch.device))
+                        : schedule.workCount;
+  return {.blocks = static_cast<unsigned>(items * spec.cluster.size()),
+          .threads = static_cast<unsigned>(spec.threads),
+          .sharedBytes = spec.sharedBytes,
+          .clusterSize = clusterSplit ? schedule.slices.value() : spec.cluster.size()};
+}
+
+cudaError_t launchSchedule(const Kernel& kernel, const KernelSpec& spec, const Launch& launch) {
+  void* parameter = const_cast<GemmArgs*>(&launch.args);
+  return launchKernel(kernel, gridOfSchedule(spec, launch), &parameter, launch);
+}
+
+}  // namespace switchblas

@@ -1,0 +1,165 @@
+// Turns sums into elements of D: alpha, beta, bias, activation and the output type. Every family
+// and the reduce pass end here, so all of them agree on the edge cases.
+#pragma once
+
+#include <type_traits>
+
+#include "kernels/parts/element.cuh"
+#include "kernels/parts/launch.hpp"
+
+namespace switchblas {
+
+template <class Scale>
+__device__ Scale valueOf(const Scalar& scalar, DataType type) {
+  if (scalar.onDevice == nullptr) return static_cast<Scale>(scalar.value);
+  if constexpr (std::is_same_v<Scale, float>) {
+    if (type == DataType::f16) return __half2float(*static_cast<const __half*>(scalar.onDevice));
+  }
+  return *static_cast<const Scale*>(scalar.onDevice);
+}
+
+__device__ inline float biasAt(const Bias& bias, int64_t index) {
+  if (bias.type == DataType::f32) return static_cast<const float*>(bias.data)[index];
+  const uint16_t bits = static_cast<const uint16_t*>(bias.data)[index];
+  return bias.type == DataType::f16 ? __half2float(__ushort_as_half(bits))
+                                    : __uint_as_float(uint32_t{bits} << 16);
+}
+
+__device__ inline float activate(float x, Activation activation) {
+  if (activation == Activation::relu) return x < 0 ? 0 : x;
+  // The tanh form of GELU, as x / (1 + exp(-2u)), which does not cancel for negative x.
+  const float twiceU = x * (1.5957691216f + 0.0713548163f * x * x);
+  return __fdividef(x, 1 + __expf(-twiceU));
+}
+
+// One batch of D, or one slot of partial sums. Bias and activation apply to float arithmetic only.
+template <class OutputElement>
+struct Output {
+  using Out = OutputElement;
+  using Scale = std::conditional_t<sizeof(Out) == 2, float, Out>;
+
+  const Operands& operands;
+  const Out* c = nullptr;  // null when beta is 0: C may then hold anything
+  Out* d = nullptr;
+  int64_t ldd = 0;
+  int64_t batch = 0;
+  Scale alpha = 1;
+  Scale beta = 0;
+  bool fused = false;  // has a bias or an activation
+
+  // Whether N rows at a time can move as one pack, from a row that is a multiple of N.
+  template <int N>
+  __device__ bool movesPacksOf() const {
+    constexpr int kBytes = alignof(Pack<Out, N>);
+    return isAligned(d, ldd, kBytes) && (c == nullptr || isAligned(c, operands.c.ld, kBytes));
+  }
+
+  template <int N>
+  __device__ Pack<Out, N> loadC(int64_t row, int64_t column) const {
+    return c == nullptr ? Pack<Out, N>{} : loadPack<N>(c + row + column * operands.c.ld);
+  }
+
+  // `old` comes from loadC(). Loading apart from storing lets a caller keep several loads in
+  // flight.
+  template <class Sum, int N>
+  __device__ void store(int64_t row, int64_t column, const Pack<Sum, N>& sums,
+                        const Pack<Out, N>& old) const {
+    Scale values[N];
+#pragma unroll
+    for (int i = 0; i < N; ++i) {
+      // With alpha = 0, NaN in A or B must not reach D.
+      values[i] = alpha == 0 ? 0 : alpha * static_cast<Scale>(sums.at[i]);
+      if (c != nullptr) values[i] += beta * static_cast<Scale>(old.at[i]);
+    }
+    if constexpr (std::is_same_v<Scale, float>) {
+      if (fused) fuse(row, column, values);
+    }
+    Pack<Out, N> result;
+#pragma unroll
+    for (int i = 0; i < N; ++i) result.at[i] = static_cast<Out>(values[i]);
+    storePack(d + row + column * ldd, result);
+  }
+
+  template <class Sum>
+  __device__ void store(int64_t row, int64_t column, Sum sum) const {
+    store(row, column, Pack<Sum, 1>{sum}, loadC<1>(row, column));
+  }
+
+  __device__ float biasOf(int64_t row, int64_t column) const {
+    const Bias& bias = operands.bias;
+    return biasAt(bias, batch * bias.batchStride + (bias.perColumn ? column : row));
+  }
+
+  template <int N>
+  __device__ void fuse(int64_t row, int64_t column, float (&values)[N]) const {
+    if (operands.bias.data != nullptr) {
+#pragma unroll
+      for (int i = 0; i < N; ++i) values[i] += biasOf(row + i, column);
+    }
+    if (operands.activation != Activation::none) {
+#pragma unroll
+      for (int i = 0; i < N; ++i) values[i] = activate(values[i], operands.activation);
+    }
+  }
+};
+
+template <class Out>
+__device__ Output<Out> outputOfBatch(const GemmArgs& args, int64_t batch) {
+  using Scale = typename Output<Out>::Scale;
+  const Operands& operands = args.operands;
+  const Scale beta = valueOf<Scale>(operands.beta, operands.scalarType);
+  return {.operands = operands,
+          .c = beta == 0 ? nullptr : batchOf<Out>(operands.c, batch, args.problem),
+          .d = const_cast<Out*>(batchOf<Out>(operands.d, batch, args.problem)),
+          .ldd = operands.d.ld,
+          .batch = batch,
+          .alpha = valueOf<Scale>(operands.alpha, operands.scalarType),
+          .beta = beta,
+          .fused = operands.bias.data != nullptr || operands.activation != Activation::none};
+}
+
+// A slot of scratch, addressed by the rows and columns that its sums have in D.
+template <class Sum>
+__device__ Output<Sum> outputOfSlot(const GemmArgs& args, const Work& work) {
+  const Schedule& schedule = args.schedule;
+  const int64_t column = int64_t{work.slot} * schedule.slotColumns - work.column;
+  return {.operands = args.operands,
+          .d = static_cast<Sum*>(args.partials) + column * schedule.slotRows - work.row,
+          .ldd = schedule.slotRows};
+}
+
+__device__ inline bool writesPartials(const GemmArgs& args, const Work& work) {
+  return work.slot >= 0 && args.schedule.reduction != Reduction::cluster;
+}
+
+// D has the accumulator's type, or this one.
+template <DataType kInput>
+constexpr DataType kOtherOutput = kInput == DataType::i8 ? DataType::f32 : kInput;
+
+// Calls `use` with the Output of one batch. The output type is a run-time choice.
+template <DataType kInput, class Use>
+__device__ void withOutputOfBatch(const GemmArgs& args, int64_t batch, Use use) {
+  if constexpr (kOtherOutput<kInput> != accumulatorOf(kInput)) {
+    if (args.problem.output == kOtherOutput<kInput>) {
+      use(outputOfBatch<Element<kOtherOutput<kInput>>>(args, batch));
+      return;
+    }
+  }
+  use(outputOfBatch<Accumulator<kInput>>(args, batch));
+}
+
+// The same for an item of the schedule, whose sums may go to scratch.
+template <DataType kInput, class Use>
+__device__ void withOutput(const GemmArgs& args, const Work& work, Use use) {
+  using Sum = Accumulator<kInput>;
+  const bool partial = writesPartials(args, work);
+  if constexpr (kOtherOutput<kInput> != accumulatorOf(kInput)) {
+    if (!partial && args.problem.output == kOtherOutput<kInput>) {
+      use(outputOfBatch<Element<kOtherOutput<kInput>>>(args, work.batch));
+      return;
+    }
+  }
+  use(partial ? outputOfSlot<Sum>(args, work) : outputOfBatch<Sum>(args, work.batch));
+}
+
+}  // namespace switchblas

@@ -1,0 +1,27 @@
+// The passes around a GEMM kernel: aligned copies before it, and the sum of split-K after it.
+#pragma once
+
+#include "kernels/parts/launch.hpp"
+
+namespace switchblas {
+
+struct RepackJob {
+  Matrix source;
+  void* target = nullptr;
+  Extent stored;
+  int64_t targetLd = 0;
+  int64_t batch = 0;  // 0: nothing to copy
+};
+
+struct RepackJobs {
+  RepackJob a;
+  RepackJob b;
+};
+
+// Copies both operands in one launch.
+cudaError_t launchRepack(const RepackJobs& jobs, const Launch& launch);
+
+// Adds up the slots of every split tile, in a fixed order, and writes D.
+cudaError_t launchReduce(const Launch& launch);
+
+}  // namespace switchblas

@@ -1,0 +1,58 @@
+// Ordering between launches, and among the blocks of a cluster. Empty before sm_90, where the host
+// asks for neither overlapped launches nor clusters.
+#pragma once
+
+#include <cstdint>
+
+namespace switchblas::ptx {
+
+// Waits until the kernels before this one in the stream have finished, then lets the next one
+// start its own prologue. Every kernel calls this before it touches global memory.
+__device__ inline void awaitPriorKernels() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+// Safe before awaitPriorKernels(): L2 stays coherent with whatever is still being written.
+__device__ inline void prefetchToL2(const void* address) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
+__device__ inline int clusterRank() {
+  int rank = 0;
+#if __CUDA_ARCH__ >= 900
+  asm("mov.u32 %0, %%cluster_ctarank;" : "=r"(rank));
+#endif
+  return rank;
+}
+
+// A barrier for every thread of the cluster that has not exited.
+__device__ inline void syncCluster() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("barrier.cluster.arrive.release; barrier.cluster.wait.acquire;" ::: "memory");
+#endif
+}
+
+// The same, for when no data passes between the blocks. It does not wait for stores to land.
+__device__ inline void syncClusterRelaxed() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
+#endif
+}
+
+// The address that `pointer` into shared memory has in another block of the cluster.
+template <class T>
+__device__ T* inBlock(T* pointer, [[maybe_unused]] int rank) {
+#if __CUDA_ARCH__ >= 900
+  asm("mapa.u64 %0, %0, %1;" : "+l"(pointer) : "r"(rank));
+#endif
+  return pointer;
+}
+
+__device__ inline uint32_t sharedAddress(const void* pointer) {
+  return static_cast<uint32_t>(__cvta_generic_to_shared(pointer));
+}
+
+}  // namespace switchblas::ptx

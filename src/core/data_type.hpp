@@ -1,0 +1,35 @@
+// The element types of matrices and scalars.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace switchblas {
+
+enum class DataType : uint8_t { f16, bf16, f32, f64, i8, i32 };
+
+constexpr int sizeOf(DataType type) {
+  switch (type) {
+    case DataType::i8:
+      return 1;
+    case DataType::f16:
+    case DataType::bf16:
+      return 2;
+    case DataType::f64:
+      return 8;
+    default:
+      return 4;
+  }
+}
+
+// The type in which products of `input` are summed, partial sums of split-K included.
+constexpr DataType accumulatorOf(DataType input) {
+  if (input == DataType::i8) return DataType::i32;
+  return input == DataType::f64 ? DataType::f64 : DataType::f32;
+}
+
+std::string_view nameOf(DataType type);
+std::optional<DataType> parseDataType(std::string_view name);
+
+}  // namespace switchblas

@@ -1,0 +1,29 @@
+// What choosing and launching need to know about a GPU. Read from the driver, or described by
+// name so that choices can be explained on a machine without one.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace switchblas {
+
+struct DeviceInfo {
+  std::string name;
+  int ordinal = -1;  // CUDA's device number; -1 for a described device
+  int sm = 0;        // 90 for compute capability 9.0
+  int smCount = 0;
+  int sharedBytesPerSm = 0;
+  int64_t l2Bytes = 0;
+  double memoryBytesPerSecond = 0;  // the data sheet's peak: bus width times clock
+};
+
+// The driver keeps this much of an SM's shared memory for each resident block.
+constexpr int kReservedSharedBytes = 1024;
+
+std::optional<DeviceInfo> describedDevice(std::string_view name);
+std::vector<std::string> describedDeviceNames();
+
+}  // namespace switchblas

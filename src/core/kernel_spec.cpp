@@ -1,0 +1,50 @@
+#include "core/kernel_spec.hpp"
+
+#include "core/names.hpp"
+
+namespace switchblas {
+namespace {
+
+constexpr std::array<std::string_view, 4> kArithmeticNames{"cuda_core", "tensor", "tf32",
+                                                           "split_bf16"};
+
+std::string_view typeLabel(const KernelSpec& spec) {
+  if (spec.arithmetic == Arithmetic::tf32) return "tf32";
+  return spec.arithmetic == Arithmetic::splitBf16 ? "f32x3" : nameOf(spec.input);
+}
+
+}  // namespace
+
+std::string kernelName(const KernelSpec& spec, std::string_view suffix) {
+  std::string name = "sm" + std::to_string(spec.minSm);
+  const auto add = [&name](std::string_view part) { name.append("_").append(part); };
+  add(spec.family);
+  add(typeLabel(spec));
+  if (spec.layout) {
+    add(std::string{transposesA(*spec.layout) ? 't' : 'n', transposesB(*spec.layout) ? 't' : 'n'});
+  }
+  add(std::to_string(spec.tile.m) + "x" + std::to_string(spec.tile.n) + "x" +
+      std::to_string(spec.tile.k));
+  if (spec.stages > 1) name.append("_s").append(std::to_string(spec.stages));
+  if (spec.cluster.size() > 1) name.append("_c").append(std::to_string(spec.cluster.m));
+  if (spec.cluster.n > 1) name.append("x").append(std::to_string(spec.cluster.n));
+  if (!suffix.empty()) add(suffix);
+  return name;
+}
+
+std::optional<int> findKernel(std::span<const KernelSpec> specs, std::string_view name) {
+  const auto found = std::ranges::find(specs, name, &KernelSpec::name);
+  if (found == specs.end()) return std::nullopt;
+  return static_cast<int>(found - specs.begin());
+}
+
+int residentBlocks(const KernelSpec& spec, const DeviceInfo& device) {
+  return std::min(spec.blocksPerSm,
+                  device.sharedBytesPerSm / (spec.sharedBytes + kReservedSharedBytes));
+}
+
+std::string_view nameOf(Arithmetic arithmetic) {
+  return kArithmeticNames.at(static_cast<size_t>(arithmetic));
+}
+
+}  // namespace switchblas

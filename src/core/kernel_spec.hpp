@@ -1,0 +1,85 @@
+// What the rest of the library knows about a kernel. Each family derives it from the same Config
+// that the kernel is compiled with.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "core/device_info.hpp"
+#include "core/problem.hpp"
+
+namespace switchblas {
+
+struct Tile {
+  int m = 0;
+  int n = 0;
+  int k = 0;
+};
+
+// Blocks that work on neighbouring tiles and share their loads.
+struct Cluster {
+  int m = 1;
+  int n = 1;
+
+  constexpr int size() const { return m * n; }
+};
+
+// How a kernel multiplies.
+enum class Arithmetic : uint8_t {
+  cudaCore,   // fused multiply-adds
+  tensor,     // tensor cores on the inputs as they are
+  tf32,       // tensor cores on f32 inputs rounded to TF32
+  splitBf16,  // tensor cores on f32 inputs written as three bf16 parts
+};
+
+// Kernels index rows, columns, k and tiles in 32 bits unless their spec says otherwise.
+constexpr int64_t kMaxIndex = (int64_t{1} << 31) - (int64_t{1} << 16);
+
+struct SizeLimits {
+  int64_t m = kMaxIndex;
+  int64_t n = kMaxIndex;
+  int64_t k = kMaxIndex;
+};
+
+struct KernelSpec {
+  std::string name;
+  std::string_view family;
+  int minSm = 80;
+  int maxSm = std::numeric_limits<int>::max();
+  DataType input = DataType::f32;
+  Arithmetic arithmetic = Arithmetic::cudaCore;
+  std::optional<Layout> layout;  // empty: any
+  Tile tile;
+  int stages = 1;
+  Cluster cluster;
+  int threads = 0;
+  int sharedBytes = 0;
+  int blocksPerSm = 1;  // as many as its registers allow; see residentBlocks()
+  SizeLimits limits;
+  // A block may take this many whole matrices at a time. Above 1 the kernel has no Schedule.
+  int matricesPerBlock = 1;
+  bool persistent = false;      // one grid of resident blocks walks over all the tiles
+  bool needsAlignment = false;  // A and B are repacked unless they are fully aligned
+  bool splitsK = false;         // can write partial sums for the reduce pass
+  bool reducesInCluster = false;
+  // Serves every problem of its input type, k = 0 included, and has no Schedule.
+  bool universal = false;
+};
+
+// "sm90_wgmma_bf16_tn_128x256x64_s4_c2": architecture, family, arithmetic, layout, tile, stages,
+// cluster, then the family's own `suffix`.
+std::string kernelName(const KernelSpec& spec, std::string_view suffix = {});
+
+// The index of the kernel called `name`.
+std::optional<int> findKernel(std::span<const KernelSpec> specs, std::string_view name);
+
+// Blocks of this kernel that one SM holds at a time; 0 if not even one fits.
+int residentBlocks(const KernelSpec& spec, const DeviceInfo& device);
+
+std::string_view nameOf(Arithmetic arithmetic);
+
+}  // namespace switchblas

@@ -1,0 +1,63 @@
+#include "core/legality.hpp"
+
+#include "core/schedule.hpp"
+#include "core/scratch_layout.hpp"
+
+namespace switchblas {
+namespace {
+
+constexpr int kFirstSmWithClusters = 90;
+
+std::string_view whySplitIsIllegal(const KernelSpec& spec, const Plan& plan, const Problem& problem,
+                                   const DeviceInfo& device) {
+  if (plan.reduction == Reduction::none) return plan.splitK == 1 ? "" : "a split needs a reduction";
+  if (plan.splitK < 2 || plan.splitK > kMaxSplit) return "split count out of range";
+  if (plan.splitK > ceilDiv(problem.k, spec.tile.k)) return "more slices than k steps";
+  const int64_t tiles = tileCount(problem, spec);
+  if (tiles * plan.splitK * spec.cluster.size() > kMaxIndex) return "too many slices";
+  if (plan.reduction == Reduction::cluster) {
+    // Portable kernels reach later GPUs as sm_80 PTX, which has no clusters.
+    const bool hasClusters = device.sm == kFirstSmWithClusters || spec.minSm > kFirstSmWithClusters;
+    if (!spec.reducesInCluster || !hasClusters) return "cannot reduce in a cluster";
+    return plan.splitK <= kMaxClusterSplit ? "" : "split too large for a cluster";
+  }
+  if (!spec.splitsK) return "cannot split k";
+  const int64_t splitTiles = splitTileCount(problem, spec, plan, device);
+  if (plan.reduction == Reduction::tail && (splitTiles == 0 || splitTiles == tiles)) {
+    return "no ragged last wave";
+  }
+  return "";
+}
+
+}  // namespace
+
+std::string_view whyKernelIsIllegal(const KernelSpec& spec, const Problem& problem,
+                                    const DeviceInfo& device) {
+  if (spec.input != problem.input) return "another input type";
+  if (spec.layout && *spec.layout != problem.layout) return "another layout";
+  if (device.sm < spec.minSm || device.sm > spec.maxSm) return "another architecture";
+  if (spec.arithmetic == Arithmetic::tf32 && problem.precision != Precision::tf32) {
+    return "TF32 is not allowed";
+  }
+  if (spec.arithmetic != Arithmetic::cudaCore && problem.precision == Precision::native) {
+    return "tensor cores are not allowed";
+  }
+  if (residentBlocks(spec, device) == 0) return "too much shared memory";
+  if (spec.universal) return "";
+  if (problem.m < 1 || problem.n < 1 || problem.k < 1 || problem.batch < 1) return "an empty side";
+  if (problem.m > spec.limits.m || problem.n > spec.limits.n || problem.k > spec.limits.k) {
+    return "a side is too long";
+  }
+  if (tileCount(problem, spec) * spec.cluster.size() > kMaxIndex) return "too many tiles";
+  return "";
+}
+
+std::string_view whyPlanIsIllegal(const KernelSpec& spec, const Plan& plan, const Problem& problem,
+                                  const DeviceInfo& device) {
+  if (const auto why = whyKernelIsIllegal(spec, problem, device); !why.empty()) return why;
+  if (plan.band < 1) return "band out of range";
+  if (const auto why = whySplitIsIllegal(spec, plan, problem, device); !why.empty()) return why;
+  return layOutScratch(problem, spec, plan, device) ? "" : "not enough scratch memory";
+}
+
+}  // namespace switchblas

@@ -1,0 +1,54 @@
+// The addresses and scalars of one call: D = activation(alpha op(A) op(B) + beta C + bias).
+// Kernels receive these structs as they are.
+#pragma once
+
+#include <cstdint>
+
+#include "core/problem.hpp"
+
+namespace switchblas {
+
+// Element (row, column) of a batch lies `offset + row + column * ld` elements past the batch's
+// base: `data + batch * batchStride` elements, or `data[batch]` when the problem has pointer
+// arrays.
+struct Matrix {
+  const void* data = nullptr;
+  int64_t ld = 0;  // negative for a GEMV vector that runs backwards; 0 repeats one column of C
+  int64_t batchStride = 0;
+  int64_t offset = 0;
+};
+
+struct Scalar {
+  double value = 0;                // holds every half, float and int32 exactly
+  const void* onDevice = nullptr;  // if set, read instead of `value` when the kernel runs
+};
+
+// One value per row of D, or per column.
+struct Bias {
+  const void* data = nullptr;
+  int64_t batchStride = 0;
+  DataType type = DataType::f32;
+  bool perColumn = false;
+};
+
+enum class Activation : uint8_t { none, relu, gelu };
+
+struct Operands {
+  Matrix a;
+  Matrix b;
+  Matrix c;
+  Matrix d;  // equals c for the classic entry points
+  Scalar alpha{.value = 1};
+  Scalar beta;
+  Bias bias;
+  Activation activation = Activation::none;
+  DataType scalarType = DataType::f32;  // of scalars on the device
+};
+
+// Sets the problem's three alignments from a call's addresses and strides. alignC is that of D.
+void setAlignments(Problem& problem, const Operands& operands);
+
+// Sets them as for well-aligned matrices without padding, which is what shape files describe.
+void setTightAlignments(Problem& problem);
+
+}  // namespace switchblas

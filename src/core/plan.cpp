@@ -1,0 +1,17 @@
+#include "core/plan.hpp"
+
+#include "core/names.hpp"
+
+namespace switchblas {
+
+constexpr std::array<std::string_view, 4> kReductionNames{"none", "cluster", "two_pass", "tail"};
+
+std::string_view nameOf(Reduction reduction) {
+  return kReductionNames.at(static_cast<size_t>(reduction));
+}
+
+std::optional<Reduction> parseReduction(std::string_view name) {
+  return findName<Reduction>(kReductionNames, name);
+}
+
+}  // namespace switchblas

@@ -1,0 +1,68 @@
+#include "core/schedule.hpp"
+
+#include <algorithm>
+
+namespace switchblas {
+namespace {
+
+// Slots are read and written four rows at a time.
+constexpr int kSlotRowMultiple = 4;
+
+int tileRowsOf(const KernelSpec& spec) { return spec.tile.m * spec.cluster.m; }
+int tileColumnsOf(const KernelSpec& spec) { return spec.tile.n * spec.cluster.n; }
+
+int64_t cappedProduct(int64_t left, int64_t right) {
+  constexpr int64_t kCap = kMaxIndex + 1;
+  return std::min(std::min(left, kCap) * std::min(right, kCap), kCap);
+}
+
+}  // namespace
+
+int64_t tileCount(const Problem& problem, const KernelSpec& spec) {
+  const int64_t perMatrix =
+      cappedProduct(ceilDiv(problem.m, tileRowsOf(spec)), ceilDiv(problem.n, tileColumnsOf(spec)));
+  return cappedProduct(perMatrix, problem.batch);
+}
+
+int tilesPerWave(const KernelSpec& spec, const DeviceInfo& device) {
+  return std::max(1, device.smCount / spec.cluster.size() * residentBlocks(spec, device));
+}
+
+int64_t splitTileCount(const Problem& problem, const KernelSpec& spec, const Plan& plan,
+                       const DeviceInfo& device) {
+  if (plan.reduction == Reduction::none) return 0;
+  const int64_t tiles = tileCount(problem, spec);
+  return plan.reduction == Reduction::tail ? tiles % tilesPerWave(spec, device) : tiles;
+}
+
+Extent slotExtent(const Problem& problem, const KernelSpec& spec) {
+  return {roundUp(std::min<int64_t>(problem.m, tileRowsOf(spec)), kSlotRowMultiple),
+          std::min<int64_t>(problem.n, tileColumnsOf(spec))};
+}
+
+Schedule makeSchedule(const Problem& problem, const KernelSpec& spec, const Plan& plan,
+                      const DeviceInfo& device) {
+  const auto down = static_cast<int>(ceilDiv(problem.m, tileRowsOf(spec)));
+  const auto across = static_cast<int>(ceilDiv(problem.n, tileColumnsOf(spec)));
+  const int band = std::min(plan.band, across);
+  const auto tiles = static_cast<int>(tileCount(problem, spec));
+  const auto splitTiles = static_cast<int>(splitTileCount(problem, spec, plan, device));
+  const Extent slot = slotExtent(problem, spec);
+  return {.tileRows = tileRowsOf(spec),
+          .tileColumns = tileColumnsOf(spec),
+          .tilesDown = down,
+          .fullBands = across / band,
+          .tilesPerMatrix = Divisor(down * across),
+          .tilesPerBand = Divisor(down * band),
+          .bandWidth = Divisor(band),
+          .lastBandWidth = Divisor(std::max(1, across % band)),
+          .slices = Divisor(plan.splitK),
+          .steps = static_cast<int>(ceilDiv(problem.k, spec.tile.k)),
+          .wholeTiles = tiles - splitTiles,
+          .workCount = tiles - splitTiles + splitTiles * plan.splitK,
+          .slotRows = static_cast<int>(slot.rows),
+          .slotColumns = static_cast<int>(slot.columns),
+          .reduction = plan.reduction};
+}
+
+}  // namespace switchblas

@@ -1,0 +1,91 @@
+// Numbers the work of a launch: which tile, and which part of k, each block takes. The host builds
+// a Schedule and kernels read it. Here a tile is all that one cluster covers.
+#pragma once
+
+#include "core/integer_math.hpp"
+#include "core/kernel_spec.hpp"
+#include "core/plan.hpp"
+
+namespace switchblas {
+
+struct Work {
+  int row = 0;  // of the tile's first element in D
+  int column = 0;
+  int batch = 0;
+  int firstStep = 0;  // in steps of the kernel's tile.k
+  int steps = 0;      // at least 1
+  int slot = -1;      // where in scratch a slice's partial sums go; -1 for a whole tile
+};
+
+struct Schedule {
+  int tileRows = 0;
+  int tileColumns = 0;
+  int tilesDown = 0;
+  int fullBands = 0;
+  Divisor tilesPerMatrix;
+  Divisor tilesPerBand;
+  Divisor bandWidth;
+  Divisor lastBandWidth;
+  Divisor slices;
+  int steps = 0;
+  int wholeTiles = 0;  // these come first; each later tile is cut into `slices`
+  int workCount = 0;
+  int slotRows = 0;  // a slot is a column-major slotRows x slotColumns block
+  int slotColumns = 0;
+  Reduction reduction = Reduction::none;
+
+  constexpr int slotCount() const { return workCount - wholeTiles; }
+
+  // Tiles go across a band, then down. Every other band runs upwards, so that it starts on the
+  // rows of A that are still in L2.
+  constexpr Work tileAt(int tile) const {
+    const int batch = tilesPerMatrix.divide(tile);
+    const int inMatrix = tile - batch * tilesPerMatrix.value();
+    const int band = tilesPerBand.divide(inMatrix);
+    const int inBand = inMatrix - band * tilesPerBand.value();
+    const Divisor width = band < fullBands ? bandWidth : lastBandWidth;
+    const int down = width.divide(inBand);
+    const int across = band * bandWidth.value() + inBand - down * width.value();
+    return {.row = (band % 2 == 0 ? down : tilesDown - 1 - down) * tileRows,
+            .column = across * tileColumns,
+            .batch = batch,
+            .steps = steps};
+  }
+
+  constexpr Work at(int index) const {
+    const int slot = index - wholeTiles;
+    const int splitTile = slot < 0 ? 0 : slices.divide(slot);
+    Work work = tileAt(slot < 0 ? index : wholeTiles + splitTile);
+    if (slot < 0) return work;
+    const int slice = slot - splitTile * slices.value();
+    const int share = slices.divide(steps);
+    const int longer = steps - share * slices.value();
+    work.firstStep = slice * share + (slice < longer ? slice : longer);
+    work.steps = share + (slice < longer ? 1 : 0);
+    work.slot = slot;
+    return work;
+  }
+};
+
+// Tiles over all batches; capped just above kMaxIndex.
+int64_t tileCount(const Problem& problem, const KernelSpec& spec);
+
+// Tiles that the device works on at a time.
+int tilesPerWave(const KernelSpec& spec, const DeviceInfo& device);
+
+// Tiles that `plan` cuts along k.
+int64_t splitTileCount(const Problem& problem, const KernelSpec& spec, const Plan& plan,
+                       const DeviceInfo& device);
+
+// The size of the block in scratch that takes one slice of one tile.
+Extent slotExtent(const Problem& problem, const KernelSpec& spec);
+
+constexpr bool hasSchedule(const KernelSpec& spec) {
+  return !spec.universal && spec.matricesPerBlock == 1;
+}
+
+// For a plan that supports() accepts, of a kernel that hasSchedule().
+Schedule makeSchedule(const Problem& problem, const KernelSpec& spec, const Plan& plan,
+                      const DeviceInfo& device);
+
+}  // namespace switchblas

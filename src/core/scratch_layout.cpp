@@ -1,0 +1,77 @@
+#include "core/scratch_layout.hpp"
+
+#include <algorithm>
+
+#include "core/schedule.hpp"
+
+namespace switchblas {
+namespace {
+
+// Panels start on multiples of this, which keeps the alignment of operands read in place.
+constexpr int64_t kPanelGrain = 256;
+constexpr int kCacheLineBytes = 128;
+
+// Sizes are multiplied as doubles and capped, because a hopeless panel may overflow 64 bits.
+int64_t bytesOf(Extent extent, int64_t count, DataType type) {
+  constexpr double kHopeless = 0x1p60;
+  const double bytes = static_cast<double>(extent.rows) * static_cast<double>(extent.columns) *
+                       static_cast<double>(count) * sizeOf(type);
+  return roundUp(static_cast<int64_t>(std::min(bytes, kHopeless)), kScratchAlignment);
+}
+
+int64_t copyBytes(Extent stored, int alignment, const Problem& panel, const KernelSpec& spec) {
+  if (!spec.needsAlignment || (alignment == kFullAlignment && !panel.pointerArrays)) return 0;
+  return bytesOf({repackedLd(stored.rows, panel.input), stored.columns}, panel.batch, panel.input);
+}
+
+ScratchLayout layoutFor(const Problem& panel, const KernelSpec& spec, const Plan& plan,
+                        const DeviceInfo& device) {
+  const bool hasPartials =
+      plan.reduction == Reduction::twoPass || plan.reduction == Reduction::tail;
+  const int64_t slots = hasPartials ? splitTileCount(panel, spec, plan, device) * plan.splitK : 0;
+  return {.panelM = panel.m,
+          .panelN = panel.n,
+          .panelBatch = panel.batch,
+          .copyBytesA = copyBytes(storedA(panel), panel.alignA, panel, spec),
+          .copyBytesB = copyBytes(storedB(panel), panel.alignB, panel, spec),
+          .partialBytes = bytesOf(slotExtent(panel, spec), slots, accumulatorOf(panel.input))};
+}
+
+int64_t halved(int64_t extent) { return roundUp(ceilDiv(extent, 2), kPanelGrain); }
+
+// Halves the side of the panel that saves the most; false when nothing is left to cut.
+bool shrink(Problem& panel, const ScratchLayout& layout) {
+  const int64_t savingM = panel.m > kPanelGrain ? layout.copyBytesA : 0;
+  const int64_t savingN = panel.n > kPanelGrain ? layout.copyBytesB : 0;
+  if (panel.batch > 1 && layout.copyBytesA + layout.copyBytesB > 0) {
+    panel.batch = ceilDiv(panel.batch, 2);
+  } else if (savingM > savingN) {
+    panel.m = halved(panel.m);
+  } else if (savingN > 0) {
+    panel.n = halved(panel.n);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+int64_t repackedLd(int64_t rows, DataType type) {
+  const int size = sizeOf(type);
+  const bool isShort = rows * size < kCacheLineBytes;
+  return roundUp(rows, (isShort ? kFullAlignment : kCacheLineBytes) / size);
+}
+
+std::optional<ScratchLayout> layOutScratch(const Problem& problem, const KernelSpec& spec,
+                                           const Plan& plan, const DeviceInfo& device) {
+  Problem panel = problem;
+  for (;;) {
+    const ScratchLayout layout = layoutFor(panel, spec, plan, device);
+    if (layout.bytes() <= problem.scratchLimit) return layout;
+    // The tail of a smaller panel may be larger, so a tail plan cannot be cut.
+    if (plan.reduction == Reduction::tail || !shrink(panel, layout)) return std::nullopt;
+  }
+}
+
+}  // namespace switchblas

@@ -1,0 +1,32 @@
+// How a plan uses scratch memory: aligned copies of A and B, then the partial sums of split-K.
+// A problem whose copies would pass the limit is run in panels, each a problem of its own.
+#pragma once
+
+#include <optional>
+
+#include "core/kernel_spec.hpp"
+#include "core/plan.hpp"
+
+namespace switchblas {
+
+constexpr int kScratchAlignment = 256;
+
+struct ScratchLayout {
+  int64_t panelM = 0;
+  int64_t panelN = 0;
+  int64_t panelBatch = 0;
+  int64_t copyBytesA = 0;  // 0 if A is read in place
+  int64_t copyBytesB = 0;
+  int64_t partialBytes = 0;
+
+  int64_t bytes() const { return copyBytesA + copyBytesB + partialBytes; }
+};
+
+// The leading dimension of an aligned copy.
+int64_t repackedLd(int64_t rows, DataType type);
+
+// Empty if even the smallest panel needs more than the problem's scratch limit.
+std::optional<ScratchLayout> layOutScratch(const Problem& problem, const KernelSpec& spec,
+                                           const Plan& plan, const DeviceInfo& device);
+
+}  // namespace switchblas

@@ -1,0 +1,1 @@
+target_sources(switchblas_tests PRIVATE schedule_test.cpp)

@@ -1,0 +1,57 @@
+#include "core/schedule.hpp"
+
+#include <map>
+#include <random>
+#include <tuple>
+
+#include "core/legality.hpp"
+#include "tests/support/catch.hpp"
+
+using namespace switchblas;
+
+TEST_CASE("Divisor agrees with integer division", "[core]") {
+  std::mt19937 random(1);
+  int wrong = 0;
+  for (int trial = 0; trial < 200000; ++trial) {
+    const int divisor = std::max(1, static_cast<int>(random() >> (1 + random() % 31)));
+    const int dividend = trial % 4 == 0 ? INT32_MAX : static_cast<int>(random() >> 1);
+    wrong += Divisor(divisor).divide(dividend) == dividend / divisor ? 0 : 1;
+  }
+  CHECK(wrong == 0);
+}
+
+TEST_CASE("A schedule covers each step of each tile once, in order", "[core]") {
+  const DeviceInfo device = describedDevice("h100").value();
+  std::mt19937 random(2);
+  const auto upTo = [&](int most) { return 1 + static_cast<int>(random() % most); };
+  std::map<Reduction, int> checked;
+  for (int trial = 0; trial < 2000; ++trial) {
+    const KernelSpec spec{.tile = {64 * upTo(3), 8 * upTo(32), 64},
+                          .cluster = {upTo(2), upTo(2)},
+                          .splitsK = true,
+                          .reducesInCluster = true};
+    const Problem problem{.m = upTo(3000), .n = upTo(2000), .k = upTo(2000), .batch = upTo(3)};
+    const auto reduction = static_cast<Reduction>(random() % 4);
+    const Plan plan{0, reduction == Reduction::none ? 1 : 1 + upTo(8), reduction, upTo(20)};
+    if (!supports(spec, plan, problem, device)) continue;
+    ++checked[reduction];
+
+    const Schedule schedule = makeSchedule(problem, spec, plan, device);
+    std::map<std::tuple<int, int, int>, int> stepsDone;
+    bool valid = true;
+    for (int index = 0; index < schedule.workCount; ++index) {
+      const Work work = schedule.at(index);
+      int& done = stepsDone[{work.batch, work.row, work.column}];
+      valid = valid && work.firstStep == done && work.steps > 0 && work.batch < problem.batch &&
+              work.row >= 0 && work.row < problem.m && work.row % schedule.tileRows == 0 &&
+              work.column < problem.n && work.column % schedule.tileColumns == 0 &&
+              work.slot < schedule.slotCount();
+      done += work.steps;
+    }
+    for (const auto& [tile, done] : stepsDone) valid = valid && done == schedule.steps;
+    INFO(toString(problem));
+    REQUIRE(valid);
+    REQUIRE(static_cast<int64_t>(stepsDone.size()) == tileCount(problem, spec));
+  }
+  CHECK(checked.size() == 4);
+}
