@@ -1,0 +1,16 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_subdirectory(harness)
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/tuner/CMakeLists.txt)
+  add_subdirectory(tuner)
+endif()
+
+add_executable(switchblas_cli
+  cli/main.cpp
+  cli/options.cpp
+)
+target_link_libraries(switchblas_cli PRIVATE
+  switchblas_harness CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_compile_definitions(switchblas_cli PRIVATE SWITCHBLAS_VERSION="${PROJECT_VERSION}")
+set_target_properties(switchblas_cli PROPERTIES OUTPUT_NAME switchblas)

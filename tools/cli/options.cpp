@@ -1,0 +1,61 @@
+#include "tools/cli/options.hpp"
+
+#include <CLI/CLI.hpp>
+
+#include "tools/harness/gpu.hpp"
+#include "tools/harness/shape_file.hpp"
+
+namespace switchblas::cli {
+namespace {
+
+std::string knownDevices() {
+  std::string names;
+  for (const std::string& name : describedDeviceNames())
+    names += (names.empty() ? "" : ", ") + name;
+  return names;
+}
+
+}  // namespace
+
+void addProblemOptions(CLI::App& command, ProblemOptions& options) {
+  command.add_option("sizes", options.sizes, "M N K, as cuBLAS takes them (column-major)");
+  command.add_option("--type", options.type, "f32 (the default), tf32, f16, bf16, f64 or i8");
+  command.add_option("--layout", options.layout, "transa, transb: NN (the default), NT, TN or TT");
+  command.add_option("--batch", options.batch, "Number of strided matrices")->type_name("INT");
+  command.add_option("--output", options.output, "f32, for f32 results from f16, bf16 or i8");
+  command.add_flag("--native", options.native, "Keep to CUDA cores");
+}
+
+Problem problemOf(const ProblemOptions& options) {
+  if (options.sizes.size() != 3) {
+    throw std::runtime_error("expected three sizes, M N K, but got " +
+                             std::to_string(options.sizes.size()));
+  }
+  return harness::parseProblem({{"m", options.sizes[0]},
+                                {"n", options.sizes[1]},
+                                {"k", options.sizes[2]},
+                                {"type", options.type.empty() ? "f32" : options.type},
+                                {"layout", options.layout.empty() ? "NN" : options.layout},
+                                {"batch", options.batch},
+                                {"output", options.output},
+                                {"precision", options.native ? "native" : ""}});
+}
+
+void addDeviceOption(CLI::App& command, std::string& name) {
+  command.add_option("--device", name, "Instead of this machine's GPU: " + knownDevices());
+}
+
+DeviceInfo deviceOf(const std::string& name) {
+  if (name.empty()) {
+    if (harness::hasGpu()) return harness::currentDevice();
+    throw std::runtime_error("no GPU found; name one with --device: " + knownDevices());
+  }
+  if (std::optional<DeviceInfo> device = describedDevice(name)) return *std::move(device);
+  throw std::runtime_error("unknown device '" + name + "'; expected one of " + knownDevices());
+}
+
+void addJsonFlag(CLI::App& command, bool& json) {
+  command.add_flag("--json", json, "Print JSON instead of a table");
+}
+
+}  // namespace switchblas::cli

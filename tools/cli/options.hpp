@@ -1,0 +1,36 @@
+// Options that several subcommands share. Their targets must live until the command has run.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/device_info.hpp"
+#include "core/problem.hpp"
+#include "tools/cli/commands.hpp"
+
+namespace switchblas::cli {
+
+// `--type bf16 --layout TN M N K [--batch B] [--output f32] [--native]`, as the user wrote it.
+struct ProblemOptions {
+  std::vector<std::string> sizes;
+  std::string type;  // empty: f32
+  std::string layout;
+  std::string batch;
+  std::string output;
+  bool native = false;
+};
+
+void addProblemOptions(CLI::App& command, ProblemOptions& options);
+
+// With tight leading dimensions. Throws std::runtime_error, naming what is wrong.
+Problem problemOf(const ProblemOptions& options);
+
+void addDeviceOption(CLI::App& command, std::string& name);
+
+// The described device called `name`, or this machine's GPU if `name` is empty. Throws
+// std::runtime_error, with the known names, if there is no such device.
+DeviceInfo deviceOf(const std::string& name);
+
+void addJsonFlag(CLI::App& command, bool& json);
+
+}  // namespace switchblas::cli

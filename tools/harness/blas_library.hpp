@@ -1,0 +1,39 @@
+// The real cuBLAS, or libswitchblas.so, called through the cuBLAS entry points as a program would.
+// Both are opened privately, so that neither can receive the other's calls.
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+#include "tools/harness/gpu.hpp"
+
+namespace switchblas::harness {
+
+// What a contender throws when its library answers with an error status.
+struct CallRefused : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+class BlasLibrary {
+ public:
+  enum class Kind : uint8_t {
+    cublas,
+    switchblas,  // ../lib/libswitchblas.so from this program, with its fallback set to never
+  };
+
+  // Creates a handle on the GPU's stream, with a 32 MiB workspace.
+  BlasLibrary(const Gpu& gpu, Kind kind);
+  ~BlasLibrary();
+
+  // Takes host scalars, C = D, and no bias or activation. Must not outlive the library.
+  Contender contender(const Problem& problem) const;
+
+  // Throws if the library does not export `name`.
+  void* symbol(const char* name) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace switchblas::harness

@@ -1,0 +1,31 @@
+// Fills device memory with test data, on the device. The same seed gives the same values.
+#pragma once
+
+#include "tools/harness/gpu.hpp"
+
+namespace switchblas::harness {
+
+// For integer types all of these but smallIntegers and nan mean "anything from -127 to 127".
+enum class Distribution : uint8_t {
+  uniform,        // in [-1, 1]
+  normal,         // mean 0, variance 1
+  positive,       // in (0, 1]
+  wideRange,      // normal, times a power of two from 2^-20 to 2^20
+  cancelling,     // 1 + normal / 1024, with alternating signs: sums against data near 1 cancel
+  nearOne,        // 1 + normal / 1024
+  smallIntegers,  // -2 to 2, so that sums are exact in any order
+  nan,            // every bit set
+};
+
+// Fills `count` elements in a row.
+void fill(const Gpu& gpu, void* data, DataType type, int64_t count, Distribution distribution,
+          uint64_t seed = 0);
+
+// Fills the elements of `batch` strided matrices, and leaves the padding between them alone.
+void fill(const Gpu& gpu, const Matrix& matrix, Extent extent, int64_t batch, DataType type,
+          Distribution distribution, uint64_t seed = 0);
+
+// Reads all of `buffer`, which pushes everything else out of L2 if it is large enough.
+void readThrough(const Gpu& gpu, const DeviceBuffer& buffer);
+
+}  // namespace switchblas::harness

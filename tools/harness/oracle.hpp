@@ -1,0 +1,38 @@
+// Judges results against op(A) op(B) in FP64, computed on the device for every output of a small
+// problem and for a sample of a large one.
+#pragma once
+
+#include "tools/harness/gpu.hpp"
+
+namespace switchblas::harness {
+
+// Infinite if an output is not finite.
+struct Error {
+  double normwise = 0;     // root-mean-square difference over the root-mean-square result
+  double elementwise = 0;  // the largest difference over that element of |A||B|
+};
+
+// Whether a normwise error is at most 1.5 times cuBLAS's or under the type's floor. Integer results
+// must be exact.
+bool isAcceptable(const Problem& problem, double error, double cublasError);
+
+class Oracle {
+ public:
+  static constexpr int kSamples = 4096;
+
+  explicit Oracle(const Gpu& gpu);
+
+  // Takes the product of these operands, which have alpha = 1 and beta = 0, as the one to match.
+  void expect(const Problem& problem, const Operands& operands);
+
+  // Fills D with NaN, runs `contender` on the expected operands and measures what it wrote.
+  Error errorOf(const Contender& contender);
+
+ private:
+  const Gpu& gpu_;
+  Problem problem_;
+  Operands operands_;
+  DeviceBuffer samples_;
+};
+
+}  // namespace switchblas::harness
