@@ -22,7 +22,7 @@ function(switchblas_add_device_code target source)
   add_library(${target} OBJECT ${source})
   target_link_libraries(${target} PRIVATE switchblas_core)
   target_compile_options(${target} PRIVATE
-    -Xptxas=--warn-on-spills,--warning-as-error -Xfatbin=-compress-all)
+    -Xptxas=--warn-on-spills,--warn-on-local-memory-usage,--warning-as-error -Xfatbin=-compress-all)
   set_target_properties(${target} PROPERTIES
     CUDA_ARCHITECTURES "${ARGN}"
     CUDA_COMPILER_LAUNCHER "${PROJECT_SOURCE_DIR}/cmake/strict-nvcc;${CMAKE_CUDA_COMPILER_LAUNCHER}")

@@ -1,5 +1,6 @@
 # Language level, warnings, visibility and output folders, for every target of the project.
 option(SWITCHBLAS_WERROR "Treat compiler warnings as errors" OFF)
+option(SWITCHBLAS_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)

@@ -1,8 +1,12 @@
 include(${PROJECT_SOURCE_DIR}/cmake/KernelFamily.cmake)
+include(${PROJECT_SOURCE_DIR}/cmake/WgmmaWidths.cmake)
 
-add_library(switchblas_kernels STATIC catalogue.cpp run_plan.cpp parts/launch.cpp)
+switchblas_expand_wgmma_widths(ptx/wgmma_width.cuh.in wgmma_widths.inc)
+include_directories(${CMAKE_CURRENT_BINARY_DIR})
+
+add_library(switchblas_kernels STATIC catalogue.cpp run_plan.cpp parts/launch.cpp
+  wgmma/host.cpp)
 target_link_libraries(switchblas_kernels PUBLIC switchblas_core CUDA::cudart_static)
-target_include_directories(switchblas_kernels PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 set_target_properties(switchblas_kernels PROPERTIES LINKER_LANGUAGE CXX)
 
 set(portable 80-real 90-real 80-virtual)
@@ -10,6 +14,8 @@ set(hopper 90a-real)
 
 # The catalogue.
 switchblas_add_family(general SHARDS 1 ARCHITECTURES ${portable})
+switchblas_add_family(simt SHARDS 2 ARCHITECTURES ${portable})
+switchblas_add_family(wgmma SHARDS 16 ARCHITECTURES ${hopper})
 
 file(CONFIGURE OUTPUT shards.inc CONTENT "${SWITCHBLAS_SHARD_LIST}")
 

@@ -43,6 +43,18 @@ __device__ void storePack(T* address, const Pack<T, N>& pack) {
   *reinterpret_cast<Pack<T, N>*>(address) = pack;
 }
 
+// Two floats rounded to a 16-bit type and packed, the first in the low half.
+template <class T>
+__device__ uint32_t roundPair(float x, float y) {
+  if constexpr (std::is_same_v<T, __half>) {
+    const __half2 pair = __floats2half2_rn(x, y);
+    return reinterpret_cast<const uint32_t&>(pair);
+  } else {
+    const __nv_bfloat162 pair = __floats2bfloat162_rn(x, y);
+    return reinterpret_cast<const uint32_t&>(pair);
+  }
+}
+
 // The first element of one batch. Reads global memory if the problem has pointer arrays.
 template <class T>
 __device__ const T* batchOf(const Matrix& matrix, int64_t batch, const Problem& problem) {

@@ -54,6 +54,18 @@ struct Output {
     return isAligned(d, ldd, kBytes) && (c == nullptr || isAligned(c, operands.c.ld, kBytes));
   }
 
+  // Whether D is just alpha times the sums, which scaled() gives.
+  __device__ bool isPlain() const { return c == nullptr && !fused && alpha != 0; }
+
+  template <class Sum, int N>
+  __device__ Pack<Out, N> scaled(const Pack<Sum, N>& sums) const {
+    Pack<Out, N> result;
+#pragma unroll
+    for (int i = 0; i < N; ++i)
+      result.at[i] = static_cast<Out>(alpha * static_cast<Scale>(sums.at[i]));
+    return result;
+  }
+
   template <int N>
   __device__ Pack<Out, N> loadC(int64_t row, int64_t column) const {
     return c == nullptr ? Pack<Out, N>{} : loadPack<N>(c + row + column * operands.c.ld);
@@ -83,6 +95,19 @@ struct Output {
   template <class Sum>
   __device__ void store(int64_t row, int64_t column, Sum sum) const {
     store(row, column, Pack<Sum, 1>{sum}, loadC<1>(row, column));
+  }
+
+  // Stores up to `rows` of a pack, at any alignment.
+  template <class Sum, int N>
+  __device__ void storeClipped(int64_t row, int64_t column, Pack<Sum, N> sums, int rows) const {
+    if (rows >= N && movesPacksOf<N>()) return store(row, column, sums, loadC<N>(row, column));
+#pragma unroll 1
+    for (int i = 0; i < min(rows, N); ++i) {
+      store(row + i, column, sums.at[0]);
+      // Shifting keeps the pack in registers, where indexing it would not.
+#pragma unroll
+      for (int j = 1; j < N; ++j) sums.at[j - 1] = sums.at[j];
+    }
   }
 
   __device__ float biasOf(int64_t row, int64_t column) const {

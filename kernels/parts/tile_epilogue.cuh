@@ -29,29 +29,40 @@ struct Team {
 template <int N, int kRows, class Out, class Read>
 __device__ void drainPacks(const Output<Out>& output, Region region, Team team, Read read) {
   constexpr unsigned kPerColumn = kRows / N;
-  constexpr int kInFlight = sizeof(Out) * N > 16 ? 2 : 4;
-  const int count = static_cast<int>(kPerColumn) * region.columns;
-#pragma unroll 1
-  for (int first = team.thread; first < count; first += kInFlight * team.size) {
-    const auto forEachPack = [&](auto visit) {
-#pragma unroll
-      for (int i = 0; i < kInFlight; ++i) {
-        const int index = first + i * team.size;
-        const int row = static_cast<unsigned>(index) % kPerColumn * N;
-        const int column = static_cast<unsigned>(index) / kPerColumn;
-        if (index < count && row < region.rows) visit(i, row, column);
-      }
-    };
-    Pack<Out, N> old[kInFlight] = {};
-    if (output.c != nullptr) {
-      forEachPack([&](int i, int row, int column) {
-        old[i] = output.template loadC<N>(region.row + row, region.column + column);
-      });
+  constexpr std::integral_constant<int, N> kWidth;
+  // In the common case a thread keeps to its rows, and the loop is a load, a scale and a store.
+  if (output.isPlain() && team.size % kPerColumn == 0) {
+    const int row = team.thread % kPerColumn * N;
+    const int stride = team.size / kPerColumn;
+    int column = team.thread / kPerColumn;
+    Out* target = output.d + (region.row + row) + (region.column + column) * output.ldd;
+    if (row >= region.rows) return;
+#pragma unroll 4
+    for (; column < region.columns; column += stride, target += stride * output.ldd) {
+      storePack(target, output.scaled(read(kWidth, row, column)));
     }
-    forEachPack([&](int i, int row, int column) {
-      output.store(region.row + row, region.column + column,
-                   read(std::integral_constant<int, N>{}, row, column), old[i]);
-    });
+    return;
+  }
+  // Otherwise the next pack of C is loaded while this one is stored.
+  const auto rowOf = [](unsigned index) -> int { return index % kPerColumn * N; };
+  const auto columnOf = [](unsigned index) -> int { return index / kPerColumn; };
+  const auto loadC = [&](int index) {
+    return rowOf(index) < region.rows && columnOf(index) < region.columns
+               ? output.template loadC<N>(region.row + rowOf(index),
+                                          region.column + columnOf(index))
+               : Pack<Out, N>{};
+  };
+  Pack<Out, N> old = loadC(team.thread);
+  Pack<Out, N> next = loadC(team.thread + team.size);
+#pragma unroll 1
+  for (int index = team.thread; columnOf(index) < region.columns; index += team.size) {
+    const Pack<Out, N> afterNext = loadC(index + 2 * team.size);
+    if (rowOf(index) < region.rows) {
+      output.store(region.row + rowOf(index), region.column + columnOf(index),
+                   read(kWidth, rowOf(index), columnOf(index)), old);
+    }
+    old = next;
+    next = afterNext;
   }
 }
 
@@ -79,38 +90,68 @@ struct SumTile {
   __device__ Sum& at(int row, int column) { return sums[row + column * kLd]; }
 };
 
+template <int N, int kLayers, class Tile>
+__device__ auto addLayers(Tile* layers, int row, int column) {
+  auto sum = loadPack<N>(&layers[0].at(row, column));
+#pragma unroll
+  for (int layer = 1; layer < kLayers; ++layer) sum += loadPack<N>(&layers[layer].at(row, column));
+  return sum;
+}
+
+// finishTile() under Reduction::cluster. Each block adds up and stores a share of the tile.
+template <DataType kInput, int kLayers = 1, class Tile>
+__device__ void finishTileInCluster(const GemmArgs& args, const Work& work, Tile* layers,
+                                    Team team) {
+  constexpr int kWide = sizeof(Accumulator<kInput>) == 8 ? 2 : 4;
+  constexpr unsigned kPerColumn = Tile::kTileRows / kWide;
+  constexpr int kBlocksInFlight = 4;
+  const int blocks = args.schedule.slices.value();
+  const Region region =
+      clip(args.problem, work.row, work.column, Tile::kTileRows, Tile::kTileColumns);
+  withOutputOfBatch<kInput>(args, work.batch, [&](const auto& output) {
+    ptx::syncCluster();
+#pragma unroll 1
+    for (unsigned index = ptx::clusterRank() * team.size + team.thread;
+         index < kPerColumn * region.columns; index += team.size * blocks) {
+      const int row = index % kPerColumn * kWide;
+      const int column = index / kPerColumn;
+      if (row >= region.rows) continue;
+      Pack<Accumulator<kInput>, kWide> sums{};
+#pragma unroll 1
+      for (int first = 0; first < blocks; first += kBlocksInFlight) {
+        decltype(sums) loaded[kBlocksInFlight] = {};
+#pragma unroll
+        for (int i = 0; i < kBlocksInFlight; ++i) {
+          if (first + i >= blocks) continue;
+          loaded[i] = addLayers<kWide, kLayers>(ptx::inBlock(layers, first + i), row, column);
+        }
+#pragma unroll
+        for (int i = 0; i < kBlocksInFlight; ++i) sums += loaded[i];
+      }
+      output.storeClipped(region.row + row, region.column + column, sums, region.rows - row);
+    }
+  });
+  // No block may leave while another still reads its shared memory.
+  ptx::syncClusterRelaxed();
+}
+
 // Adds up `kLayers` tiles of this block and, under Reduction::cluster, those of the other blocks.
 // All threads of `team` call it once the tiles are written and the block has synchronised. Threads
 // outside the team must have exited.
 template <DataType kInput, int kLayers = 1, class Tile>
 __device__ void finishTile(const GemmArgs& args, const Work& work, Tile* layers, Team team) {
-  const bool inCluster = args.schedule.reduction == Reduction::cluster;
-  const int blocks = inCluster ? args.schedule.slices.value() : 1;
-  if (inCluster) {
-    team = {ptx::clusterRank() * team.size + team.thread, team.size * blocks};
-    ptx::syncCluster();
+#if __CUDA_ARCH__ >= 900
+  if (args.schedule.reduction == Reduction::cluster) {
+    return finishTileInCluster<kInput, kLayers>(args, work, layers, team);
   }
-  const auto read = [&](auto width, int row, int column) {
-    const auto sumOfBlock = [&](Tile* tiles) {
-      auto sum = loadPack<width>(&tiles[0].at(row, column));
-#pragma unroll
-      for (int layer = 1; layer < kLayers; ++layer) {
-        sum += loadPack<width>(&tiles[layer].at(row, column));
-      }
-      return sum;
-    };
-    if (!inCluster) return sumOfBlock(layers);
-    auto sum = sumOfBlock(ptx::inBlock(layers, 0));
-#pragma unroll 4
-    for (int block = 1; block < blocks; ++block) sum += sumOfBlock(ptx::inBlock(layers, block));
-    return sum;
-  };
+#endif
   const Region region =
       clip(args.problem, work.row, work.column, Tile::kTileRows, Tile::kTileColumns);
-  withOutput<kInput>(
-      args, work, [&](const auto& output) { drain<Tile::kTileRows>(output, region, team, read); });
-  // No block may leave while another still reads its shared memory.
-  if (inCluster) ptx::syncClusterRelaxed();
+  withOutput<kInput>(args, work, [&](const auto& output) {
+    drain<Tile::kTileRows>(output, region, team, [&](auto width, int row, int column) {
+      return addLayers<width, kLayers>(layers, row, column);
+    });
+  });
 }
 
 }  // namespace switchblas

@@ -62,14 +62,7 @@ __global__ void __launch_bounds__(kThreads) reduce(const __grid_constant__ GemmA
   const auto sums = addSharers(addSlices(first, slotSize, inside ? slices : 0));
   if (!inside || threadIdx.y != 0) return;
   withOutputOfBatch<kInput>(args, tile.batch, [&](const auto& output) {
-    if (row + kRows <= args.problem.m && output.template movesPacksOf<kRows>()) {
-      output.store(row, column, sums, output.template loadC<kRows>(row, column));
-      return;
-    }
-#pragma unroll
-    for (int i = 0; i < kRows; ++i) {
-      if (row + i < args.problem.m) output.store(row + i, column, sums.at[i]);
-    }
+    output.storeClipped(row, column, sums, static_cast<int>(args.problem.m) - row);
   });
 }
 

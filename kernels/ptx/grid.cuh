@@ -6,13 +6,21 @@
 
 namespace switchblas::ptx {
 
-// Waits until the kernels before this one in the stream have finished, then lets the next one
-// start its own prologue. Every kernel calls this before it touches global memory.
-__device__ inline void awaitPriorKernels() {
+// Lets the next kernel in the stream start its prologue. One thread speaks for its block.
+__device__ inline void admitNextKernel() {
 #if __CUDA_ARCH__ >= 900
-  asm volatile("griddepcontrol.wait;" ::: "memory");
   asm volatile("griddepcontrol.launch_dependents;");
 #endif
+}
+
+// Waits until the kernels before this one in the stream have finished. Every kernel calls this
+// before it touches global memory.
+template <bool kAdmitNext = true>
+__device__ void awaitPriorKernels() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+  if constexpr (kAdmitNext) admitNextKernel();
 }
 
 // Safe before awaitPriorKernels(): L2 stays coherent with whatever is still being written.

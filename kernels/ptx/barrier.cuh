@@ -1,0 +1,92 @@
+// Barriers within a block or a cluster, for sm_90.
+#pragma once
+
+#include "kernels/ptx/grid.cuh"
+
+namespace switchblas::ptx {
+
+// An mbarrier in shared memory. A phase ends when all arrivals and all expected bytes are in.
+class Barrier {
+ public:
+  __device__ void init(int arrivals) {
+    asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(address()), "r"(arrivals));
+  }
+
+  __device__ void arrive() {
+    asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(address()) : "memory");
+  }
+
+  __device__ void arriveInBlock(int rank) {
+    asm volatile(
+        "{ .reg .b32 remote; mapa.shared::cluster.u32 remote, %0, %1;"
+        "  mbarrier.arrive.shared::cluster.b64 _, [remote]; }" ::"r"(address()),
+        "r"(rank)
+        : "memory");
+  }
+
+  __device__ void arriveExpecting(int bytes) {
+    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(address()),
+                 "r"(bytes)
+                 : "memory");
+  }
+
+  // Returns once the phase of this parity has ended.
+  __device__ void wait(int parity) {
+#ifdef NDEBUG
+    while (!tryWait(parity)) {
+    }
+#else
+    // A deadlock should cost seconds, not the machine.
+    constexpr long long kTimeoutCycles = 4'000'000'000;
+    const long long start = clock64();
+    while (!tryWait(parity)) {
+      if (clock64() - start > kTimeoutCycles) __trap();
+    }
+#endif
+  }
+
+  __device__ uint32_t address() const { return sharedAddress(&state_); }
+
+ private:
+  __device__ bool tryWait(int parity) {
+    uint32_t ended;
+    asm volatile(
+        "{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2;"
+        "  selp.b32 %0, 1, 0, p; }"
+        : "=r"(ended)
+        : "r"(address()), "r"(parity)
+        : "memory");
+    return ended != 0;
+  }
+
+  uint64_t state_;
+};
+
+// Makes initialised barriers visible to the cluster and to TMA.
+__device__ inline void publishBarriers() {
+  asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
+}
+
+// Makes this thread's stores to shared memory visible to TMA and wgmma.
+__device__ inline void publishSharedStores() {
+  asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+}
+
+// Named barriers; number 0 belongs to __syncthreads().
+__device__ inline void syncNamed(int id, int threads) {
+  asm volatile("bar.sync %0, %1;" ::"r"(id), "r"(threads) : "memory");
+}
+
+__device__ inline void arriveNamed(int id, int threads) {
+  asm volatile("bar.arrive %0, %1;" ::"r"(id), "r"(threads) : "memory");
+}
+
+// True in one thread of a converged warp. Unlike a test of the lane, it keeps addresses uniform.
+__device__ inline bool electOne() {
+  uint32_t elected;
+  asm volatile("{ .reg .pred p; elect.sync _|p, 0xffffffff; selp.b32 %0, 1, 0, p; }"
+               : "=r"(elected));
+  return elected != 0;
+}
+
+}  // namespace switchblas::ptx

@@ -1,0 +1,61 @@
+// Copies of a box between a batch of matrices and shared memory by the tensor memory accelerator.
+#pragma once
+
+#include <cuda.h>
+
+#include "kernels/ptx/barrier.cuh"
+
+namespace switchblas::ptx {
+
+// The corner of a box in the matrix as it is stored.
+struct Corner {
+  int row;
+  int column;
+  int batch;
+};
+
+__device__ inline void prefetchTensorMap(const CUtensorMap& map) {
+  asm volatile("prefetch.tensormap [%0];" ::"l"(&map));
+}
+
+__device__ inline void prefetchBox(const CUtensorMap& map, Corner at) {
+  asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global [%0, {%1, %2, %3}];" ::"l"(&map),
+               "r"(at.row), "r"(at.column), "r"(at.batch));
+}
+
+// Elements outside the matrix arrive as zeros, and count towards the barrier's bytes.
+__device__ inline void loadBox(uint32_t target, const CUtensorMap& map, Corner at, Barrier& full) {
+  asm volatile(
+      "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
+      " [%0], [%1, {%2, %3, %4}], [%5];" ::"r"(target),
+      "l"(&map), "r"(at.row), "r"(at.column), "r"(at.batch), "r"(full.address())
+      : "memory");
+}
+
+// The same, to the same place in each of the cluster's `blocks`.
+__device__ inline void multicastBox(uint32_t target, const CUtensorMap& map, Corner at,
+                                    Barrier& full, int blocks) {
+  asm volatile(
+      "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
+      ".multicast::cluster [%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(target),
+      "l"(&map), "r"(at.row), "r"(at.column), "r"(at.batch), "r"(full.address()),
+      "h"(static_cast<uint16_t>((1 << blocks) - 1))
+      : "memory");
+}
+
+// Elements outside the matrix are dropped.
+__device__ inline void storeBox(const CUtensorMap& map, Corner at, uint32_t source) {
+  asm volatile(
+      "cp.async.bulk.tensor.3d.global.shared::cta.bulk_group [%0, {%1, %2, %3}], [%4];" ::"l"(&map),
+      "r"(at.row), "r"(at.column), "r"(at.batch), "r"(source)
+      : "memory");
+}
+
+__device__ inline void commitStores() { asm volatile("cp.async.bulk.commit_group;"); }
+
+// Waits until this thread's committed stores have read their shared memory.
+__device__ inline void awaitStoreReads() {
+  asm volatile("cp.async.bulk.wait_group.read 0;" ::: "memory");
+}
+
+}  // namespace switchblas::ptx

@@ -1,0 +1,117 @@
+// Warpgroup matrix instructions of sm_90a. One multiplies 64 rows by N columns by 32 bytes of k.
+#pragma once
+
+#include <type_traits>
+
+#include "core/data_type.hpp"
+#include "kernels/ptx/grid.cuh"
+
+namespace switchblas::ptx {
+
+// run<Form>(sums, a, b, add) starts sums = a b + (add ? sums : 0). `b` is a descriptor, and `a` is
+// a descriptor or a fragment in registers. In each 8 columns, a thread holds sums 0 and 1 at row
+// 16 warp + lane / 4, columns 2 (lane % 4) and the next; sums 2 and 3 lie 8 rows further down.
+template <int N>
+struct Wgmma;
+
+#include "wgmma_widths.inc"
+
+// Forms: the text of an instruction's types and of its trailing options. f32 stands for TF32.
+template <DataType kInput>
+struct WgmmaTypes;
+template <>
+struct WgmmaTypes<DataType::f16> {
+  static constexpr char kTypes[] = "k16.f32.f16.f16";
+};
+template <>
+struct WgmmaTypes<DataType::bf16> {
+  static constexpr char kTypes[] = "k16.f32.bf16.bf16";
+};
+template <>
+struct WgmmaTypes<DataType::f32> {
+  static constexpr char kTypes[] = "k8.f32.tf32.tf32";
+};
+template <>
+struct WgmmaTypes<DataType::i8> {
+  static constexpr char kTypes[] = "k32.s32.s8.s8";
+};
+
+// Only 16-bit operands can be other than k-major, and only their instructions say which they are.
+template <DataType kInput>
+struct KMajorForm : WgmmaTypes<kInput> {
+  static constexpr char kOptions[] = ", 1, 1";
+};
+template <DataType kInput, bool kMajorA, bool kMajorB>
+struct AnyMajorForm : WgmmaTypes<kInput> {
+  static constexpr char kOptions[] = {',',           '1', ',',           '1', ',',
+                                      '1' - kMajorA, ',', '1' - kMajorB, 0};
+};
+struct Bf16RegisterForm : WgmmaTypes<DataType::bf16> {
+  static constexpr char kOptions[] = ", 1, 1, 0";
+};
+
+// Describes swizzled lines of kLineBytes (64 or 128) in shared memory. An operand that is not
+// k-major has `stripBytes` between its strips of 64 rows.
+template <int kLineBytes>
+__device__ uint64_t matrixDescriptor(uint32_t address, uint32_t stripBytes = 16) {
+  constexpr uint64_t kSwizzle = kLineBytes == 128 ? 1 : 2;
+  constexpr uint64_t kEightLines = 8 * kLineBytes;
+  return kSwizzle << 62 | kEightLines >> 4 << 32 |
+         (stripBytes >> 4 << 16 | (address & 0x3ffff) >> 4);
+}
+
+__device__ inline uint64_t advanceDescriptor(uint64_t descriptor, uint32_t bytes) {
+  return (descriptor & 0xffffffff00000000) | (static_cast<uint32_t>(descriptor) + (bytes >> 4));
+}
+
+// Keeps the compiler from moving other uses of these registers across a wgmma's start or wait.
+template <class T>
+__device__ void pinRegisters(T& value) {
+  if constexpr (std::is_array_v<T>) {
+#pragma unroll
+    for (auto& element : value) pinRegisters(element);
+  } else if constexpr (std::is_same_v<T, float>) {
+    asm volatile("" : "+f"(value)::"memory");
+  } else {
+    asm volatile("" : "+r"(value)::"memory");
+  }
+}
+
+__device__ inline void beginWgmmas() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }
+
+__device__ inline void commitWgmmas() {
+  asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
+}
+
+// Waits until at most kPending committed groups are still running.
+template <int kPending>
+__device__ void awaitWgmmas() {
+  asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(kPending) : "memory");
+}
+
+// Moves registers among warpgroups; all threads of a warpgroup call these together.
+template <int kRegisters>
+__device__ void growRegisters() {
+  asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(kRegisters));
+}
+
+template <int kRegisters>
+__device__ void shrinkRegisters() {
+  asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(kRegisters));
+}
+
+// Stores 8 x 8 blocks of 16-bit fragments transposed. Lane l names line l % 8 of block l / 8.
+__device__ inline void storeTransposed(uint32_t line, uint32_t b0, uint32_t b1) {
+  asm volatile("stmatrix.sync.aligned.m8n8.x2.trans.shared.b16 [%0], {%1, %2};" ::"r"(line),
+               "r"(b0), "r"(b1)
+               : "memory");
+}
+
+__device__ inline void storeTransposed(uint32_t line, uint32_t b0, uint32_t b1, uint32_t b2,
+                                       uint32_t b3) {
+  asm volatile("stmatrix.sync.aligned.m8n8.x4.trans.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(line),
+               "r"(b0), "r"(b1), "r"(b2), "r"(b3)
+               : "memory");
+}
+
+}  // namespace switchblas::ptx

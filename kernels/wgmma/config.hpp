@@ -1,0 +1,124 @@
+// A wgmma kernel's configuration, and all that follows from it: roles, boxes and shared memory.
+//
+// A producer thread fills a ring of stages by TMA, and consumer warpgroups multiply from it. Where
+// wgmma cannot read B as it was loaded, a converter warpgroup rewrites it into a second ring.
+#pragma once
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/integer_math.hpp"
+#include "core/kernel_spec.hpp"
+
+namespace switchblas::wgmma {
+
+constexpr int kGroupThreads = 128;
+constexpr int kGroupWarps = 4;
+constexpr int kBlockRows = 64;   // of one instruction
+constexpr int kLineBytes = 128;  // of a swizzled line, and so of k in one stage
+constexpr int kInstructionsPerStep = 4;
+constexpr int kSplitParts = 3;
+constexpr int kSharedBytesPerSm = 228 << 10;
+
+// How the tile of one operand lies in a stage: as strips of swizzled lines. A k-major tile is one
+// strip with a line per row; otherwise each 128 bytes of rows make a strip with a line per k.
+struct OperandTile {
+  bool kMajor = true;
+  int strips = 1;
+  int lines = 0;
+  int sharers = 1;  // blocks that each load a share of the lines, and multicast it
+
+  constexpr int stripBytes() const { return lines * kLineBytes; }
+  constexpr int bytes() const { return strips * stripBytes(); }
+  constexpr int boxLines() const { return lines / sharers; }
+};
+
+struct Config {
+  DataType input = DataType::bf16;
+  Arithmetic arithmetic = Arithmetic::tensor;
+  Layout layout = Layout::tn;
+  int m = 0;
+  int n = 0;
+  int consumers = 2;
+  Cluster cluster;  // two blocks along m or along n, or one
+  int blocksPerSm = 1;
+  // Each consumer takes whole tiles in turn, so that one's epilogue hides behind the other's loop.
+  bool alternating = false;
+
+  constexpr int k() const { return kLineBytes / sizeOf(input); }
+  constexpr bool splits() const { return arithmetic == Arithmetic::splitBf16; }
+
+  constexpr OperandTile operandTile(bool kMajor, int rows, int sharers) const {
+    return {kMajor, kMajor ? 1 : ceilDiv(rows, k()), kMajor ? rows : k(), sharers};
+  }
+  constexpr OperandTile a() const { return operandTile(transposesA(layout), m, cluster.n); }
+  constexpr OperandTile b() const { return operandTile(!transposesB(layout), n, cluster.m); }
+  constexpr int stageBytes() const { return a().bytes() + b().bytes(); }
+
+  // wgmma reads TF32 from shared memory only if it is k-major, but takes A from registers too.
+  constexpr bool convertsB() const { return splits() || (input == DataType::f32 && !b().kMajor); }
+  constexpr bool loadsAToRegisters() const {
+    return splits() || (input == DataType::f32 && !a().kMajor);
+  }
+  constexpr int convertedBytes() const {
+    return convertsB() ? n * k() * (splits() ? kSplitParts * 2 : 4) : 0;
+  }
+  constexpr int convertedStages() const { return convertedBytes() > (24 << 10) ? 2 : 3; }
+
+  constexpr int consumersPerTile() const { return alternating ? 1 : consumers; }
+  constexpr int blocksPerConsumer() const { return m / kBlockRows / consumersPerTile(); }
+  constexpr int producerGroup() const { return consumers + (convertsB() ? 1 : 0); }
+  // Registers move between whole warpgroups, so the producer is then one too.
+  constexpr bool movesRegisters() const { return consumers > 1 && blocksPerSm == 1; }
+  constexpr int threads() const {
+    return producerGroup() * kGroupThreads + (movesRegisters() ? kGroupThreads : 32);
+  }
+
+  constexpr int stagesBeside(int chunkColumns) const {
+    constexpr int kBarrierBytes = 1024;
+    constexpr int kMostStages = 12;
+    const int fixedBytes = kReservedSharedBytes + kBarrierBytes +
+                           convertedStages() * convertedBytes() +
+                           consumers * 2 * kBlockRows * 4 * std::min(n, chunkColumns);
+    return std::min(kMostStages, (kSharedBytesPerSm / blocksPerSm - fixedBytes) / stageBytes());
+  }
+  // The epilogue stages chunks of 64 rows. It takes narrow ones where that buys a needed stage.
+  constexpr int wideChunk() const {
+    return stagesBeside(32) < 5 && stagesBeside(16) > stagesBeside(32) ? 16 : 32;
+  }
+  constexpr int stages() const { return stagesBeside(wideChunk()); }
+  constexpr int chunkColumns(int elementBytes) const {
+    return std::min(n, wideChunk() * 4 / elementBytes);
+  }
+  constexpr int chunkBytes() const { return kBlockRows * 4 * chunkColumns(4); }
+  constexpr int storeBoxColumns(int elementBytes) const {
+    return std::gcd(n, chunkColumns(elementBytes));
+  }
+
+  // The tile of sums takes the place of the ring.
+  constexpr bool reducesInCluster() const {
+    return cluster.size() == 1 && !alternating && (m + 4) * n * 4 <= stages() * stageBytes();
+  }
+};
+
+// Where byte `byte` of line `line` lies in a strip with the 128-byte swizzle.
+constexpr unsigned swizzled(unsigned line, unsigned byte) {
+  return line * kLineBytes + (byte ^ (line % 8 * 16));
+}
+
+// Where the 4-byte element (row, index) lies in strips of `lines` lines that run along the rows.
+constexpr unsigned offsetInStrips(unsigned row, unsigned index, unsigned lines) {
+  return row / 32 * lines * kLineBytes + swizzled(index, row % 32 * 4);
+}
+
+// Where the f32 element (row, k) lies in an operand's tile.
+constexpr unsigned floatOffset(OperandTile tile, unsigned row, unsigned k) {
+  return tile.kMajor ? swizzled(row, k * 4) : offsetInStrips(row, k, tile.lines);
+}
+
+// Where byte `byte` of row `row` lies in one bf16 part of B, which has the 64-byte swizzle.
+constexpr unsigned partOffset(unsigned row, unsigned byte) {
+  return row * 64 + (byte ^ (row / 2 % 4 * 16));
+}
+
+}  // namespace switchblas::wgmma

@@ -1,0 +1,117 @@
+// The wgmma kernels of the catalogue. Adding a tile is one line.
+#pragma once
+
+#include "kernels/parts/config_list.hpp"
+#include "kernels/wgmma/config.hpp"
+
+namespace switchblas::wgmma {
+
+constexpr Cluster kShareB{2, 1};
+constexpr Cluster kShareA{1, 2};
+
+template <size_t N>
+constexpr auto inLayouts(const std::array<Layout, N>& layouts, const auto& configs) {
+  return forEach(&Config::layout, layouts, configs);
+}
+
+constexpr auto ofType(DataType input, Arithmetic arithmetic, const auto& configs) {
+  return forEach(&Config::input, std::array{input},
+                 forEach(&Config::arithmetic, std::array{arithmetic}, configs));
+}
+
+constexpr std::array kTn{Layout::tn};
+constexpr std::array kNn{Layout::nn};
+constexpr std::array kBIsKMajor{Layout::nn, Layout::tn};
+constexpr std::array kBIsTransposed{Layout::nt, Layout::tt};
+
+constexpr auto kHalfTiles =
+    join(inLayouts(kAllLayouts,
+                   std::array{
+                       Config{.m = 128, .n = 256, .cluster = kShareB},
+                       Config{.m = 256, .n = 128, .cluster = kShareA},
+                       Config{.m = 256, .n = 192, .cluster = kShareA},
+                       Config{.m = 128, .n = 192, .cluster = kShareB, .alternating = true},
+                       Config{.m = 128, .n = 128, .alternating = true},
+                       Config{.m = 128, .n = 256},
+                       Config{.m = 128, .n = 128},
+                       Config{.m = 128, .n = 64},
+                       Config{.m = 64, .n = 128, .consumers = 1, .blocksPerSm = 2},
+                       Config{.m = 64, .n = 64, .consumers = 1, .blocksPerSm = 2},
+                   }),
+         inLayouts(std::array{Layout::nt, Layout::tn},
+                   std::array{
+                       Config{.m = 192, .n = 192, .consumers = 3},
+                       Config{.m = 192, .n = 128, .consumers = 3},
+                   }),
+         inLayouts(kBIsKMajor,
+                   std::array{
+                       Config{.m = 128, .n = 160, .cluster = kShareB},
+                       Config{.m = 64, .n = 32, .consumers = 1, .blocksPerSm = 2},
+                       Config{.m = 64, .n = 16, .consumers = 1, .blocksPerSm = 2},
+                   }),
+         // Weights times tokens: widths that fit ragged token counts, and thin ones for decoding.
+         inLayouts(kTn, std::array{
+                            Config{.m = 128, .n = 208, .cluster = kShareB},
+                            Config{.m = 128, .n = 128, .cluster = kShareB, .alternating = true},
+                            Config{.m = 192, .n = 152, .consumers = 3, .cluster = kShareA},
+                            Config{.m = 192, .n = 64, .consumers = 3},
+                            Config{.m = 128, .n = 96},
+                            Config{.m = 128, .n = 32},
+                            Config{.m = 128, .n = 16},
+                            Config{.m = 64, .n = 8, .consumers = 1, .blocksPerSm = 2},
+                        }));
+
+constexpr auto kTf32Tiles =
+    join(inLayouts(kBIsKMajor,
+                   std::array{
+                       Config{.m = 128, .n = 256, .cluster = kShareB},
+                       Config{.m = 128, .n = 192, .cluster = kShareB},
+                       Config{.m = 128, .n = 128},
+                       Config{.m = 128, .n = 64},
+                       Config{.m = 64, .n = 64, .consumers = 1, .blocksPerSm = 2},
+                       Config{.m = 64, .n = 16, .consumers = 1, .blocksPerSm = 2},
+                   }),
+         inLayouts(kTn,
+                   std::array{
+                       Config{.m = 256, .n = 192, .cluster = kShareA},
+                       Config{.m = 128, .n = 128, .cluster = kShareB, .alternating = true},
+                   }),
+         inLayouts(kBIsTransposed, std::array{
+                                       Config{.m = 256, .n = 128, .cluster = kShareA},
+                                       Config{.m = 128, .n = 256, .cluster = kShareB},
+                                       Config{.m = 128, .n = 192, .cluster = kShareB},
+                                       Config{.m = 128, .n = 128},
+                                       Config{.m = 64, .n = 64, .consumers = 1},
+                                   }));
+
+constexpr auto kSplitTiles =
+    join(inLayouts(kAllLayouts,
+                   std::array{
+                       Config{.m = 128, .n = 128, .cluster = kShareB},
+                       Config{.m = 128, .n = 128},
+                       Config{.m = 128, .n = 64},
+                       Config{.m = 128, .n = 32},
+                       Config{.m = 64, .n = 64, .consumers = 1},
+                   }),
+         inLayouts(kBIsKMajor, std::array{
+                                   Config{.m = 128, .n = 96},
+                                   Config{.m = 128, .n = 16},
+                                   Config{.m = 64, .n = 32, .consumers = 1, .blocksPerSm = 2},
+                                   Config{.m = 64, .n = 8, .consumers = 1, .blocksPerSm = 2},
+                               }));
+
+constexpr std::array kInt8Tiles{
+    Config{.m = 128, .n = 256, .cluster = kShareB},
+    Config{.m = 128, .n = 128, .cluster = kShareB, .alternating = true},
+    Config{.m = 128, .n = 128},
+    Config{.m = 128, .n = 64},
+    Config{.m = 64, .n = 32, .consumers = 1, .blocksPerSm = 2},
+};
+
+constexpr auto kConfigs = join(ofType(DataType::bf16, Arithmetic::tensor, kHalfTiles),
+                               ofType(DataType::f16, Arithmetic::tensor, kHalfTiles),
+                               ofType(DataType::f32, Arithmetic::tf32, kTf32Tiles),
+                               ofType(DataType::f32, Arithmetic::splitBf16, kSplitTiles),
+                               ofType(DataType::i8, Arithmetic::tensor, kInt8Tiles));
+
+}  // namespace switchblas::wgmma

@@ -1,0 +1,247 @@
+// A consumer's way from registers to D. Sums pass through shared memory in chunks of 64 rows.
+// TMA stores the common case while the next tile runs; drain() stores every other.
+#pragma once
+
+#include "kernels/parts/tile_epilogue.cuh"
+#include "kernels/ptx/tma.cuh"
+#include "kernels/wgmma/main_loop.cuh"
+
+namespace switchblas::wgmma {
+
+// Calls `use` with a value below kCount as an integral_constant, which can index registers.
+template <int kCount, class Use>
+__device__ void withConstant(int value, Use use) {
+  if constexpr (kCount > 1) {
+    if (value < kCount - 1) return withConstant<kCount - 1>(value, use);
+  }
+  use(std::integral_constant<int, kCount - 1>{});
+}
+
+template <Config kConfig>
+class Epilogue {
+ public:
+  // Reads device scalars, so the kernels before this one must have finished.
+  __device__ Epilogue(const GemmArgs& args, const TensorMaps& maps, Shared<kConfig>& shared,
+                      int consumer, int firstRow)
+      : args_(args), maps_(maps), shared_(shared), consumer_(consumer), firstRow_(firstRow) {
+    const Operands& operands = args.operands;
+    const bool hasBias = operands.bias.data != nullptr;
+    const bool suitsTma = maps.hasD && operands.activation == Activation::none &&
+                          !(hasBias && operands.bias.perColumn) &&
+                          (kIsFloat || args.problem.output == DataType::i32);
+    if (suitsTma && valueOf<Sum>(operands.beta, operands.scalarType) == 0) {
+      tmaAlpha_ = valueOf<Sum>(operands.alpha, operands.scalarType);
+    }
+  }
+
+  __device__ void store(Sums<kConfig>& sums, const Work& work) {
+    if constexpr (kConfig.reducesInCluster()) {
+      if (args_.schedule.reduction == Reduction::cluster) return reduceInCluster(sums, work);
+    }
+    const ptx::Corner corner{work.row + Walk::rowInCluster() + firstRow_,
+                             work.column + Walk::columnInCluster(), work.batch};
+    // TMA clips a store to whole 16 bytes, not to elements.
+    const bool clipsExactly =
+        corner.row + kBlocks * kBlockRows <= args_.problem.m || args_.problem.m % 8 == 0;
+    const bool byTma = tmaAlpha_ != 0 && work.slot < 0 && clipsExactly;
+    if constexpr (sizeOf(kConfig.input) == 2) {
+      if (byTma && args_.problem.output == kConfig.input) return storeNarrow(sums, corner);
+    } else {
+      if (byTma) return storeWide(sums, corner);
+    }
+    storeByThreads(sums, work, corner);
+  }
+
+  // Shared memory must outlive the stores that read it.
+  __device__ void finish() {
+    if (thread() == 0) ptx::awaitStoreReads();
+  }
+
+ private:
+  using Sum = Accumulator<kConfig.input>;
+  using Walk = WorkWalk<kConfig>;
+  static constexpr int kBlocks = kConfig.blocksPerConsumer();
+  static constexpr bool kIsFloat = std::is_same_v<Sum, float>;
+  static constexpr int kWideColumns = kConfig.chunkColumns(4);
+  static constexpr int kWideChunks = ceilDiv(kConfig.n, kWideColumns);
+
+  __device__ static unsigned thread() { return threadIdx.x % kGroupThreads; }
+  __device__ static unsigned rowInBlock() {
+    return thread() / kWarpSize * 16 + thread() % kWarpSize / 4;
+  }
+
+  __device__ char* buffer() { return shared_.chunks[consumer_][bufferIndex_]; }
+
+  // Ends the writing of a chunk. Once all threads are past this, the other buffer is free too.
+  __device__ char* sealChunk() {
+    char* const chunk = buffer();
+    bufferIndex_ ^= 1;
+    if (thread() == 0) ptx::awaitStoreReads();
+    ptx::syncNamed(kFirstChunkBarrier + consumer_, kGroupThreads);
+    return chunk;
+  }
+
+  template <int kElementBytes>
+  __device__ void sendChunk(ptx::Corner corner, int block, int firstColumn) {
+    constexpr int kColumns = kConfig.chunkColumns(kElementBytes);
+    constexpr int kBoxColumns = kConfig.storeBoxColumns(kElementBytes);
+    constexpr int kStripRows = kLineBytes / kElementBytes;
+    ptx::publishSharedStores();
+    const uint32_t chunk = ptx::sharedAddress(sealChunk());
+    if (thread() != 0) return;
+#pragma unroll
+    for (int strip = 0; strip < kBlockRows / kStripRows; ++strip) {
+#pragma unroll
+      for (int column = 0; column < kColumns; column += kBoxColumns) {
+        if (firstColumn + column >= kConfig.n) break;
+        ptx::storeBox(maps_.d,
+                      {corner.row + block * kBlockRows + strip * kStripRows,
+                       corner.column + firstColumn + column, corner.batch},
+                      chunk + (strip * kColumns + column) * kLineBytes);
+      }
+    }
+    ptx::commitStores();
+  }
+
+  // The bias of this thread's upper and lower row in a block.
+  __device__ Pack<Sum, 2> biasOf(ptx::Corner corner, int block) const {
+    Pack<Sum, 2> values{};
+    if constexpr (kIsFloat) {
+      const Bias& bias = args_.operands.bias;
+#pragma unroll
+      for (int half = 0; half < 2; ++half) {
+        const int row = corner.row + block * kBlockRows + rowInBlock() + 8 * half;
+        if (bias.data != nullptr && row < args_.problem.m) {
+          values.at[half] = biasAt(bias, corner.batch * bias.batchStride + row);
+        }
+      }
+    }
+    return values;
+  }
+
+  // Writes `valueAt(i)` for each of this thread's sums in one chunk of 4-byte elements.
+  template <class ValueAt>
+  __device__ void writeWideChunk(int firstColumn, ValueAt valueAt) {
+#pragma unroll
+    for (int i = 0; i < kWideColumns / 2; ++i) {
+      if (firstColumn + 2 * i >= kConfig.n) break;
+      const unsigned offset =
+          offsetInStrips(rowInBlock() + i / 2 % 2 * 8, thread() % 4 * 2 + i % 2, kWideColumns);
+      *reinterpret_cast<Sum*>(buffer() + offset + i / 4 * 8 * kLineBytes) =
+          valueAt(firstColumn / 2 + i);
+    }
+  }
+
+  __device__ void storeWide(Sums<kConfig>& sums, ptx::Corner corner) {
+#pragma unroll
+    for (int block = 0; block < kBlocks; ++block) {
+      const auto bias = biasOf(corner, block);
+#pragma unroll
+      for (int first = 0; first < kConfig.n; first += kWideColumns) {
+        writeWideChunk(first,
+                       [&](int i) { return tmaAlpha_ * sums[block][i] + bias.at[i / 2 % 2]; });
+        sendChunk<4>(corner, block, first);
+      }
+    }
+  }
+
+  __device__ void storeNarrow(Sums<kConfig>& sums, ptx::Corner corner) {
+    constexpr int kColumns = kConfig.chunkColumns(2);
+    const unsigned lane = thread() % kWarpSize;
+    const unsigned line =
+        swizzled(lane / 16 * 8 + lane % 8, thread() / kWarpSize * 32 + lane / 8 % 2 * 16);
+#pragma unroll
+    for (int block = 0; block < kBlocks; ++block) {
+      const auto bias = biasOf(corner, block);
+      const auto pair = [&](int i) {
+        return roundPair<Element<kConfig.input>>(
+            tmaAlpha_ * sums[block][2 * i] + bias.at[i % 2],
+            tmaAlpha_ * sums[block][2 * i + 1] + bias.at[i % 2]);
+      };
+#pragma unroll
+      for (int first = 0; first < kConfig.n; first += kColumns) {
+#pragma unroll
+        for (int column = first; column < first + kColumns; column += 16) {
+          if (column >= kConfig.n) break;
+          const uint32_t target =
+              ptx::sharedAddress(buffer()) + line + (column - first) * kLineBytes;
+          const int i = column / 4;
+          if (column + 16 <= kConfig.n) {
+            ptx::storeTransposed(target, pair(i), pair(i + 1), pair(i + 2), pair(i + 3));
+          } else {
+            ptx::storeTransposed(target, pair(i), pair(i + 1));
+          }
+        }
+        sendChunk<2>(corner, block, first);
+      }
+    }
+  }
+
+  // Starts all of C on its way, so that the chunks do not each wait for memory.
+  template <class Out>
+  __device__ void prefetchC(const Output<Out>& output, ptx::Corner corner) const {
+    constexpr int kLineRows = kLineBytes / sizeof(Out);
+    constexpr int kLines = kBlocks * kBlockRows / kLineRows;
+    if (output.c == nullptr) return;
+#pragma unroll 1
+    for (unsigned i = thread(); i < kLines * kConfig.n; i += kGroupThreads) {
+      const int row = corner.row + i % kLines * kLineRows;
+      const int column = corner.column + i / kLines;
+      if (row < args_.problem.m && column < args_.problem.n) {
+        ptx::prefetchToL2(output.c + row + column * args_.operands.c.ld);
+      }
+    }
+  }
+
+  // The loop over chunks stays rolled, so that drain() is compiled once.
+  __device__ void storeByThreads(Sums<kConfig>& sums, const Work& work, ptx::Corner corner) {
+    withOutput<kConfig.input>(args_, work, [&](const auto& output) {
+      prefetchC(output, corner);
+#pragma unroll 1
+      for (int chunk = 0; chunk < kBlocks * kWideChunks; ++chunk) {
+        withConstant<kBlocks * kWideChunks>(chunk, [&](auto known) {
+          writeWideChunk(known % kWideChunks * kWideColumns,
+                         [&](int i) { return sums[known / kWideChunks][i]; });
+        });
+        const char* written = sealChunk();
+        const int first = chunk % kWideChunks * kWideColumns;
+        const Region region =
+            clip(args_.problem, corner.row + chunk / kWideChunks * kBlockRows,
+                 corner.column + first, kBlockRows, min(kWideColumns, kConfig.n - first));
+        drain<kBlockRows>(output, region, {static_cast<int>(thread()), kGroupThreads},
+                          [&](auto width, int row, int column) {
+                            return loadPack<width>(reinterpret_cast<const Sum*>(
+                                written + offsetInStrips(row, column, kWideColumns)));
+                          });
+      }
+    });
+  }
+
+  // The block has one item of work, so its ring is free once every consumer is done.
+  __device__ void reduceInCluster(Sums<kConfig>& sums, const Work& work) {
+    constexpr int kThreads = kConfig.consumers * kGroupThreads;
+    auto* tile = reinterpret_cast<SumTile<Sum, kConfig.m, kConfig.n>*>(shared_.tiles);
+    static_assert(sizeof(*tile) <= Shared<kConfig>::kLoadedBytes);
+    if constexpr (kConfig.consumers > 1) ptx::syncNamed(kAllConsumersBarrier, kThreads);
+#pragma unroll
+    for (int block = 0; block < kBlocks; ++block) {
+#pragma unroll
+      for (int i = 0; i < kConfig.n / 2; ++i) {
+        tile->at(firstRow_ + block * kBlockRows + rowInBlock() + i / 2 % 2 * 8,
+                 i / 4 * 8 + thread() % 4 * 2 + i % 2) = sums[block][i];
+      }
+    }
+    finishTileInCluster<kConfig.input>(args_, work, tile,
+                                       {static_cast<int>(threadIdx.x), kThreads});
+  }
+
+  const GemmArgs& args_;
+  const TensorMaps& maps_;
+  Shared<kConfig>& shared_;
+  int consumer_;
+  int firstRow_;
+  int bufferIndex_ = 0;
+  Sum tmaAlpha_ = 0;  // 0 if this call cannot store by TMA
+};
+
+}  // namespace switchblas::wgmma

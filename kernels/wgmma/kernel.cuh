@@ -1,0 +1,88 @@
+// The wgmma kernel: sets up the rings, then gives each warpgroup its role.
+#pragma once
+
+#include "kernels/wgmma/epilogue.cuh"
+#include "kernels/wgmma/producer.cuh"
+
+namespace switchblas::wgmma {
+
+template <Config kConfig>
+__device__ void consume(const GemmArgs& args, const TensorMaps& maps, Shared<kConfig>& shared,
+                        int consumer) {
+  ptx::awaitPriorKernels<false>();
+  MainLoop<kConfig> loop(shared, consumer);
+  Epilogue<kConfig> epilogue(args, maps, shared, consumer, loop.firstRow());
+  const Turns turns{consumer};
+  if (loop.kStepsInTurns && consumer == 1) turns.pass();
+
+  WorkWalk<kConfig> walk{args.schedule};
+  for (int item = 0; walk.more(); walk.next(), ++item) {
+    const int steps = walk.work().steps;
+    if (kConfig.alternating && item % 2 != consumer) {
+      loop.skip(steps);
+      continue;
+    }
+    // Turns also keep a consumer from waiting on a stage a whole lap early.
+    if (kConfig.alternating && item > 0) turns.await();
+    Sums<kConfig> sums;
+    loop.run(sums, steps, [&] {
+      if (kConfig.alternating && !walk.isLast()) turns.pass();
+    });
+    epilogue.store(sums, walk.work());
+  }
+
+  if (loop.kStepsInTurns && consumer == 0) turns.await();
+  epilogue.finish();
+}
+
+template <Config kConfig>
+__device__ void initRings(Shared<kConfig>& shared) {
+  constexpr int kReadingWarps = kConfig.consumersPerTile() * kGroupWarps;
+  if (threadIdx.x == 0) {
+    shared.loads.init(1, kReadingWarps);
+    if constexpr (kConfig.convertsB()) shared.conversions.init(kGroupWarps, kReadingWarps);
+    ptx::publishBarriers();
+  }
+  __syncthreads();
+  if constexpr (kConfig.cluster.size() > 1) ptx::syncClusterRelaxed();
+}
+
+template <class C>
+__global__ void __launch_bounds__(C::value.threads(), C::value.blocksPerSm)
+    gemm(const __grid_constant__ GemmArgs args, const __grid_constant__ TensorMaps maps) {
+  constexpr Config kConfig = C::value;
+  static_assert(kConfig.stages() >= 2 && !(kConfig.alternating && kConfig.input == DataType::f32 &&
+                                           kConfig.layout != Layout::tn));
+  static_assert(kConfig.a().boxLines() % 8 == 0 && kConfig.b().boxLines() % 8 == 0);
+  // Together the warpgroups keep the registers that they start with: 168 each of three, or 128 each
+  // of four.
+  constexpr int kProducerRegisters = kConfig.consumers == 3 ? 32 : 40;
+  constexpr int kConverterRegisters = 72;
+  constexpr int kConsumerRegisters = kConfig.consumers == 3 ? 160 : kConfig.convertsB() ? 200 : 232;
+
+  extern __shared__ __align__(1024) char sharedMemory[];
+  auto& shared = *reinterpret_cast<Shared<kConfig>*>(sharedMemory);
+  // The shuffle tells the compiler that a warp's threads agree on it.
+  const int warp = __shfl_sync(kFullWarp, threadIdx.x / kWarpSize, 0);
+  const int group = warp / kGroupWarps;
+  const bool isProducer = warp == kConfig.producerGroup() * kGroupWarps;
+  if (isProducer && ptx::electOne()) {
+    ptx::prefetchTensorMap(maps.a);
+    ptx::prefetchTensorMap(maps.b);
+    if (maps.hasD) ptx::prefetchTensorMap(maps.d);
+  }
+  initRings(shared);
+
+  if (group == kConfig.producerGroup()) {
+    if constexpr (kConfig.movesRegisters()) ptx::shrinkRegisters<kProducerRegisters>();
+    if (isProducer && ptx::electOne()) produce(args, maps, shared);
+  } else if (kConfig.convertsB() && group == kConfig.consumers) {
+    if constexpr (kConfig.movesRegisters()) ptx::shrinkRegisters<kConverterRegisters>();
+    if constexpr (kConfig.convertsB()) convert(args, shared);
+  } else {
+    if constexpr (kConfig.movesRegisters()) ptx::growRegisters<kConsumerRegisters>();
+    consume(args, maps, shared, group);
+  }
+}
+
+}  // namespace switchblas::wgmma
