@@ -12,6 +12,7 @@
 #include "core/kernel_spec.hpp"
 #include "core/plan.hpp"
 #include "core/scratch_layout.hpp"
+#include "heuristics/plan_search.hpp"
 #include "heuristics/table.hpp"
 
 namespace switchblas {
@@ -31,16 +32,12 @@ struct Choice {
   Advice advice = Advice::serve;
 };
 
-struct Candidate {
-  Plan plan;
-  double microseconds = 0;  // predicted
-};
-
 struct SelectorOptions {
   std::optional<int> forcedKernel;  // used where it is legal
   std::shared_ptr<const Table> userTable;
   // Told once about each kind of table row that is skipped, and about a table that does not apply.
   std::function<void(const std::string&)> warn;
+  std::span<const Table> shipped = shippedTables();
 };
 
 // Safe to share among threads.

@@ -1,0 +1,245 @@
+#include "heuristics/cost_model.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "core/schedule.hpp"
+#include "core/scratch_layout.hpp"
+
+namespace switchblas {
+namespace {
+
+// Defaults, in microseconds or in bytes per microsecond. The fitted factors correct them.
+constexpr double kCycles = 1700;
+constexpr double kLaunch = 1.7;
+constexpr double kPass = 1.7;
+constexpr double kClusterMeeting = 0.8;
+constexpr double kDramLatency = 0.7;
+constexpr double kSharedMemoryRate = 128 * kCycles;
+constexpr double kSmLoadRate = 56 * kCycles;
+constexpr double kSmStoreRate = 48 * kCycles;
+constexpr double kL2RatePerSm = 30 * kCycles;
+constexpr double kDramEfficiency = 0.92;
+// Clusters must fit within GPCs, so large ones can count on only this share of the SMs.
+constexpr double kSafeClusterShare = 0.91;
+
+double real(int64_t value) { return static_cast<double>(value); }
+
+double dramRate(const DeviceInfo& device) {
+  constexpr double kSlowest = 1e11;  // for a driver that reports no memory clock
+  return std::max(device.memoryBytesPerSecond, kSlowest) * kDramEfficiency / 1e6;
+}
+
+// Of one SM.
+double flopsPerCycle(const KernelSpec& spec, const DeviceInfo& device) {
+  const bool dataCentre = device.sm == 80 || device.sm == 90 || device.sm == 100;
+  const bool cudaCore = spec.arithmetic == Arithmetic::cudaCore;
+  if (spec.input == DataType::f64 && !dataCentre) return 4;
+  if (spec.universal) return 16;
+  if (spec.input == DataType::f64) return (cudaCore ? 50 : 110) * (device.sm == 80 ? 1 : 2);
+  if (cudaCore) return device.sm == 80 ? 110 : 200;
+  const double portable = device.sm >= 90 && dataCentre ? 2400 : dataCentre ? 1800 : 900;
+  const double sixteenBit = spec.minSm >= 90 ? 4096 : portable;
+  if (spec.arithmetic == Arithmetic::splitBf16) return sixteenBit / 6;
+  return sixteenBit * 2 / sizeOf(spec.input);
+}
+
+double fullStepBytes(const KernelSpec& spec) {
+  return real(spec.tile.m + spec.tile.n) * spec.tile.k * sizeOf(spec.input) * spec.matricesPerBlock;
+}
+
+double stepTime(const KernelSpec& spec, const DeviceInfo& device) {
+  const double flops = 2.0 * spec.tile.m * spec.tile.n * spec.tile.k * spec.matricesPerBlock;
+  return std::max(flops / (flopsPerCycle(spec, device) * kCycles),
+                  fullStepBytes(spec) / kSharedMemoryRate);
+}
+
+double stepLatency(const KernelSpec& spec) {
+  constexpr double kBytesInFlightPerThread = 64;
+  if (spec.universal) return kDramLatency / 16;
+  if (spec.stages > 1) return kDramLatency / spec.stages;
+  const double inFlight = std::max(1, spec.threads) * kBytesInFlightPerThread;
+  return kDramLatency * std::min(1.0, fullStepBytes(spec) / inFlight);
+}
+
+// How many times narrower than the widest its loads or stores are, as a power of two.
+double oddness(unsigned alignment, const Problem& problem) {
+  // Pointer arrays hide their alignment, which is most often good.
+  return problem.pointerArrays ? 1 : std::countr_zero(kFullAlignment / alignment);
+}
+
+// Near the largest of the times, and somewhat more when several are alike.
+template <class... Times>
+double smoothMax(Times... times) {
+  return std::sqrt(std::sqrt((((times * times) * (times * times)) + ...)));
+}
+
+}  // namespace
+
+double predictMicroseconds(const Load& load, const Factors& factors) {
+  using enum Term;
+  const auto cost = [&](Term term) { return load[term] * factors[term]; };
+  const double stepShare = 1 - load[padding] + cost(padding);
+  const double loading = 1 + cost(oddA) + cost(oddB);
+  const double storing = 1 + cost(oddC);
+  const double busy = cost(step) * stepShare * loading + cost(tile) * storing + cost(partialTile);
+  const double waiting = cost(stepLatency) * loading + cost(tileLatency);
+  const double dram = cost(read) + cost(reread) + cost(write);
+  const double body =
+      smoothMax(busy, cost(power) * stepShare, waiting, cost(smLoad) * loading, cost(l2), dram) +
+      cost(drain) * storing + cost(clusterLaunch) + cost(clusterByte);
+  return cost(launch) + body * (1 + cost(crowding)) + cost(reduceLaunch) + cost(reduceByte) +
+         cost(repackLaunch) + cost(repackByte);
+}
+
+KernelModel::KernelModel(const KernelSpec& spec, const DeviceInfo& device, int index,
+                         const Factors& factors)
+    : spec(spec),
+      device(device),
+      index(index),
+      factors(factors),
+      resident(std::max(1, residentBlocks(spec, device))),
+      wave(tilesPerWave(spec, device)),
+      stepMicroseconds(stepTime(spec, device)),
+      stepLatencyMicroseconds(stepLatency(spec)) {}
+
+Workload::Workload(const KernelModel& kernel, const Problem& problem) : kernel_(&kernel) {
+  const KernelSpec& spec = kernel.spec;
+  const int64_t down = std::max<int64_t>(1, ceilDiv(problem.m, spec.tile.m * spec.cluster.m));
+  const int64_t across = std::max<int64_t>(1, ceilDiv(problem.n, spec.tile.n * spec.cluster.n));
+  const double tiles = real(down) * real(across) * real(problem.batch);
+  tiles_ = static_cast<int64_t>(std::clamp(tiles, 1.0, real(kMaxIndex)));
+  if (spec.matricesPerBlock > 1) tiles_ = ceilDiv(tiles_, spec.matricesPerBlock);
+  steps_ = std::max<int64_t>(1, ceilDiv(problem.k, spec.tile.k));
+
+  // The part of an average block's tile that lies inside the matrices.
+  const double rows = real(problem.m) / real(down * spec.cluster.m);
+  const double columns = real(problem.n) / real(across * spec.cluster.n);
+  const double depth = real(problem.k) / real(steps_);
+  const double matrices = tiles / real(tiles_);
+  const double elementBytes = depth * sizeOf(problem.input) * matrices;
+  stepBytes_ = (rows + columns) * elementBytes;
+  tileBytes_ = rows * columns * matrices * sizeOf(problem.output);
+  partialBytes_ = rows * columns * sizeOf(accumulatorOf(problem.input));
+
+  const double blockSteps =
+      real(tiles_) * spec.cluster.size() * real(steps_) / kernel.device.smCount;
+  const double fetched = (rows / spec.cluster.n + columns / spec.cluster.m) * elementBytes;
+  shared_[Term::launch] = kLaunch + (spec.persistent ? 0.4 : 0);
+  shared_[Term::power] = 0.6 * blockSteps * kernel.stepMicroseconds;
+  shared_[Term::padding] =
+      1 - rows * columns * depth / (real(spec.tile.m) * spec.tile.n * spec.tile.k);
+  shared_[Term::l2] = blockSteps * fetched * (1 / kL2RatePerSm);
+  shared_[Term::oddC] = 0.3 * oddness(problem.alignC, problem);
+  addDramTraffic(problem, down, across);
+  if (std::min(problem.alignA, problem.alignB) == kFullAlignment && !problem.pointerArrays) return;
+  if (spec.needsAlignment) {
+    addRepacking(problem);
+  } else {
+    const double shareOfA = real(spec.tile.m) / (spec.tile.m + spec.tile.n);
+    shared_[Term::oddA] = 0.2 * shareOfA * oddness(problem.alignA, problem);
+    shared_[Term::oddB] = 0.2 * (1 - shareOfA) * oddness(problem.alignB, problem);
+  }
+}
+
+void Workload::addDramTraffic(const Problem& problem, int64_t down, int64_t across) {
+  const KernelSpec& spec = kernel_->spec;
+  const double perByte = real(problem.batch) / dramRate(kernel_->device);
+  const double bytesA = real(problem.m) * real(problem.k) * sizeOf(problem.input);
+  const double bytesB = real(problem.n) * real(problem.k) * sizeOf(problem.input);
+  shared_[Term::read] = (bytesA + bytesB) * perByte;
+  shared_[Term::write] = real(problem.m) * real(problem.n) * sizeOf(problem.output) * perByte;
+
+  // One wave reads each operand once, in any order.
+  const double wave = kernel_->wave;
+  if (real(down) * real(across) <= wave) return;
+  const double square =
+      std::sqrt(wave * spec.tile.m * spec.cluster.m / (spec.tile.n * spec.cluster.n));
+  const auto bands = std::max<int64_t>(1, static_cast<int64_t>(real(across) / square + 0.3));
+  if (across > kDefaultBand && hasSchedule(spec)) band_ = static_cast<int>(ceilDiv(across, bands));
+
+  // Each band reads A again, and each wave reads its band of B again, unless L2 still holds them.
+  const auto missed = [this](double bytes) {
+    return std::clamp(2 * bytes / real(kernel_->device.l2Bytes) - 0.5, 0.0, 1.0);
+  };
+  const double wavesPerBand = real(down) * real(across) / (wave * real(bands));
+  shared_[Term::reread] =
+      perByte * (bytesA * real(bands - 1) * missed(bytesA) +
+                 bytesB * std::max(0.0, wavesPerBand - 1) * missed(bytesB / real(bands)));
+}
+
+void Workload::addRepacking(const Problem& problem) {
+  const auto layout = layOutScratch(problem, kernel_->spec, unsplitPlan(), kernel_->device);
+  if (!layout) return;
+  const double panelsDown = real(problem.m) / real(layout->panelM);
+  const double panelsAcross = real(problem.n) / real(layout->panelN);
+  const double panelsDeep = real(problem.batch) / real(layout->panelBatch);
+  const double panels = std::ceil(panelsDown) * std::ceil(panelsAcross) * std::ceil(panelsDeep);
+  const double copied =
+      panelsDeep * (real(layout->copyBytesA) * panelsDown +
+                    real(layout->copyBytesB) * panelsAcross * std::ceil(panelsDown));
+  // Every further panel starts anew, and ends on a wave that is half empty on average.
+  const double halfWave = 0.5 * kernel_->resident * real(steps_) * kernel_->stepMicroseconds;
+  shared_[Term::repackLaunch] = kPass * panels;
+  shared_[Term::repackByte] = 2 * copied / dramRate(kernel_->device);
+  shared_[Term::launch] *= panels;
+  shared_[Term::step] = (panels - 1) * halfWave;
+}
+
+// Adds the work of the busiest SM on `tiles` tiles that are each cut as `plan` says.
+void Workload::addRounds(Load& load, int64_t tiles, const Plan& plan) const {
+  const KernelModel& kernel = *kernel_;
+  const int smCount = kernel.device.smCount;
+  const int64_t blocks = tiles * plan.splitK * kernel.spec.cluster.size();
+  const int64_t busiest = ceilDiv(blocks, smCount);
+  const double perSm = real(busiest);
+  const double rounds = real(kernel.resident == 1 ? busiest : ceilDiv(busiest, kernel.resident));
+  const double steps = real(plan.splitK == 1 ? steps_ : ceilDiv(steps_, plan.splitK));
+  const bool inCluster = plan.reduction == Reduction::cluster;
+  load[Term::step] += perSm * steps * kernel.stepMicroseconds;
+  load[Term::smLoad] += perSm * steps * stepBytes_ * (1 / kSmLoadRate);
+  load[Term::stepLatency] += rounds * steps * kernel.stepLatencyMicroseconds;
+  load[Term::tileLatency] += rounds * (kernel.spec.persistent && !inCluster ? 0.3 : kDramLatency);
+  if (plan.reduction == Reduction::none) {
+    load[Term::tile] += perSm * tileBytes_ * (1 / kSmStoreRate);
+    load[Term::drain] = tileBytes_ * (0.5 / kSmStoreRate);
+  } else if (inCluster) {
+    const double safeBlocks = kSafeClusterShare * smCount * perSm;
+    load[Term::clusterLaunch] = rounds * kClusterMeeting;
+    load[Term::clusterByte] = perSm * partialBytes_ * (1 / kSmStoreRate);
+    load[Term::crowding] = plan.splitK > 2 && real(blocks) > safeBlocks ? 0.3 / perSm : 0;
+  } else {
+    load[Term::partialTile] = perSm * partialBytes_ * (1 / kSmStoreRate);
+    load[Term::reduceLaunch] = kPass;
+    load[Term::reduceByte] = 1.5 * real(blocks) * partialBytes_ / (kL2RatePerSm * smCount);
+  }
+}
+
+Load Workload::load(const Plan& plan) const {
+  Load load = shared_;
+  const int64_t whole = plan.reduction == Reduction::tail ? tiles_ - tiles_ % kernel_->wave : 0;
+  if (whole > 0) addRounds(load, whole, {});
+  addRounds(load, tiles_ - whole, plan);
+  return load;
+}
+
+double Workload::microseconds(const Plan& plan) const {
+  return predictMicroseconds(load(plan), kernel_->factors);
+}
+
+double Workload::splitFloor() const {
+  const KernelModel& kernel = *kernel_;
+  const double evenSteps =
+      real(tiles_) * kernel.spec.cluster.size() * real(steps_) / kernel.device.smCount;
+  Load even = shared_;
+  even[Term::step] += evenSteps * kernel.stepMicroseconds;
+  even[Term::smLoad] = evenSteps * stepBytes_ * (1 / kSmLoadRate);
+  even[Term::stepLatency] = evenSteps * kernel.stepLatencyMicroseconds / kernel.resident;
+  const double pass = kPass * kernel.factors[Term::reduceLaunch];
+  const double meeting = kClusterMeeting * kernel.factors[Term::clusterLaunch];
+  return predictMicroseconds(even, kernel.factors) +
+         (kernel.spec.reducesInCluster ? std::min(pass, meeting) : pass);
+}
+
+}  // namespace switchblas

@@ -1,0 +1,28 @@
+#include "heuristics/model_constants.hpp"
+
+namespace switchblas {
+
+Scopes scopesOf(const KernelSpec& spec) {
+  const DataType input = spec.input == DataType::f16 ? DataType::bf16 : spec.input;
+  std::string family(spec.family);
+  family.append("/").append(nameOf(input)).append("/").append(nameOf(spec.arithmetic));
+  std::string kernel = spec.name;
+  if (const size_t type = kernel.find("_f16_"); type != std::string::npos) {
+    kernel.insert(type + 1, "b");
+  }
+  return {"all", family, kernel};
+}
+
+Factors factorsOf(const ModelConstants& constants, const KernelSpec& spec) {
+  Factors product;
+  for (const std::string& scope : scopesOf(spec)) {
+    const auto entry = constants.find(scope);
+    if (entry == constants.end()) continue;
+    for (size_t term = 0; term < kTermNames.size(); ++term) {
+      product.values[term] *= entry->second.values[term];
+    }
+  }
+  return product;
+}
+
+}  // namespace switchblas

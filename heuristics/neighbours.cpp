@@ -1,0 +1,88 @@
+#include "heuristics/neighbours.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+
+#include "heuristics/model_constants.hpp"
+
+namespace switchblas {
+namespace {
+
+// A distance of 1 is a doubling of m or of n.
+constexpr float kFarthest = 3;
+constexpr double kBonusAtNoDistance = 0.25;
+constexpr double kDistanceOfHalfBonus = 0.06;
+
+size_t groupOf(DataType input, const Problem& problem) {
+  return static_cast<size_t>(input) * 16 + static_cast<size_t>(problem.precision) * 4 +
+         static_cast<size_t>(problem.layout);
+}
+
+}  // namespace
+
+Neighbours::Neighbours(std::span<const KernelSpec> specs)
+    : specs_(specs), twins_(specs.size(), -1) {
+  std::unordered_map<std::string, size_t> seen;
+  for (size_t index = 0; index < specs.size(); ++index) {
+    const auto [first, isNew] = seen.emplace(scopesOf(specs[index]).back(), index);
+    if (isNew) continue;
+    twins_[index] = static_cast<int>(first->second);
+    twins_[first->second] = static_cast<int>(index);
+  }
+}
+
+Neighbours::Position Neighbours::positionOf(const Problem& problem) {
+  const auto octave = [](int64_t size) {
+    return std::log2(std::max(1.0F, static_cast<float>(size)));
+  };
+  // How odd an operand is matters little beside whether it is.
+  const auto odd = [](uint8_t alignment) { return alignment < kFullAlignment ? 1.0F : 0.0F; };
+  const bool widens = sizeOf(problem.output) > sizeOf(problem.input);
+  return {
+      octave(problem.m),          octave(problem.n),
+      octave(problem.k) * 0.6F,   octave(problem.batch) * 0.7F,
+      odd(problem.alignA) * 2,    odd(problem.alignB) * 2,
+      odd(problem.alignC) * 0.5F, (widens ? 0.2F : 0.0F) + (problem.pointerArrays ? 1.0F : 0.0F)};
+}
+
+void Neighbours::add(const Problem& problem, const Plan& winner) {
+  const Position position = positionOf(problem);
+  for (const int kernel : {winner.kernel, twins_[static_cast<size_t>(winner.kernel)]}) {
+    if (kernel < 0) continue;
+    const size_t group = groupOf(specs_[static_cast<size_t>(kernel)].input, problem);
+    if (group >= groups_.size()) groups_.resize(group + 1);
+    groups_[group].positions.push_back(position);
+    groups_[group].winners.emplace_back(winner).kernel = kernel;
+  }
+}
+
+Votes Neighbours::votesFor(const Problem& problem) const {
+  Votes votes;
+  const size_t index = groupOf(problem.input, problem);
+  if (index >= groups_.size()) return votes;
+  const Group& group = groups_[index];
+  const Position here = positionOf(problem);
+
+  std::array<std::pair<float, size_t>, std::tuple_size_v<Votes>> nearest;
+  nearest.fill({kFarthest, 0});
+  for (size_t row = 0; row < group.positions.size(); ++row) {
+    const auto apart = [&](size_t axis) {
+      return std::abs(group.positions[row][axis] - here[axis]);
+    };
+    float distance = apart(0) + apart(1) + apart(2) + apart(3);
+    if (distance >= nearest.back().first) continue;
+    distance += apart(4) + apart(5) + apart(6) + apart(7);
+    std::pair entry{distance, row};
+    for (auto& kept : nearest) {
+      if (entry.first < kept.first) std::swap(entry, kept);
+    }
+  }
+  for (size_t rank = 0; rank < votes.size() && nearest[rank].first < kFarthest; ++rank) {
+    votes[rank] = {group.winners[nearest[rank].second],
+                   kBonusAtNoDistance / (1 + nearest[rank].first / kDistanceOfHalfBonus)};
+  }
+  return votes;
+}
+
+}  // namespace switchblas

@@ -1,0 +1,176 @@
+#include "heuristics/plan_search.hpp"
+
+#include <algorithm>
+
+#include "core/integer_math.hpp"
+#include "core/legality.hpp"
+
+namespace switchblas {
+namespace {
+
+constexpr std::array kLayouts{Layout::nn, Layout::nt, Layout::tn, Layout::tt};
+constexpr int kMostSplitWaves = 3;
+constexpr int kMostWavesBeforeTail = 10;
+// Only a neighbour this near has a band that suits the new shape.
+constexpr double kBonusOfLikeShape = 0.08;
+
+size_t slotOf(DataType input, Layout layout) {
+  return static_cast<size_t>(input) * kLayouts.size() + static_cast<size_t>(layout);
+}
+
+// Calls `visit` with each split worth a look: those that fill the SMs or whole waves.
+template <class Visit>
+void forEachSplit(const Workload& work, Visit visit) {
+  const KernelModel& kernel = work.kernel();
+  const int64_t wave = kernel.wave;
+  const int64_t tiles = work.tiles();
+  const int64_t steps = work.steps();
+  Plan plan = work.unsplitPlan();
+  // Counts come in rising order. More slices are no gain unless the longest gets shorter.
+  const auto offer = [&](Reduction reduction, int64_t wanted) {
+    const int64_t most = std::min({wanted, steps, int64_t{kMaxSplit}});
+    const int fewest = reduction == plan.reduction ? plan.splitK + 1 : 2;
+    if (most < fewest) return;
+    const auto slices = static_cast<int>(ceilDiv(steps, ceilDiv(steps, most)));
+    if (slices < fewest) return;
+    plan.reduction = reduction;
+    plan.splitK = slices;
+    visit(plan);
+  };
+
+  if (kernel.spec.reducesInCluster) {
+    for (int size = 2; size <= kMaxClusterSplit && tiles * size <= kMostSplitWaves * wave; ++size) {
+      offer(Reduction::cluster, size);
+    }
+  }
+  if (!kernel.spec.splitsK) return;
+  if (tiles <= wave) {
+    const int64_t sms = wave / kernel.resident;
+    for (const int64_t blocks : {sms / 4, sms / 2, sms, std::min(2 * sms, wave), wave, 2 * wave}) {
+      offer(Reduction::twoPass, blocks / tiles);
+    }
+    if (4 * tiles > wave) offer(Reduction::twoPass, kMostSplitWaves * wave / tiles);
+  } else if (const int64_t tail = tiles % wave; tail > 0 && tiles < kMostWavesBeforeTail * wave) {
+    for (const int64_t blocks : {wave / 4, wave / 2, wave}) offer(Reduction::tail, blocks / tail);
+    if (2 * tail > wave) offer(Reduction::tail, 2 * wave / tail);
+  }
+}
+
+// The most that the votes can take off any plan of this kernel.
+double bonusOf(const Votes& votes, int kernel) {
+  constexpr double kMostBonus = 0.3;
+  double bonus = 0;
+  for (const Vote& vote : votes) bonus += vote.plan.kernel == kernel ? vote.bonus : 0;
+  return std::min(bonus, kMostBonus);
+}
+
+// A plan earns all of that if it splits as a winner did, and less as it differs.
+double bonusOf(const Votes& votes, const Plan& plan) {
+  double likeness = 0;
+  for (const Vote& vote : votes) {
+    if (vote.bonus == 0 || vote.plan.kernel != plan.kernel) continue;
+    const bool sameWay = vote.plan.reduction == plan.reduction;
+    likeness = std::max(likeness, !sameWay ? 0.4 : vote.plan.splitK != plan.splitK ? 0.7 : 1);
+  }
+  return likeness == 0 ? 0 : likeness * bonusOf(votes, plan.kernel);
+}
+
+// The predicted time, with what it leaves out: the host's time, and accuracy.
+double scoreOf(const Workload& work, const Plan& plan, const Problem& problem) {
+  constexpr int64_t kLongestAccurateSum = 16384;
+  const bool reducePass = plan.reduction == Reduction::twoPass || plan.reduction == Reduction::tail;
+  const int extraLaunches = (reducePass ? 1 : 0) + (work.repacks() ? 1 : 0);
+  // With few tiles cuBLAS splits a deep k, and one long f32 sum would round worse than it does.
+  const bool roundsWorse = problem.input == DataType::f32 && problem.precision != Precision::tf32 &&
+                           problem.k > kLongestAccurateSum * plan.splitK &&
+                           work.tiles() < work.kernel().wave;
+  return work.microseconds(plan) * (roundsWorse ? 1.1 : 1) +
+         extraLaunches * kExtraLaunchMicroseconds;
+}
+
+}  // namespace
+
+PlanSearch::PlanSearch(std::span<const KernelSpec> specs, const DeviceInfo& device,
+                       const ModelConstants& constants) {
+  kernels_.reserve(specs.size());
+  for (const KernelSpec& spec : specs) {
+    const size_t index = kernels_.size();
+    kernels_.emplace_back(spec, device, static_cast<int>(index), factorsOf(constants, spec));
+    for (const Layout layout : kLayouts) {
+      const size_t slot = slotOf(spec.input, layout);
+      if (slot >= byTypeAndLayout_.size()) byTypeAndLayout_.resize(slot + 1);
+      if (spec.layout.value_or(layout) == layout) byTypeAndLayout_[slot].push_back(index);
+    }
+  }
+}
+
+std::vector<Workload> PlanSearch::workloadsOf(const Problem& problem) const {
+  std::vector<Workload> workloads;
+  const size_t slot = slotOf(problem.input, problem.layout);
+  if (slot >= byTypeAndLayout_.size()) return workloads;
+  workloads.reserve(byTypeAndLayout_[slot].size());
+  for (const size_t index : byTypeAndLayout_[slot]) {
+    const KernelModel& kernel = kernels_[index];
+    if (whyKernelIsIllegal(kernel.spec, problem, kernel.device).empty()) {
+      workloads.emplace_back(kernel, problem);
+    }
+  }
+  return workloads;
+}
+
+std::optional<Plan> PlanSearch::best(const Problem& problem, const Votes& votes,
+                                     const Filter& accept) const {
+  std::optional<Plan> best;
+  double bestScore = std::numeric_limits<double>::infinity();
+  const auto consider = [&](const Workload& work, const Plan& plan) {
+    const double score = scoreOf(work, plan, problem) * (1 - bonusOf(votes, plan));
+    if (best && score >= bestScore) return;
+    if (accept && !accept(plan)) return;
+    if (!supports(work.kernel().spec, plan, problem, work.kernel().device)) return;
+    best = plan;
+    bestScore = score;
+  };
+
+  const std::vector<Workload> workloads = workloadsOf(problem);
+  std::vector<std::pair<double, const Workload*>> floors;
+  floors.reserve(workloads.size());
+  for (const Workload& work : workloads) {
+    const KernelModel& kernel = work.kernel();
+    // The neighbours' own plans come first, so that their bands win ties.
+    for (const Vote& vote : votes) {
+      if (vote.bonus == 0 || vote.plan.kernel != kernel.index) continue;
+      Plan plan = vote.plan;
+      if (vote.bonus < kBonusOfLikeShape) plan.band = work.unsplitPlan().band;
+      consider(work, plan);
+    }
+    consider(work, work.unsplitPlan());
+    if (work.steps() > 1 && work.tiles() < int64_t{kMostWavesBeforeTail} * kernel.wave) {
+      floors.emplace_back(work.splitFloor() * (1 - bonusOf(votes, kernel.index)), &work);
+    }
+  }
+
+  // Splits are most of the plans, so those of a kernel that cannot win are never scored.
+  std::erase_if(floors, [&](const auto& entry) { return entry.first >= bestScore; });
+  std::ranges::sort(floors);
+  for (const auto& [floor, work] : floors) {
+    if (floor >= bestScore) break;
+    forEachSplit(*work, [&consider, work = work](const Plan& plan) { consider(*work, plan); });
+  }
+  return best;
+}
+
+std::vector<Candidate> PlanSearch::all(const Problem& problem) const {
+  std::vector<Candidate> candidates;
+  for (const Workload& work : workloadsOf(problem)) {
+    const auto add = [&](const Plan& plan) {
+      if (!supports(work.kernel().spec, plan, problem, work.kernel().device)) return;
+      candidates.push_back({plan, work.microseconds(plan)});
+    };
+    add(work.unsplitPlan());
+    forEachSplit(work, add);
+  }
+  std::ranges::stable_sort(candidates, {}, &Candidate::microseconds);
+  return candidates;
+}
+
+}  // namespace switchblas

@@ -1,0 +1,45 @@
+// Lists the sensible plans for a problem, scores them with the cost model and keeps the best.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "heuristics/cost_model.hpp"
+#include "heuristics/neighbours.hpp"
+
+namespace switchblas {
+
+struct Candidate {
+  Plan plan;
+  double microseconds = 0;  // predicted
+};
+
+// A further launch costs the host time that no timing of the GPU shows, so near ties go to the plan
+// with fewer.
+constexpr double kExtraLaunchMicroseconds = 0.2;
+
+class PlanSearch {
+ public:
+  using Filter = std::function<bool(const Plan&)>;
+
+  // `specs` and `device` must outlive it.
+  PlanSearch(std::span<const KernelSpec> specs, const DeviceInfo& device,
+             const ModelConstants& constants);
+
+  // The legal plan that scores best, among those that `accept` allows if it is set.
+  std::optional<Plan> best(const Problem& problem, const Votes& votes,
+                           const Filter& accept = {}) const;
+
+  // Every sensible and legal plan, the shortest predicted time first.
+  std::vector<Candidate> all(const Problem& problem) const;
+
+ private:
+  std::vector<Workload> workloadsOf(const Problem& problem) const;
+
+  std::vector<KernelModel> kernels_;
+  std::vector<std::vector<size_t>> byTypeAndLayout_;
+};
+
+}  // namespace switchblas

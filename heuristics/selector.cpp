@@ -1,0 +1,188 @@
+#include "heuristics/selector.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "core/legality.hpp"
+
+namespace switchblas {
+namespace {
+
+constexpr std::array<std::string_view, 5> kSourceNames{"forced", "user_table", "table", "neighbour",
+                                                       "model"};
+
+// A smaller gap is within the noise of the tuner's timings.
+constexpr float kClearlySlower = 1.07F;
+
+using Warn = std::function<void(const std::string&)>;
+
+// A table, with its kernel names looked up in the catalogue.
+class BoundTable {
+ public:
+  BoundTable(const Table* table, std::span<const KernelSpec> specs, const DeviceInfo& device)
+      : table_(table), specs_(specs), device_(device) {
+    if (table == nullptr) return;
+    std::unordered_map<std::string_view, int> indices;
+    for (const KernelSpec& spec : specs)
+      indices[spec.name] = static_cast<int>(&spec - specs.data());
+    for (const std::string& name : table->kernels) {
+      const auto found = indices.find(name);
+      kernels_.push_back(found == indices.end() ? -1 : found->second);
+    }
+  }
+
+  const Table* table() const { return table_; }
+
+  // Of the rows whose plan is legal, the one measured under the same scratch limit, else the one
+  // that had the most scratch.
+  const TableRow* rowFor(const Problem& problem) const {
+    if (table_ == nullptr) return nullptr;
+    const TableRow* chosen = nullptr;
+    for (const TableRow& row : table_->rowsFor(problem)) {
+      const bool better = chosen == nullptr || row.problem == problem;
+      if (better && whyUnusable(row, problem).empty()) chosen = &row;
+    }
+    return chosen;
+  }
+
+  Plan planOf(const TableRow& row) const {
+    Plan plan = row.plan;
+    plan.kernel = kernels_[static_cast<size_t>(plan.kernel)];
+    return plan;
+  }
+
+  Advice adviceOf(const TableRow& row) const {
+    const bool slower =
+        row.cublasMicroseconds > 0 && row.microseconds > kClearlySlower * row.cublasMicroseconds;
+    const bool sameCard = table_->device.smCount == device_.smCount;
+    return slower && sameCard ? Advice::cublasMeasuredFaster : Advice::serve;
+  }
+
+  // Adds the usable rows to `neighbours`, and reports the others in one warning.
+  void index(Neighbours& neighbours, const Warn& warn) const {
+    if (table_ == nullptr) return;
+    size_t skipped = 0;
+    std::string example;
+    for (const TableRow& row : table_->rows) {
+      const std::string_view why = whyUnusable(row, row.problem);
+      if (why.empty()) {
+        neighbours.add(row.problem, planOf(row));
+      } else if (skipped++ == 0) {
+        example = toString(row.problem) + " names " +
+                  table_->kernels[static_cast<size_t>(row.plan.kernel)] + " (" + std::string(why) +
+                  ")";
+      }
+    }
+    if (skipped == 0 || !warn) return;
+    warn("skipping " + std::to_string(skipped) + " of the table's " +
+         std::to_string(table_->rows.size()) +
+         " rows for an unknown or illegal kernel: " + example);
+  }
+
+ private:
+  std::string_view whyUnusable(const TableRow& row, const Problem& problem) const {
+    const Plan plan = planOf(row);
+    if (plan.kernel < 0) return "unknown kernel";
+    return whyPlanIsIllegal(specs_[static_cast<size_t>(plan.kernel)], plan, problem, device_);
+  }
+
+  const Table* table_;
+  std::span<const KernelSpec> specs_;
+  const DeviceInfo& device_;
+  std::vector<int> kernels_;  // -1 for an unknown name
+};
+
+const Table* userTableFor(const SelectorOptions& options, const DeviceInfo& device) {
+  const Table* table = options.userTable.get();
+  if (table == nullptr || table->device.sm == device.sm) return table;
+  if (options.warn) {
+    options.warn("ignoring the table, which was tuned on sm_" + std::to_string(table->device.sm) +
+                 ": " + device.name + " is sm_" + std::to_string(device.sm));
+  }
+  return nullptr;
+}
+
+ModelConstants constantsOf(const Table* user, const Table* shipped) {
+  if (user != nullptr && !user->constants.empty()) return user->constants;
+  return shipped != nullptr ? shipped->constants : ModelConstants{};
+}
+
+}  // namespace
+
+std::string_view nameOf(Source source) { return kSourceNames.at(static_cast<size_t>(source)); }
+
+struct Selector::State {
+  State(std::span<const KernelSpec> allSpecs, DeviceInfo info, SelectorOptions given)
+      : specs(allSpecs),
+        device(std::move(info)),
+        options(std::move(given)),
+        user(userTableFor(options, device), specs, device),
+        shipped(tableFor(options.shipped, device), specs, device),
+        search(specs, device, constantsOf(user.table(), shipped.table())),
+        neighbours(specs) {
+    user.index(neighbours, options.warn);
+    // A build of only some kernel families lacks kernels of the shipped table, which is no fault.
+    shipped.index(neighbours, {});
+  }
+
+  Choice choiceOf(const Problem& problem, const Plan& plan, Source source, Advice advice) const {
+    const KernelSpec& spec = specs[static_cast<size_t>(plan.kernel)];
+    return {plan, layOutScratch(problem, spec, plan, device).value(), source, advice};
+  }
+
+  std::optional<Choice> forced(const Problem& problem) const {
+    if (!options.forcedKernel) return std::nullopt;
+    const auto isForced = [this](const Plan& plan) { return plan.kernel == options.forcedKernel; };
+    const std::optional<Plan> plan = search.best(problem, {}, isForced);
+    if (!plan) return std::nullopt;
+    return choiceOf(problem, *plan, Source::forced, Advice::serve);
+  }
+
+  std::optional<Choice> measured(const Problem& problem, const BoundTable& table,
+                                 Source source) const {
+    const TableRow* row = table.rowFor(problem);
+    if (row == nullptr) return std::nullopt;
+    return choiceOf(problem, table.planOf(*row), source, table.adviceOf(*row));
+  }
+
+  std::optional<Choice> predicted(const Problem& problem) const {
+    const Votes votes = neighbours.votesFor(problem);
+    const std::optional<Plan> plan = search.best(problem, votes);
+    if (!plan) return std::nullopt;
+    const bool voted = std::ranges::any_of(votes, [&plan](const Vote& vote) {
+      return vote.bonus > 0 && vote.plan.kernel == plan->kernel;
+    });
+    const bool tuned = user.table() != nullptr || shipped.table() != nullptr;
+    return choiceOf(problem, *plan, voted ? Source::neighbour : Source::model,
+                    tuned ? Advice::serve : Advice::architectureNotTuned);
+  }
+
+  std::span<const KernelSpec> specs;
+  DeviceInfo device;
+  SelectorOptions options;
+  BoundTable user;
+  BoundTable shipped;
+  PlanSearch search;
+  Neighbours neighbours;
+};
+
+Selector::Selector(std::span<const KernelSpec> specs, DeviceInfo device, SelectorOptions options)
+    : state_(std::make_unique<const State>(specs, std::move(device), std::move(options))) {}
+
+Selector::~Selector() = default;
+
+std::optional<Choice> Selector::choose(const Problem& problem) const {
+  const State& state = *state_;
+  if (auto choice = state.forced(problem)) return choice;
+  if (auto choice = state.measured(problem, state.user, Source::userTable)) return choice;
+  if (auto choice = state.measured(problem, state.shipped, Source::shippedTable)) return choice;
+  return state.predicted(problem);
+}
+
+std::vector<Candidate> Selector::rank(const Problem& problem, size_t count) const {
+  std::vector<Candidate> candidates = state_->search.all(problem);
+  candidates.resize(std::min(count, candidates.size()));
+  return candidates;
+}
+
+}  // namespace switchblas
