@@ -1,0 +1,12 @@
+add_library(switchblas SHARED classic.cpp entry_points.cpp query.cpp types.cpp)
+target_link_libraries(switchblas PRIVATE switchblas_runtime)
+target_include_directories(switchblas PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(switchblas SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
+target_compile_definitions(switchblas PRIVATE SWITCHBLAS_VERSION="${PROJECT_VERSION}")
+
+# The library lives in other people's processes. It brings its own C++ runtime, so that a preload
+# does not replace the program's newer one, and it stays loaded, because CUDA and threads call back.
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_link_options(switchblas PRIVATE -static-libstdc++ -static-libgcc
+  LINKER:--version-script=${exports},-Bsymbolic,--as-needed,-z,nodelete)
+set_target_properties(switchblas PROPERTIES LINK_DEPENDS ${exports})

@@ -1,0 +1,31 @@
+// Where a call of the classic API arrives. The compiler checks each definition made here against
+// its declaration in cuBLAS's header.
+#include <switchblas/switchblas.h>
+
+#include "api/entry.hpp"
+#include "api/parameters.hpp"
+#include "api/signatures.hpp"
+#include "runtime/handle.hpp"
+
+using namespace switchblas;
+
+#define SWITCHBLAS_DEFINE_PRODUCT(name, last, Tuple, form)                                     \
+  extern "C" SWITCHBLAS_API cublasStatus_t name(SWITCHBLAS_PARAMETERS(last, Tuple)) {          \
+    static const RealFunction<cublasStatus_t(SWITCHBLAS_PARAMETERS(last, Tuple))> real(#name); \
+    const auto translate = [](ThreadState& thread, cublasHandle_t handle, auto... arguments) { \
+      return serve(thread, handle, signatures::form(arguments...));                            \
+    };                                                                                         \
+    return enter(real, translate, SWITCHBLAS_ARGUMENTS(last));                                 \
+  }
+
+#define SWITCHBLAS_PRODUCT(name, last, form)                                           \
+  SWITCHBLAS_DEFINE_PRODUCT(name, last, Parameters<decltype(name##_64)>::Narrow, form) \
+  SWITCHBLAS_DEFINE_PRODUCT(name##_64, last, Parameters<decltype(name##_64)>::AsDeclared, form)
+
+#define SWITCHBLAS_STATE(name, last, function)                                      \
+  extern "C" SWITCHBLAS_API cublasStatus_t name(                                    \
+      SWITCHBLAS_PARAMETERS(last, Parameters<decltype(name)>::AsDeclared)) {        \
+    return withoutExceptions([&] { return function(SWITCHBLAS_ARGUMENTS(last)); }); \
+  }
+
+#include "api/symbols.def"

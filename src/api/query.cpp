@@ -1,0 +1,218 @@
+// The functions of <switchblas/switchblas.h>.
+#include <switchblas/switchblas.h>
+
+#include <array>
+#include <cstdio>
+#include <stdexcept>
+
+#include "api/classic.hpp"
+#include "kernels/catalogue.hpp"
+#include "runtime/device.hpp"
+#include "runtime/report.hpp"
+
+using namespace switchblas;
+
+namespace {
+
+constinit thread_local std::array<char, 1024> errorMessage{};
+
+cublasStatus_t fail(cublasStatus_t status, const char* message) {
+  std::snprintf(errorMessage.data(), errorMessage.size(), "%s", message);
+  return status;
+}
+
+// `body` returns a status, or throws std::runtime_error for a bad argument.
+template <class Body>
+cublasStatus_t answer(Body body) {
+  try {
+    return body();
+  } catch (const std::runtime_error& error) {
+    return fail(CUBLAS_STATUS_INVALID_VALUE, error.what());
+  } catch (const std::exception& error) {
+    return fail(CUBLAS_STATUS_INTERNAL_ERROR, error.what());
+  }
+}
+
+template <class Change>
+cublasStatus_t set(Change change) {
+  return answer([&] {
+    changeSettings(change);
+    return CUBLAS_STATUS_SUCCESS;
+  });
+}
+
+// A caller built against a later header has a larger struct, whose tail we leave alone.
+template <class Struct>
+Struct& checked(Struct* pointer) {
+  if (pointer == nullptr) throw std::runtime_error("a pointer to a struct is null");
+  if (pointer->size < sizeof(Struct))
+    throw std::runtime_error("a struct's size field is too small");
+  return *pointer;
+}
+
+template <class Struct>
+cublasStatus_t fill(Struct* target, Struct value) {
+  value.size = checked(target).size;
+  *target = value;
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+template <class Struct>
+Struct withTiling(Struct value, const KernelSpec& spec) {
+  value.tileM = spec.tile.m;
+  value.tileN = spec.tile.n;
+  value.tileK = spec.tile.k;
+  value.stages = spec.stages;
+  value.clusterM = spec.cluster.m;
+  value.clusterN = spec.cluster.n;
+  return value;
+}
+
+switchblasChoice_t choiceOf(const Outcome& outcome) {
+  if (!outcome.choice) {
+    const bool forwarded = outcome.fate == Fate::forwarded;
+    return {.kernel = forwarded ? "forwarded" : "none",
+            .source = outcome.reason,
+            .reduction = "none",
+            .forwarded = forwarded ? 1 : 0};
+  }
+  const Choice& choice = *outcome.choice;
+  const KernelSpec& spec = kernelSpecs()[static_cast<size_t>(choice.plan.kernel)];
+  return withTiling(switchblasChoice_t{.kernel = spec.name.c_str(),
+                                       .source = nameOf(choice.source).data(),
+                                       .reduction = nameOf(choice.plan.reduction).data(),
+                                       .splitK = choice.plan.splitK,
+                                       .scratchBytes = choice.scratch.bytes()},
+                    spec);
+}
+
+// Only the low bits of the stride matter, and these cannot overflow.
+Matrix matrixOf(int64_t ld, Extent stored) {
+  if (ld == 0) ld = std::max<int64_t>(1, stored.rows);
+  return {.ld = ld, .batchStride = (ld % kFullAlignment) * (stored.columns % kFullAlignment)};
+}
+
+GemmRequest requestOf(const switchblasProblem_t& asked) {
+  GemmRequest request{
+      .transa = asked.transa,
+      .transb = asked.transb,
+      .m = asked.m,
+      .n = asked.n,
+      .k = asked.k,
+      .types = {asked.inputType, asked.inputType, asked.outputType, asked.computeType},
+      .batch = {asked.batch == 0 ? 1 : asked.batch}};
+  const Problem shape = shapeOf(request);
+  request.a = matrixOf(asked.lda, storedA(shape));
+  request.b = matrixOf(asked.ldb, storedB(shape));
+  request.c = matrixOf(asked.ldc, storedC(shape));
+  if (const char* why = whyShapeIsInvalid(request)) throw std::runtime_error(why);
+  return request;
+}
+
+Outcome predict(const GemmRequest& request, const DeviceInfo& device, const Switchboard& board) {
+  Call call{shapeOf(request), {.a = request.a, .b = request.b, .d = request.c}};
+  Problem& problem = call.problem;
+  if (board.settings().disabled) return Outcome::declined(kDisabledReason);
+  if (const char* why = setTypes(call, request.types)) return Outcome::declined(why);
+  if (problem.m == 0 || problem.n == 0) return Outcome::nothingToDo();
+  if (breaksIntegerAlignment(call)) return Outcome::declined(kIntegerAlignmentReason);
+  problem.precision =
+      precisionOf(problem.input, request.types.compute, CUBLAS_DEFAULT_MATH, board.settings());
+  setAlignments(problem, call.operands);
+  return board.outcomeOf(problem, board.choose(problem, device));
+}
+
+DeviceInfo deviceNamed(const char* name) {
+  if (std::optional<DeviceInfo> device = describedDevice(name)) return *device;
+  std::string message = std::string("no device is called '") + name + "'; try one of:";
+  for (const std::string& known : describedDeviceNames()) message.append(" ").append(known);
+  throw std::runtime_error(message);
+}
+
+}  // namespace
+
+const char* switchblasGetVersion() { return SWITCHBLAS_VERSION; }
+
+const char* switchblasGetErrorMessage() { return errorMessage.data(); }
+
+cublasStatus_t switchblasGetChoice(const switchblasProblem_t* problem, const char* device,
+                                   switchblasChoice_t* choice) {
+  return answer([&] {
+    const GemmRequest request = requestOf(checked(problem));
+    if (device == nullptr && currentDevice() == nullptr) {
+      return fail(CUBLAS_STATUS_NOT_INITIALIZED, "no GPU was found; name a device, such as h100");
+    }
+    const DeviceInfo info = device == nullptr ? *currentDevice() : deviceNamed(device);
+    const Switchboard& board = *thisThread().board;
+    Outcome outcome = predict(request, info, board);
+    if (outcome.fate == Fate::forwarded && !mayForward(board.settings())) {
+      outcome.fate = Fate::refused;
+    }
+    return fill(choice, choiceOf(outcome));
+  });
+}
+
+cublasStatus_t switchblasGetLastChoice(switchblasChoice_t* choice) {
+  return answer([&] {
+    const std::optional<Outcome>& latest = thisThread().latest;
+    return latest ? fill(choice, choiceOf(*latest))
+                  : fail(CUBLAS_STATUS_NOT_INITIALIZED, "this thread has made no call");
+  });
+}
+
+int switchblasGetKernelCount() {
+  int count = 0;
+  answer([&] {
+    count = static_cast<int>(kernelSpecs().size());
+    return CUBLAS_STATUS_SUCCESS;
+  });
+  return count;
+}
+
+cublasStatus_t switchblasGetKernel(int index, switchblasKernel_t* kernel) {
+  return answer([&] {
+    if (index < 0 || index >= std::ssize(kernelSpecs())) {
+      throw std::runtime_error("no kernel has the index " + std::to_string(index));
+    }
+    const KernelSpec& spec = kernelSpecs()[static_cast<size_t>(index)];
+    return fill(kernel, withTiling(switchblasKernel_t{.name = spec.name.c_str(),
+                                                      .family = spec.family.data(),
+                                                      .inputType = cudaTypeOf(spec.input),
+                                                      .minSm = spec.minSm,
+                                                      .threads = spec.threads,
+                                                      .sharedBytes = spec.sharedBytes},
+                                   spec));
+  });
+}
+
+cublasStatus_t switchblasGetStatistics(switchblasStatistics_t* target) {
+  return answer([&] {
+    const auto [served, forwarded, refused, byUserTable] = statistics();
+    return fill(target, {0, served, forwarded, refused, byUserTable});
+  });
+}
+
+cublasStatus_t switchblasLoadTable(const char* path) {
+  return set([&](Settings& s) { s.userTable = path == nullptr ? nullptr : loadTable(path); });
+}
+
+cublasStatus_t switchblasRecord(const char* path) {
+  return set([&](Settings& s) {
+    s.recorder = path == nullptr ? nullptr : std::make_shared<Recorder>(path);
+  });
+}
+
+cublasStatus_t switchblasSetKernel(const char* name) {
+  return set([&](Settings& s) {
+    s.forcedKernel = name == nullptr ? std::nullopt : std::optional(kernelNamed(name));
+  });
+}
+
+cublasStatus_t switchblasSetFallback(switchblasFallback_t fallback) {
+  return set([&](Settings& s) {
+    if (fallback != SWITCHBLAS_FALLBACK_AUTO && fallback != SWITCHBLAS_FALLBACK_NEVER) {
+      throw std::runtime_error("an unknown fallback mode");
+    }
+    s.neverFallsBack = fallback == SWITCHBLAS_FALLBACK_NEVER;
+  });
+}

@@ -1,0 +1,153 @@
+#include "api/types.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace switchblas {
+namespace {
+
+// In the order of DataType.
+constexpr std::array kCudaTypes{CUDA_R_16F, CUDA_R_16BF, CUDA_R_32F,
+                                CUDA_R_64F, CUDA_R_8I,   CUDA_R_32I};
+
+struct Combination {
+  DataType scalar;
+  DataType input;
+  DataType output;
+
+  bool operator==(const Combination&) const = default;
+};
+
+using enum DataType;
+constexpr std::array<Combination, 9> kCovered{{{f32, f32, f32},
+                                               {f32, bf16, bf16},
+                                               {f32, f16, f16},
+                                               {f32, bf16, f32},
+                                               {f32, f16, f32},
+                                               {f32, i8, f32},
+                                               {f16, f16, f16},
+                                               {f64, f64, f64},
+                                               {i32, i8, i32}}};
+
+enum class Rule : uint8_t {
+  byMathMode,
+  pedantic,
+  fast,      // f32 inputs may lose bits
+  emulated,  // they may not, whatever the math mode
+};
+
+struct Compute {
+  std::optional<DataType> scalar;
+  Rule rule = Rule::byMathMode;
+};
+
+Compute decode(cublasComputeType_t compute) {
+  switch (compute) {
+    case CUBLAS_COMPUTE_16F:
+      return {f16};
+    case CUBLAS_COMPUTE_16F_PEDANTIC:
+      return {f16, Rule::pedantic};
+    case CUBLAS_COMPUTE_32F:
+      return {f32};
+    case CUBLAS_COMPUTE_32F_PEDANTIC:
+      return {f32, Rule::pedantic};
+    case CUBLAS_COMPUTE_32F_FAST_16F:
+    case CUBLAS_COMPUTE_32F_FAST_16BF:
+    case CUBLAS_COMPUTE_32F_FAST_TF32:
+      return {f32, Rule::fast};
+    case CUBLAS_COMPUTE_32F_EMULATED_16BFX9:
+      return {f32, Rule::emulated};
+    case CUBLAS_COMPUTE_64F:
+    case CUBLAS_COMPUTE_64F_EMULATED_FIXEDPOINT:
+      return {f64};
+    case CUBLAS_COMPUTE_64F_PEDANTIC:
+      return {f64, Rule::pedantic};
+    case CUBLAS_COMPUTE_32I:
+      return {i32};
+    case CUBLAS_COMPUTE_32I_PEDANTIC:
+      return {i32, Rule::pedantic};
+  }
+  return {dataTypeOf(static_cast<cudaDataType>(compute))};
+}
+
+bool isComplex(cudaDataType type) { return type == CUDA_C_32F || type == CUDA_C_64F; }
+bool isFp8(cudaDataType type) { return type == CUDA_R_8F_E4M3 || type == CUDA_R_8F_E5M2; }
+
+Scalar scalarAt(const void* address, DataType type, bool onDevice) {
+  if (onDevice) return {.onDevice = address};
+  switch (type) {
+    case f16:
+      return {__half2float(*static_cast<const __half*>(address))};
+    case f64:
+      return {*static_cast<const double*>(address)};
+    case i32:
+      return {static_cast<double>(*static_cast<const int32_t*>(address))};
+    default:
+      return {*static_cast<const float*>(address)};
+  }
+}
+
+}  // namespace
+
+std::optional<DataType> dataTypeOf(cudaDataType type) {
+  const auto* found = std::ranges::find(kCudaTypes, type);
+  if (found == kCudaTypes.end()) return std::nullopt;
+  return static_cast<DataType>(found - kCudaTypes.begin());
+}
+
+cudaDataType cudaTypeOf(DataType type) { return kCudaTypes.at(static_cast<size_t>(type)); }
+
+const char* setTypes(Call& call, const CallTypes& types) {
+  const std::optional<DataType> scalar = decode(types.compute).scalar;
+  const std::optional<DataType> input = dataTypeOf(types.a);
+  const std::optional<DataType> output = dataTypeOf(types.c);
+  if (!scalar || !input || !output || types.a != types.b ||
+      std::ranges::find(kCovered, Combination{*scalar, *input, *output}) == kCovered.end()) {
+    if (isComplex(types.c)) return "complex types";
+    return isFp8(types.a) ? "FP8 types" : "types that no kernel covers";
+  }
+  call.problem.input = *input;
+  call.problem.output = *output;
+  call.operands.scalarType = *scalar;
+  return nullptr;
+}
+
+double flopsOf(const Problem& sizes, const CallTypes& types) {
+  return flopsOf(sizes) * (isComplex(types.c) ? 4 : 1);
+}
+
+Precision precisionOf(DataType input, cublasComputeType_t compute, cublasMath_t mathMode,
+                      const Settings& settings) {
+  constexpr int kModeMask = 0xf;  // a flag lies above it
+  const int mode = mathMode & kModeMask;
+  const Rule rule = decode(compute).rule;
+  if (rule == Rule::pedantic || mode == CUBLAS_PEDANTIC_MATH) return Precision::native;
+  if (input != f32) return Precision::standard;
+  const bool fastMode = mode == CUBLAS_TENSOR_OP_MATH || mode == CUBLAS_TF32_TENSOR_OP_MATH;
+  const bool asked = rule == Rule::fast || (rule == Rule::byMathMode && fastMode);
+  if (settings.tf32Override.value_or(asked)) return Precision::tf32;
+  return settings.nativeFp32 ? Precision::native : Precision::standard;
+}
+
+bool breaksIntegerAlignment(const Call& call) {
+  const auto isOdd = [](const Matrix& matrix) {
+    return matrix.ld % 4 != 0 || reinterpret_cast<uintptr_t>(matrix.data) % 4 != 0;
+  };
+  return call.problem.output == i32 && call.problem.k > 0 &&
+         (isOdd(call.operands.a) || isOdd(call.operands.b));
+}
+
+void setScalars(Operands& operands, const void* alpha, const void* beta, bool onDevice) {
+  operands.alpha = scalarAt(alpha, operands.scalarType, onDevice);
+  operands.beta = scalarAt(beta, operands.scalarType, onDevice);
+}
+
+void transpose(Call& call) {
+  Problem& problem = call.problem;
+  std::swap(problem.m, problem.n);
+  problem.layout = layoutOf(!transposesB(problem.layout), !transposesA(problem.layout));
+  std::swap(call.operands.a, call.operands.b);
+  call.operands.bias.perColumn = !call.operands.bias.perColumn;
+}
+
+}  // namespace switchblas

@@ -1,0 +1,52 @@
+// What became of a call. It travels back to the entry point, which reports it and, if it was
+// declined, hands the call to cuBLAS.
+#pragma once
+
+#include <cublas_v2.h>
+
+#include <optional>
+
+#include "heuristics/selector.hpp"
+
+namespace switchblas {
+
+enum class Fate : uint8_t {
+  served,
+  forwarded,
+  refused,  // declined, where forwarding is forbidden or impossible
+  failed,   // a bad argument, or an error from CUDA
+};
+constexpr size_t kFateCount = 4;
+
+struct Outcome {
+  Fate fate = Fate::served;
+  cublasStatus_t status = CUBLAS_STATUS_SUCCESS;  // returned unless the call is forwarded
+  const char* reason = nullptr;                   // why no kernel ran
+  double flops = 0;
+  std::optional<Problem> problem;
+  std::optional<Choice> choice;
+
+  static Outcome served(const Problem& problem, const Choice& choice) {
+    return {.flops = flopsOf(problem), .problem = problem, .choice = choice};
+  }
+  static Outcome nothingToDo() { return {.reason = "nothing to do"}; }
+  static Outcome failed(cublasStatus_t status, const char* reason) {
+    return {.fate = Fate::failed, .status = status, .reason = reason};
+  }
+  static Outcome invalid(const char* reason) { return failed(CUBLAS_STATUS_INVALID_VALUE, reason); }
+
+  static Outcome declined(const char* reason, double flops = 0) {
+    return {Fate::forwarded, CUBLAS_STATUS_NOT_SUPPORTED, reason, flops};
+  }
+  static Outcome declined(const char* reason, const Problem& problem) {
+    return {Fate::forwarded, CUBLAS_STATUS_NOT_SUPPORTED, reason, flopsOf(problem), problem};
+  }
+};
+
+inline bool isByUserTable(const Outcome& outcome) {
+  return outcome.choice && outcome.choice->source == Source::userTable;
+}
+
+constexpr const char* kDisabledReason = "SWITCHBLAS_DISABLE is set";
+
+}  // namespace switchblas

@@ -1,0 +1,39 @@
+// Scratch memory for the launches of one call: the caller's workspace if that is large enough, else
+// stream-ordered memory from our own pool, or inside a capture a buffer that lives with the graph.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "core/device_info.hpp"
+#include "runtime/workspace.hpp"
+
+namespace switchblas {
+
+class Scratch {
+ public:
+  Scratch(int64_t bytes, Workspace workspace, cudaStream_t stream, const DeviceInfo& device)
+      : data_(workspace.data), stream_(stream) {
+    if (bytes > workspace.bytes) allocate(bytes, workspace, device);
+  }
+  Scratch(const Scratch&) = delete;
+  Scratch& operator=(const Scratch&) = delete;
+  // Work that is already on the stream keeps the memory until it has run.
+  ~Scratch() {
+    if (origin_ == Origin::pool) returnToPool();
+  }
+
+  bool isAvailable() const { return origin_ != Origin::nowhere; }
+  void* data() const { return data_; }
+
+ private:
+  enum class Origin : uint8_t { workspace, pool, graph, nowhere };
+
+  void allocate(int64_t bytes, Workspace workspace, const DeviceInfo& device);
+  void returnToPool();
+
+  void* data_;
+  cudaStream_t stream_;
+  Origin origin_ = Origin::workspace;
+};
+
+}  // namespace switchblas

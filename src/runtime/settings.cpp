@@ -1,0 +1,75 @@
+#include "runtime/settings.hpp"
+
+#include <cstdlib>
+#include <stdexcept>
+
+#include "core/names.hpp"
+#include "kernels/catalogue.hpp"
+#include "runtime/log.hpp"
+#include "runtime/rank.hpp"
+
+namespace switchblas {
+namespace {
+
+// The place of `value` among `choices`.
+int oneOf(std::string_view value, std::initializer_list<std::string_view> choices) {
+  std::string expected;
+  int index = 0;
+  for (const std::string_view choice : choices) {
+    if (equalIgnoringCase(value, choice)) return index;
+    expected.append(index++ == 0 ? "expected " : " or ").append(choice);
+  }
+  throw std::runtime_error(expected);
+}
+
+bool isOn(std::string_view value) { return oneOf(value, {"0", "1"}) == 1; }
+
+void refuseIfOn(std::string_view value) {
+  if (isOn(value)) throw std::runtime_error("this release does not have that mode");
+}
+
+}  // namespace
+
+Settings settingsFromEnvironment(const std::function<void(const std::string&)>& complain) {
+  using Text = const std::string&;
+  const auto read = [&](Text name, const std::function<void(Text)>& use) {
+    const char* const value = std::getenv(name.c_str());
+    if (value == nullptr || *value == '\0') return;
+    try {
+      use(value);
+    } catch (const std::exception& error) {
+      complain(name + "=" + value + " is ignored: " + error.what());
+    }
+  };
+
+  Settings s;
+  read("SWITCHBLAS_DISABLE", [&](Text value) { s.disabled = isOn(value); });
+  read("SWITCHBLAS_FALLBACK", [&](Text value) {
+    s.neverFallsBack = oneOf(value, {"auto", "never"}) == 1;
+  });
+  read("SWITCHBLAS_FP32", [&](Text value) {
+    s.nativeFp32 = oneOf(value, {"auto", "native"}) == 1;
+  });
+  read("NVIDIA_TF32_OVERRIDE", [&](Text value) { s.tf32Override = isOn(value); });
+  read("SWITCHBLAS_LOG", [&](Text value) {
+    s.log = static_cast<LogLevel>(oneOf(value, {"off", "summary", "calls"}));
+  });
+  if (s.log != LogLevel::off) {
+    read("SWITCHBLAS_LOG_FILE", [](Text path) { logToFile(pathOfRank(path)); });
+  }
+  read("SWITCHBLAS_KERNEL", [&](Text name) { s.forcedKernel = kernelNamed(name); });
+  read("SWITCHBLAS_TABLE", [&](Text path) { s.userTable = loadTable(path); });
+  read("SWITCHBLAS_RECORD",
+       [&](Text path) { s.recorder = std::make_shared<Recorder>(pathOfRank(path)); });
+  read("SWITCHBLAS_VERIFY", refuseIfOn);
+  read("SWITCHBLAS_BATCH_INVARIANT", refuseIfOn);
+  return s;
+}
+
+int kernelNamed(std::string_view name) {
+  if (const std::optional<int> index = findKernel(kernelSpecs(), name)) return *index;
+  throw std::runtime_error("no kernel is called '" + std::string(name) +
+                           "'; `switchblas kernels` lists them");
+}
+
+}  // namespace switchblas

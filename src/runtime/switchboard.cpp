@@ -1,0 +1,101 @@
+#include "runtime/switchboard.hpp"
+
+#include <pthread.h>
+
+#include "core/legality.hpp"
+#include "kernels/catalogue.hpp"
+#include "runtime/immortal.hpp"
+#include "runtime/log.hpp"
+#include "runtime/real_cublas.hpp"
+
+namespace switchblas {
+namespace {
+
+// A plain pointer, freed through a pthread key: a thread_local object would be destroyed before
+// the main thread's exit handlers run.
+constinit thread_local ThreadState* threadState = nullptr;
+
+void freeThreadState(void* state) {
+  delete static_cast<ThreadState*>(state);
+  threadState = nullptr;
+}
+
+struct Process {
+  Process() { pthread_key_create(&threadKey, freeThreadState); }
+
+  std::mutex mutex;
+  std::shared_ptr<const Switchboard> board =
+      std::make_shared<Switchboard>(settingsFromEnvironment(warn));
+  std::atomic<const Switchboard*> newest = board.get();  // only ever compared
+  pthread_key_t threadKey{};
+};
+
+bool cublasIsPresent() {
+  static const auto real = SWITCHBLAS_REAL(cublasSgemm_v2);
+  return real.exists();
+}
+
+void warnOfIllegalKernel(int kernel, const Problem& problem, const DeviceInfo& device) {
+  const KernelSpec& spec = kernelSpecs()[static_cast<size_t>(kernel)];
+  warn("the forced kernel " + spec.name + " cannot run " + toString(problem) + " (" +
+       std::string(whyPlanIsIllegal(spec, {.kernel = kernel}, problem, device)) +
+       "); such calls get the usual choice");
+}
+
+}  // namespace
+
+std::optional<Choice> Switchboard::choose(const Problem& problem, const DeviceInfo& device) const {
+  const std::optional<Choice> choice = selectorFor(device).choose(problem);
+  const bool passedOver = settings_.forcedKernel && choice && choice->source != Source::forced;
+  if (passedOver && problem.k > 0 && !warnedOfForcedKernel_.test_and_set()) {
+    warnOfIllegalKernel(*settings_.forcedKernel, problem, device);
+  }
+  return choice;
+}
+
+Outcome Switchboard::outcomeOf(const Problem& problem, const std::optional<Choice>& choice) const {
+  if (!choice) return Outcome::declined("no kernel for this GPU", problem);
+  const bool insists = settings_.neverFallsBack || settings_.forcedKernel;
+  if (choice->advice == Advice::serve || insists || !cublasIsPresent()) {
+    return Outcome::served(problem, *choice);
+  }
+  return Outcome::declined(choice->advice == Advice::cublasMeasuredFaster
+                               ? "cuBLAS measured faster"
+                               : "no table for this GPU (see `switchblas tune`)",
+                           problem);
+}
+
+const Selector& Switchboard::selectorFor(const DeviceInfo& device) const {
+  const std::lock_guard lock(mutex_);
+  SelectorOptions options{
+      .forcedKernel = settings_.forcedKernel, .userTable = settings_.userTable, .warn = warn};
+  return selectors_
+      .try_emplace({device.ordinal, device.name}, kernelSpecs(), device, std::move(options))
+      .first->second;
+}
+
+ThreadState& thisThread() {
+  Process& process = immortal<Process>();
+  if (threadState == nullptr) {
+    threadState = new ThreadState;
+    pthread_setspecific(process.threadKey, threadState);
+  }
+  ThreadState& state = *threadState;
+  if (state.board.get() != process.newest.load(std::memory_order_acquire)) {
+    const std::lock_guard lock(process.mutex);
+    state.board = process.board;
+    state.plans.clear();
+  }
+  return state;
+}
+
+void changeSettings(const std::function<void(Settings&)>& change) {
+  Process& process = immortal<Process>();
+  const std::lock_guard lock(process.mutex);
+  Settings settings = process.board->settings();
+  change(settings);
+  process.board = std::make_shared<Switchboard>(std::move(settings));
+  process.newest.store(process.board.get(), std::memory_order_release);
+}
+
+}  // namespace switchblas

@@ -1,0 +1,49 @@
+// One state of the settings, with the selectors that follow from it. A change of settings makes a
+// new Switchboard, and each thread moves to it, with an empty plan cache, at its next call.
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <mutex>
+
+#include "heuristics/selector.hpp"
+#include "runtime/outcome.hpp"
+#include "runtime/plan_cache.hpp"
+#include "runtime/settings.hpp"
+
+namespace switchblas {
+
+class Switchboard {
+ public:
+  explicit Switchboard(Settings settings) : settings_(std::move(settings)) {}
+
+  const Settings& settings() const { return settings_; }
+
+  // Empty if no kernel serves the problem's type on this device.
+  std::optional<Choice> choose(const Problem& problem, const DeviceInfo& device) const;
+
+  // Served with `choice`, or declined if there is none or cuBLAS should get the call.
+  Outcome outcomeOf(const Problem& problem, const std::optional<Choice>& choice) const;
+
+ private:
+  const Selector& selectorFor(const DeviceInfo& device) const;
+
+  const Settings settings_;
+  mutable std::mutex mutex_;
+  mutable std::map<std::pair<int, std::string>, Selector> selectors_;
+  mutable std::atomic_flag warnedOfForcedKernel_;
+};
+
+// All that a repeated call touches, which therefore needs no lock.
+struct ThreadState {
+  std::shared_ptr<const Switchboard> board;
+  PlanCache plans;
+  std::optional<Outcome> latest;
+};
+
+// Up to date with the settings. The first call in a process reads the environment.
+ThreadState& thisThread();
+
+void changeSettings(const std::function<void(Settings&)>& change);
+
+}  // namespace switchblas
