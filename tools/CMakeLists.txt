@@ -7,10 +7,15 @@ if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/tuner/CMakeLists.txt)
 endif()
 
 add_executable(switchblas_cli
+  cli/bench_command.cpp
+  cli/bench_race.cpp
+  cli/bench_report.cpp
   cli/main.cpp
   cli/options.cpp
 )
 target_link_libraries(switchblas_cli PRIVATE
   switchblas_harness CLI11::CLI11 nlohmann_json::nlohmann_json)
-target_compile_definitions(switchblas_cli PRIVATE SWITCHBLAS_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(switchblas_cli PRIVATE
+  FMT_HEADER_ONLY SWITCHBLAS_VERSION="${PROJECT_VERSION}")
+add_dependencies(switchblas_cli switchblas)
 set_target_properties(switchblas_cli PROPERTIES OUTPUT_NAME switchblas)

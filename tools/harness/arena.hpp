@@ -2,8 +2,6 @@
 // the input type changes.
 #pragma once
 
-#include <optional>
-
 #include "tools/harness/gpu.hpp"
 
 namespace switchblas::harness {
@@ -11,8 +9,11 @@ namespace switchblas::harness {
 class Arena {
  public:
   static constexpr int kMaxSets = 100;
+  // Far more than any L2, so that operands are cold again when a round comes back to them.
+  static constexpr int64_t kInputBytes = int64_t{4} << 30;
 
-  explicit Arena(const Gpu& gpu);
+  // Grows beyond `inputBytes` only for a problem that needs more for a single set.
+  explicit Arena(const Gpu& gpu, int64_t inputBytes = kInputBytes);
 
   // Between 1 and kMaxSets sets of operands that share no memory, with alpha = 1, beta = 0 and
   // inputs uniform in [-1, 1]. They have exactly the problem's alignments, with tight leading
@@ -21,11 +22,15 @@ class Arena {
   std::vector<Operands> operandsFor(const Problem& problem);
 
  private:
+  void fillInputs(DataType type, int64_t bytes);
+  void usePointerArrays(std::vector<Operands>& sets, const Problem& problem);
+
   const Gpu& gpu_;
   DeviceBuffer inputs_;
   DeviceBuffer outputs_;
   DeviceBuffer pointers_;
-  std::optional<DataType> filledWith_;
+  DataType filledType_ = DataType::f32;
+  int64_t filledBytes_ = 0;
 };
 
 }  // namespace switchblas::harness

@@ -14,6 +14,14 @@ struct CallRefused : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+struct LastChoice {
+  std::string kernel;
+  std::string source;
+  std::string reduction;
+  int splitK = 0;
+  bool forwarded = false;
+};
+
 class BlasLibrary {
  public:
   enum class Kind : uint8_t {
@@ -30,6 +38,9 @@ class BlasLibrary {
 
   // Throws if the library does not export `name`.
   void* symbol(const char* name) const;
+
+  // What switchblas did with this thread's latest call.
+  LastChoice lastChoice() const;
 
  private:
   struct State;

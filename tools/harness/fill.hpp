@@ -10,8 +10,8 @@ enum class Distribution : uint8_t {
   uniform,        // in [-1, 1]
   normal,         // mean 0, variance 1
   positive,       // in (0, 1]
-  wideRange,      // normal, times a power of two from 2^-20 to 2^20
-  cancelling,     // 1 + normal / 1024, with alternating signs: sums against data near 1 cancel
+  wideRange,      // normal, times a power of two from 2^-20 to 2^20; too wide for f16
+  cancelling,     // nearOne, negated in the second half of each column
   nearOne,        // 1 + normal / 1024
   smallIntegers,  // -2 to 2, so that sums are exact in any order
   nan,            // every bit set
@@ -25,7 +25,7 @@ void fill(const Gpu& gpu, void* data, DataType type, int64_t count, Distribution
 void fill(const Gpu& gpu, const Matrix& matrix, Extent extent, int64_t batch, DataType type,
           Distribution distribution, uint64_t seed = 0);
 
-// Reads all of `buffer`, which pushes everything else out of L2 if it is large enough.
+// Reads all of `buffer`, whose content must not matter, to push everything else out of L2.
 void readThrough(const Gpu& gpu, const DeviceBuffer& buffer);
 
 }  // namespace switchblas::harness

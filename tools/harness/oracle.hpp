@@ -25,7 +25,7 @@ class Oracle {
   // Takes the product of these operands, which have alpha = 1 and beta = 0, as the one to match.
   void expect(const Problem& problem, const Operands& operands);
 
-  // Fills D with NaN, runs `contender` on the expected operands and measures what it wrote.
+  // Spoils the sampled outputs, runs `contender` on the expected operands and measures them.
   Error errorOf(const Contender& contender);
 
  private:

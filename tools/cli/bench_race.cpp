@@ -1,0 +1,49 @@
+#include "tools/cli/bench_race.hpp"
+
+#include <array>
+
+namespace switchblas::cli {
+
+BenchRace::BenchRace(harness::Effort effort, bool rivalIsNeverNative)
+    : effort_(effort), rivalIsNeverNative_(rivalIsNeverNative) {}
+
+BenchRow BenchRace::run(const harness::Shape& shape) {
+  BenchRow row{.shape = shape};
+  try {
+    measure(row);
+  } catch (const std::runtime_error& error) {
+    row.fault += error.what();
+    harness::check(cudaStreamSynchronize(gpu_.stream()),
+                   toString(shape.problem) + " " + row.choice.kernel);
+  }
+  return row;
+}
+
+// While a step runs, `row.fault` holds the words that its exception would complete.
+void BenchRace::measure(BenchRow& row) {
+  const Problem& problem = row.shape.problem;
+  Problem rivalProblem = problem;
+  if (rivalIsNeverNative_) rivalProblem.precision = Precision::standard;
+  const std::array contenders{cublas_.contender(rivalProblem), switchblas_.contender(problem)};
+  const std::vector<Operands> operands = arena_.operandsFor(problem);
+  oracle_.expect(problem, operands.front());
+
+  row.fault = "not served: ";
+  const harness::Contender noteChoice = [&](const Operands& set) {
+    contenders[1](set);
+    row.choice = switchblas_.lastChoice();
+  };
+  row.error = oracle_.errorOf(noteChoice).normwise;
+  if (row.choice.forwarded) throw harness::CallRefused(row.choice.source);
+
+  row.fault = "no rival: ";
+  row.cublasError = oracle_.errorOf(contenders[0]).normwise;
+
+  row.fault = "not timed: ";
+  const std::vector<double> times = timer_.race(contenders, operands, effort_);
+  row.cublasMicroseconds = times[0];
+  row.microseconds = times[1];
+  row.fault = harness::isAcceptable(problem, row.error, row.cublasError) ? "" : "wrong result";
+}
+
+}  // namespace switchblas::cli

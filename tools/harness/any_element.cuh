@@ -1,0 +1,108 @@
+// Elements of a type known only at run time, as doubles. The harness's kernels share nothing with
+// the kernels that they judge.
+#pragma once
+
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+
+#include <algorithm>
+
+#include "core/integer_math.hpp"
+#include "core/operands.hpp"
+
+namespace switchblas::harness {
+
+constexpr int kThreads = 256;
+
+// For kernels that stride over `count` items.
+inline unsigned blocksFor(int64_t count, int itemsPerBlock = kThreads) {
+  return static_cast<unsigned>(std::clamp<int64_t>(ceilDiv(count, itemsPerBlock), 1, 8192));
+}
+
+__device__ inline int64_t firstIndex() { return int64_t{blockIdx.x} * kThreads + threadIdx.x; }
+__device__ inline int64_t indexStride() { return int64_t{gridDim.x} * kThreads; }
+
+struct Position {
+  int64_t row = 0;
+  int64_t column = 0;
+  int64_t batch = 0;
+};
+
+__device__ inline Position positionOf(int64_t index, Extent extent) {
+  if (index < extent.rows) return {index};
+  const int64_t column = index / extent.rows;
+  return {index % extent.rows, column % extent.columns, column / extent.columns};
+}
+
+__device__ inline void* addressOf(const Matrix& matrix, DataType type, Position at,
+                                  bool pointerArrays = false) {
+  const void* base =
+      pointerArrays ? static_cast<const void* const*>(matrix.data)[at.batch] : matrix.data;
+  const int64_t index = matrix.offset + at.row + at.column * matrix.ld +
+                        (pointerArrays ? 0 : at.batch * matrix.batchStride);
+  return static_cast<char*>(const_cast<void*>(base)) + index * sizeOf(type);
+}
+
+__device__ inline double load(const void* address, DataType type) {
+  switch (type) {
+    case DataType::f16:
+      return __half2float(*static_cast<const __half*>(address));
+    case DataType::bf16:
+      return __bfloat162float(*static_cast<const __nv_bfloat16*>(address));
+    case DataType::f32:
+      return *static_cast<const float*>(address);
+    case DataType::f64:
+      return *static_cast<const double*>(address);
+    case DataType::i8:
+      return *static_cast<const int8_t*>(address);
+    default:
+      return *static_cast<const int32_t*>(address);
+  }
+}
+
+__device__ inline void store(void* address, DataType type, double value) {
+  switch (type) {
+    case DataType::f16:
+      *static_cast<__half*>(address) = __float2half_rn(static_cast<float>(value));
+      break;
+    case DataType::bf16:
+      *static_cast<__nv_bfloat16*>(address) = __float2bfloat16_rn(static_cast<float>(value));
+      break;
+    case DataType::f32:
+      *static_cast<float*>(address) = static_cast<float>(value);
+      break;
+    case DataType::f64:
+      *static_cast<double*>(address) = value;
+      break;
+    case DataType::i8:
+      *static_cast<int8_t*>(address) = static_cast<int8_t>(__double2int_rn(value));
+      break;
+    default:
+      *static_cast<int32_t*>(address) = __double2int_rn(value);
+  }
+}
+
+__device__ inline void setBytes(void* address, DataType type, uint8_t byte) {
+  for (int i = 0; i < sizeOf(type); ++i) static_cast<uint8_t*>(address)[i] = byte;
+}
+
+// Element `at` of op(A) and of op(B).
+__device__ inline double loadA(const Problem& problem, const Operands& operands, Position at) {
+  if (transposesA(problem.layout)) at = {at.column, at.row, at.batch};
+  return load(addressOf(operands.a, problem.input, at, problem.pointerArrays), problem.input);
+}
+
+__device__ inline double loadB(const Problem& problem, const Operands& operands, Position at) {
+  if (transposesB(problem.layout)) at = {at.column, at.row, at.batch};
+  return load(addressOf(operands.b, problem.input, at, problem.pointerArrays), problem.input);
+}
+
+// 64 well-mixed bits for each key: the SplitMix64 generator, addressed by position.
+__device__ inline uint64_t randomBits(uint64_t key) {
+  uint64_t bits = (key + 1) * 0x9E3779B97F4A7C15;
+  bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9;
+  bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB;
+  return bits ^ (bits >> 31);
+}
+
+}  // namespace switchblas::harness

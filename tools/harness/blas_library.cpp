@@ -1,0 +1,165 @@
+#include "tools/harness/blas_library.hpp"
+
+#include <cublas_v2.h>
+#include <dlfcn.h>
+#include <switchblas/switchblas.h>
+
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <filesystem>
+
+namespace switchblas::harness {
+namespace {
+
+constexpr int64_t kWorkspaceBytes = int64_t{32} << 20;
+
+// Libraries are never closed: their exit handlers and thread-local state outlive any handle.
+void* openFirstOf(const std::vector<std::string>& paths) {
+  for (const std::string& path : paths) {
+    if (void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL)) return library;
+  }
+  throw std::runtime_error("cannot load " + paths.front() + ": " + dlerror());
+}
+
+void* openCublas() {
+  // cuBLAS imports cublasLtMatmul, so a preloaded switchblas would be racing against itself.
+  if (dlsym(RTLD_DEFAULT, "switchblasGetVersion") != nullptr) {
+    throw std::runtime_error("cannot measure cuBLAS while libswitchblas.so is preloaded");
+  }
+  return openFirstOf({"libcublas.so.13", SWITCHBLAS_TOOLKIT_LIBRARIES "/libcublas.so.13",
+                      "/usr/local/cuda/lib64/libcublas.so.13"});
+}
+
+void* openSwitchblas() {
+  const std::filesystem::path bin = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  return openFirstOf({bin.parent_path() / "lib" / "libswitchblas.so"});
+}
+
+void* symbolOf(void* library, const std::string& name) {
+  if (void* address = dlsym(library, name.c_str())) return address;
+  throw std::runtime_error(std::string("cannot call ") + dlerror());
+}
+
+// Calls a function whose parameters have exactly the types of these arguments.
+template <class... Arguments>
+cublasStatus_t call(void* function, Arguments... arguments) {
+  return reinterpret_cast<cublasStatus_t (*)(Arguments...)>(function)(arguments...);
+}
+
+void require(cublasStatus_t status, const char* name) {
+  if (status == CUBLAS_STATUS_SUCCESS) return;
+  const bool unsupported = status == CUBLAS_STATUS_NOT_SUPPORTED;
+  throw CallRefused(std::string(name) + " returned " +
+                    (unsupported ? "NOT_SUPPORTED" : "status " + std::to_string(status)));
+}
+
+cudaDataType_t cudaTypeOf(DataType type) {
+  constexpr std::array kTypes{CUDA_R_16F, CUDA_R_16BF, CUDA_R_32F,
+                              CUDA_R_64F, CUDA_R_8I,   CUDA_R_32I};
+  return kTypes.at(static_cast<size_t>(type));
+}
+
+cublasComputeType_t computeTypeOf(const Problem& problem) {
+  const bool native = problem.precision == Precision::native;
+  if (problem.output == DataType::i32) {
+    return native ? CUBLAS_COMPUTE_32I_PEDANTIC : CUBLAS_COMPUTE_32I;
+  }
+  if (problem.output == DataType::f64) {
+    return native ? CUBLAS_COMPUTE_64F_PEDANTIC : CUBLAS_COMPUTE_64F;
+  }
+  if (problem.precision == Precision::tf32) return CUBLAS_COMPUTE_32F_FAST_TF32;
+  return native ? CUBLAS_COMPUTE_32F_PEDANTIC : CUBLAS_COMPUTE_32F;
+}
+
+union HostScalar {
+  float f32;
+  double f64;
+  int32_t i32;
+};
+
+HostScalar hostScalar(const Scalar& scalar, DataType output) {
+  if (output == DataType::f64) return {.f64 = scalar.value};
+  if (output == DataType::i32) return {.i32 = static_cast<int32_t>(scalar.value)};
+  return {.f32 = static_cast<float>(scalar.value)};
+}
+
+cublasOperation_t operationOf(bool transposed) { return transposed ? CUBLAS_OP_T : CUBLAS_OP_N; }
+
+const char* entryPointOf(const Problem& problem) {
+  if (problem.pointerArrays) return "cublasGemmBatchedEx";
+  return problem.batch > 1 ? "cublasGemmStridedBatchedEx" : "cublasGemmEx";
+}
+
+// `Size` is int, or int64_t for the entry points that end in _64.
+template <class Size>
+cublasStatus_t gemm(void* entry, cublasHandle_t handle, const Problem& p, const Operands& o) {
+  const HostScalar alpha = hostScalar(o.alpha, p.output);
+  const HostScalar beta = hostScalar(o.beta, p.output);
+  const cudaDataType_t in = cudaTypeOf(p.input);
+  const cudaDataType_t out = cudaTypeOf(p.output);
+  const auto size = [](int64_t value) { return static_cast<Size>(value); };
+  const auto callWith = [&](auto... middle) {
+    return call(entry, handle, operationOf(transposesA(p.layout)),
+                operationOf(transposesB(p.layout)), size(p.m), size(p.n), size(p.k), &alpha,
+                middle..., computeTypeOf(p), CUBLAS_GEMM_DEFAULT);
+  };
+  if (p.pointerArrays) {
+    return callWith(o.a.data, in, size(o.a.ld), o.b.data, in, size(o.b.ld), &beta, o.d.data, out,
+                    size(o.d.ld), size(p.batch));
+  }
+  if (p.batch > 1) {
+    return callWith(o.a.data, in, size(o.a.ld), o.a.batchStride, o.b.data, in, size(o.b.ld),
+                    o.b.batchStride, &beta, o.d.data, out, size(o.d.ld), o.d.batchStride,
+                    size(p.batch));
+  }
+  return callWith(o.a.data, in, size(o.a.ld), o.b.data, in, size(o.b.ld), &beta, o.d.data, out,
+                  size(o.d.ld));
+}
+
+}  // namespace
+
+struct BlasLibrary::State {
+  void* cublas = openCublas();
+  void* library = nullptr;
+  DeviceBuffer workspace{kWorkspaceBytes};
+  cublasHandle_t handle = nullptr;
+};
+
+// As in any program, handles come from cuBLAS, and switchblas sees their settings go by.
+BlasLibrary::BlasLibrary(const Gpu& gpu, Kind kind) : state_(std::make_unique<State>()) {
+  State& state = *state_;
+  state.library = kind == Kind::cublas ? state.cublas : openSwitchblas();
+  const auto run = [this](const char* name, auto... arguments) {
+    require(call(symbol(name), arguments...), name);
+  };
+  if (kind == Kind::switchblas) run("switchblasSetFallback", SWITCHBLAS_FALLBACK_NEVER);
+  run("cublasCreate_v2", &state.handle);
+  run("cublasSetStream_v2", state.handle, gpu.stream());
+  run("cublasSetWorkspace_v2", state.handle, state.workspace.data(), size_t{kWorkspaceBytes});
+}
+
+BlasLibrary::~BlasLibrary() {
+  if (void* destroy = dlsym(state_->library, "cublasDestroy_v2")) call(destroy, state_->handle);
+}
+
+Contender BlasLibrary::contender(const Problem& problem) const {
+  // Half of the range is left for padding in the leading dimensions.
+  const bool wide = std::max({problem.m, problem.n, problem.k, problem.batch}) > INT_MAX / 2;
+  const char* name = entryPointOf(problem);
+  void* entry = symbolOf(state_->library, std::string(name) + (wide ? "_64" : ""));
+  const auto multiply = wide ? gemm<int64_t> : gemm<int>;
+  return [=, handle = state_->handle](const Operands& operands) {
+    require(multiply(entry, handle, problem, operands), name);
+  };
+}
+
+void* BlasLibrary::symbol(const char* name) const { return symbolOf(state_->library, name); }
+
+LastChoice BlasLibrary::lastChoice() const {
+  switchblasChoice_t choice{.size = sizeof choice};
+  require(call(symbol("switchblasGetLastChoice"), &choice), "switchblasGetLastChoice");
+  return {choice.kernel, choice.source, choice.reduction, choice.splitK, choice.forwarded != 0};
+}
+
+}  // namespace switchblas::harness

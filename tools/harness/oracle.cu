@@ -1,0 +1,114 @@
+#include <cmath>
+#include <limits>
+
+#include "tools/harness/any_element.cuh"
+#include "tools/harness/oracle.hpp"
+
+namespace switchblas::harness {
+namespace {
+
+struct Sample {
+  void* address;
+  double exact;
+  double magnitude;  // this element of |A||B|
+  double result;
+};
+
+int sampleCount(const Problem& problem) {
+  return static_cast<int>(
+      std::min<int64_t>(problem.m * problem.n * problem.batch, Oracle::kSamples));
+}
+
+// Every output if there are few. Otherwise the corners, where tiles are ragged, then random ones.
+__device__ Position samplePosition(const Problem& p, int sample) {
+  const int64_t outputs = p.m * p.n * p.batch;
+  if (outputs <= Oracle::kSamples) return positionOf(sample, storedC(p));
+  if (sample >= 8) return positionOf(randomBits(sample) % outputs, storedC(p));
+  return {(sample & 1) * (p.m - 1), (sample >> 1 & 1) * (p.n - 1), (sample >> 2) * (p.batch - 1)};
+}
+
+// One block for each sample, with its threads along k.
+__global__ void multiplySamples(Problem problem, Operands operands, Sample* samples) {
+  __shared__ double sums[kThreads];
+  __shared__ double magnitudes[kThreads];
+  const int thread = threadIdx.x;
+  const Position at = samplePosition(problem, blockIdx.x);
+  double sum = 0;
+  double magnitude = 0;
+  for (int64_t i = thread; i < problem.k; i += kThreads) {
+    const double product = loadA(problem, operands, {at.row, i, at.batch}) *
+                           loadB(problem, operands, {i, at.column, at.batch});
+    sum += product;
+    magnitude += fabs(product);
+  }
+  sums[thread] = sum;
+  magnitudes[thread] = magnitude;
+  for (int half = kThreads / 2; half > 0; half /= 2) {
+    __syncthreads();
+    if (thread >= half) continue;
+    sums[thread] += sums[thread + half];
+    magnitudes[thread] += magnitudes[thread + half];
+  }
+  if (thread > 0) return;
+  void* address = addressOf(operands.d, problem.output, at, problem.pointerArrays);
+  samples[blockIdx.x] = {address, sums[0], magnitudes[0]};
+}
+
+__global__ void spoilResults(const Sample* samples, int count, DataType type) {
+  if (firstIndex() < count) setBytes(samples[firstIndex()].address, type, 0xff);
+}
+
+__global__ void gatherResults(Sample* samples, int count, DataType type) {
+  if (firstIndex() >= count) return;
+  Sample& sample = samples[firstIndex()];
+  sample.result = load(sample.address, type);
+}
+
+Error measure(const std::vector<Sample>& samples) {
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  double squaredDifference = 0;
+  double squaredExact = 0;
+  double worst = 0;
+  for (const Sample& sample : samples) {
+    const double difference = std::abs(sample.result - sample.exact);
+    if (!std::isfinite(difference)) return {kInfinity, kInfinity};
+    squaredDifference += difference * difference;
+    squaredExact += sample.exact * sample.exact;
+    if (difference > 0) worst = std::max(worst, difference / sample.magnitude);
+  }
+  return {squaredDifference == 0 ? 0 : std::sqrt(squaredDifference / squaredExact), worst};
+}
+
+double errorFloorOf(const Problem& problem) {
+  if (problem.input == DataType::f64) return 1e-14;
+  if (problem.output != DataType::f32) return 0;
+  return problem.precision == Precision::tf32 ? 3.5e-4 : 3e-7;
+}
+
+}  // namespace
+
+bool isAcceptable(const Problem& problem, double error, double cublasError) {
+  if (problem.output == DataType::i32) return error == 0;
+  return std::isfinite(error) && (error <= 1.5 * cublasError || error < errorFloorOf(problem));
+}
+
+Oracle::Oracle(const Gpu& gpu) : gpu_(gpu), samples_(kSamples * sizeof(Sample)) {}
+
+void Oracle::expect(const Problem& problem, const Operands& operands) {
+  problem_ = problem;
+  operands_ = operands;
+  multiplySamples<<<sampleCount(problem), kThreads, 0, gpu_.stream()>>>(problem, operands,
+                                                                        samples_.data<Sample>());
+  check(cudaGetLastError(), "multiplying in FP64");
+}
+
+Error Oracle::errorOf(const Contender& contender) {
+  const int count = sampleCount(problem_);
+  Sample* samples = samples_.data<Sample>();
+  spoilResults<<<blocksFor(count), kThreads, 0, gpu_.stream()>>>(samples, count, problem_.output);
+  contender(operands_);
+  gatherResults<<<blocksFor(count), kThreads, 0, gpu_.stream()>>>(samples, count, problem_.output);
+  return measure(gpu_.download<Sample>(samples, count));
+}
+
+}  // namespace switchblas::harness

@@ -1,0 +1,223 @@
+#include "tools/harness/shape_file.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <charconv>
+#include <cstring>
+#include <fstream>
+#include <regex>
+
+#include "core/names.hpp"
+#include "core/operands.hpp"
+#include "tools/harness/csv.hpp"
+
+namespace switchblas::harness {
+namespace {
+
+constexpr size_t kMaxQuotedBytes = 40;
+constexpr std::string_view kRecordingMark = "# switchblas recording, format ";
+constexpr std::array<std::string_view, 14> kColumns{
+    "suite",          "type",         "layout",    "m",       "n",       "k",
+    "batch",          "output",       "precision", "align_a", "align_b", "align_c",
+    "pointer_arrays", "scratch_limit"};
+
+std::string_view cellOf(const ShapeCells& cells, std::string_view column) {
+  const auto found = cells.find(column);
+  return found == cells.end() ? std::string_view() : found->second;
+}
+
+[[noreturn]] void reject(const ShapeCells& cells, std::string_view column,
+                         const std::string& expected) {
+  const std::string_view cell = cellOf(cells, column);
+  const std::string shown =
+      printable(cell.substr(0, kMaxQuotedBytes)) + (cell.size() > kMaxQuotedBytes ? "..." : "");
+  throw std::runtime_error(std::string(column) + " is " +
+                           (cell.empty() ? "missing" : "'" + shown + "'") + "; expected " +
+                           expected);
+}
+
+// Also as spreadsheets write them: 4096.0, or 1,048,576. "4.000" is refused: it could be either.
+std::optional<int64_t> parseWholeNumber(std::string_view cell) {
+  static const std::regex kGrouped(R"(([1-9]\d{0,2}([, '_]\d{3})+|\d+)([.,]00?)?)");
+  constexpr size_t kMaxLength = 30;
+  std::string digits(cell);
+  if (cell.find_first_not_of("0123456789") != std::string_view::npos) {
+    std::cmatch match;
+    if (cell.size() > kMaxLength || !std::regex_match(cell.begin(), cell.end(), match, kGrouped)) {
+      return std::nullopt;
+    }
+    digits = match.str(1);
+    std::erase_if(digits, [](char c) { return c < '0' || c > '9'; });
+  }
+  int64_t value = 0;
+  const auto result = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+  return result.ec == std::errc() ? std::optional(value) : std::nullopt;
+}
+
+int64_t numberOf(const ShapeCells& cells, std::string_view column, int64_t least, int64_t most,
+                 std::optional<int64_t> ifEmpty = std::nullopt) {
+  const std::string_view cell = cellOf(cells, column);
+  const std::optional<int64_t> value = cell.empty() ? ifEmpty : parseWholeNumber(cell);
+  if (value && *value >= least && *value <= most) return *value;
+  reject(cells, column,
+         "a whole number from " + std::to_string(least) + " to " + std::to_string(most));
+}
+
+void readTypes(const ShapeCells& cells, Problem& problem) {
+  if (cells.contains("type") && !setShapeType(problem, cellOf(cells, "type"))) {
+    reject(cells, "type", "f32, tf32, f16, bf16, f64 or i8");
+  }
+  if (const std::string_view name = cellOf(cells, "output"); !name.empty()) {
+    const DataType wide = problem.input == DataType::f64 ? DataType::f64 : DataType::f32;
+    const std::optional<DataType> output = parseDataType(name);
+    if (!output || (*output != problem.output && *output != wide)) {
+      const std::string usual(nameOf(problem.output));
+      reject(cells, "output", problem.output == wide ? usual : usual + " or f32");
+    }
+    problem.output = *output;
+  }
+  if (const std::string_view name = cellOf(cells, "precision"); !name.empty()) {
+    const std::optional<Precision> precision = parsePrecision(name);
+    if (!precision || (*precision == Precision::tf32 && problem.input != DataType::f32)) {
+      reject(cells, "precision", "standard, native or, for f32, tf32");
+    }
+    problem.precision = *precision;
+  }
+}
+
+void readAlignment(const ShapeCells& cells, std::string_view column, DataType type,
+                   uint8_t& alignment) {
+  alignment =
+      static_cast<uint8_t>(numberOf(cells, column, sizeOf(type), kFullAlignment, alignment));
+  if (!std::has_single_bit(alignment)) reject(cells, column, "a power of two");
+}
+
+// "Align A" and "align-a" both mean align_a.
+std::string columnName(std::string name) {
+  for (char& c : name) {
+    c = c == ' ' || c == '-' ? '_' : static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  }
+  return name;
+}
+
+struct Header {
+  std::vector<std::string> columns;
+  char separator = ',';
+};
+
+// A header is a line that names m, n and k, under any of the usual separators.
+std::optional<Header> parseHeader(std::string_view line) {
+  if (std::ranges::count(line, '"') % 2 != 0) return std::nullopt;
+  for (const char separator : {',', ';', '\t', '|'}) {
+    std::string_view rest = line;
+    Header header{takeCsvRow(rest, separator), separator};
+    std::ranges::transform(header.columns, header.columns.begin(), columnName);
+    const auto count = [&](std::string_view name) {
+      return std::ranges::count(header.columns, name);
+    };
+    if (count("m") == 0 || count("n") == 0 || count("k") == 0) continue;
+    for (const std::string_view name : kColumns) {
+      if (count(name) > 1) throw std::runtime_error("two columns are called " + std::string(name));
+    }
+    return header;
+  }
+  return std::nullopt;
+}
+
+// Empty for a row that holds nothing.
+std::optional<Shape> takeShape(std::string_view& text, const Header& header) {
+  std::vector<std::string> row = takeCsvRow(text, header.separator);
+  if (std::ranges::all_of(row, &std::string::empty)) return std::nullopt;
+  while (row.size() > header.columns.size() && row.back().empty()) row.pop_back();
+  const auto unnamed = std::ranges::find_if_not(header.columns.rbegin(), header.columns.rend(),
+                                                &std::string::empty) -
+                       header.columns.rbegin();
+  if (row.size() > header.columns.size() || row.size() + unnamed < header.columns.size()) {
+    throw std::runtime_error("the row has " + std::to_string(row.size()) +
+                             " cells, but the header has " + std::to_string(header.columns.size()));
+  }
+  ShapeCells cells;
+  for (size_t i = 0; i < row.size(); ++i) cells[header.columns[i]] = std::move(row[i]);
+  return Shape{printable(cellOf(cells, "suite")), parseProblem(cells)};
+}
+
+void checkRecordingFormat(std::string_view line) {
+  if (!line.starts_with(kRecordingMark)) return;
+  line.remove_prefix(kRecordingMark.size());
+  if (line.substr(0, line.find_first_not_of("0123456789")) == "1") return;
+  throw std::runtime_error("this recording has a newer format than this release reads");
+}
+
+}  // namespace
+
+Problem parseProblem(const ShapeCells& cells) {
+  Problem problem{
+      .m = numberOf(cells, "m", 1, kMaxShapeSize),
+      .n = numberOf(cells, "n", 1, kMaxShapeSize),
+      .k = numberOf(cells, "k", 1, kMaxShapeSize),
+      .batch = numberOf(cells, "batch", 1, kMaxShapeSize, 1),
+      .scratchLimit = numberOf(cells, "scratch_limit", 0, INT64_MAX, kDefaultScratchLimit),
+      .pointerArrays = numberOf(cells, "pointer_arrays", 0, 1, 0) == 1};
+  readTypes(cells, problem);
+  if (cells.contains("layout")) {
+    const std::optional<Layout> layout = parseLayout(cellOf(cells, "layout"));
+    if (!layout) reject(cells, "layout", "NN, NT, TN or TT");
+    problem.layout = *layout;
+  }
+  setTightAlignments(problem);
+  if (!problem.pointerArrays) {
+    readAlignment(cells, "align_a", problem.input, problem.alignA);
+    readAlignment(cells, "align_b", problem.input, problem.alignB);
+    readAlignment(cells, "align_c", problem.output, problem.alignC);
+  }
+  return problem;
+}
+
+std::vector<Shape> parseShapes(std::string_view text, const std::string& fileName) {
+  const std::string normalized = normalizeText(text);
+  if (normalized.find('\0') != std::string::npos) {
+    throw std::runtime_error(fileName + ": not a text file; save it as CSV in UTF-8");
+  }
+  std::vector<Shape> shapes;
+  std::optional<Header> header;
+  for (std::string_view rest = normalized; !rest.empty();) {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    try {
+      checkRecordingFormat(line);
+      const bool isComment = line.starts_with('#');
+      // Files that were joined repeat their headers. Lines above the first one are titles.
+      const std::optional<Header> next = isComment ? std::nullopt : parseHeader(line);
+      if (next) header = next;
+      if (isComment || next || !header) {
+        rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+      } else if (std::optional<Shape> shape = takeShape(rest, *header)) {
+        shapes.push_back(*std::move(shape));
+      }
+    } catch (const std::runtime_error& error) {
+      const auto number = 1 + std::count(normalized.data(), line.data(), '\n');
+      throw std::runtime_error(fileName + ":" + std::to_string(number) + ": " + error.what());
+    }
+  }
+  if (!shapes.empty()) return shapes;
+  throw std::runtime_error(fileName + (header ? ": no shapes below the header"
+                                              : ": no header line that names the columns m, n and "
+                                                "k, such as suite,type,layout,m,n,k,batch"));
+}
+
+std::vector<Shape> readShapeFile(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  std::string text;
+  std::array<char, 1 << 16> block{};
+  while (file && std::ssize(text) <= kMaxShapeFileBytes) {
+    file.read(block.data(), block.size());
+    text.append(block.data(), static_cast<size_t>(file.gcount()));
+  }
+  if (std::ssize(text) > kMaxShapeFileBytes) {
+    throw std::runtime_error(path.string() + ": larger than the limit of " +
+                             std::to_string(kMaxShapeFileBytes >> 20) + " MiB");
+  }
+  if (!file.eof()) throw std::runtime_error(path.string() + ": " + std::strerror(errno));
+  return parseShapes(text, path.string());
+}
+
+}  // namespace switchblas::harness
