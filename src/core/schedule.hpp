@@ -80,9 +80,7 @@ int64_t splitTileCount(const Problem& problem, const KernelSpec& spec, const Pla
 // The size of the block in scratch that takes one slice of one tile.
 Extent slotExtent(const Problem& problem, const KernelSpec& spec);
 
-constexpr bool hasSchedule(const KernelSpec& spec) {
-  return !spec.universal && spec.matricesPerBlock == 1;
-}
+constexpr bool hasSchedule(const KernelSpec& spec) { return !spec.universal; }
 
 // For a plan that supports() accepts, of a kernel that hasSchedule().
 Schedule makeSchedule(const Problem& problem, const KernelSpec& spec, const Plan& plan,
