@@ -1,16 +1,24 @@
 # Tests mirror the sources. Files named *_gpu_test.cpp need a GPU and go into
 # switchblas_gpu_tests; the other *_test.cpp files go into switchblas_tests.
 find_package(Catch2 REQUIRED)
+include(Catch)
 
 add_library(switchblas_test_support STATIC support/main.cpp)
 target_link_libraries(switchblas_test_support PUBLIC switchblas_core Catch2::Catch2)
 
-add_executable(switchblas_tests)
-add_executable(switchblas_gpu_tests)
-target_link_libraries(switchblas_tests PRIVATE switchblas_test_support)
-target_link_libraries(switchblas_gpu_tests PRIVATE switchblas_test_support)
+function(switchblas_add_test_program target needs_gpu label)
+  add_executable(${target} support/requirement.cpp)
+  target_compile_definitions(${target} PRIVATE SWITCHBLAS_NEEDS_GPU=${needs_gpu})
+  target_link_libraries(${target} PRIVATE switchblas_test_support switchblas_harness)
+  add_dependencies(${target} switchblas)
+  catch_discover_tests(${target} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77 TIMEOUT 600)
+endfunction()
 
-foreach(folder support core kernels heuristics runtime api tools)
+switchblas_add_test_program(switchblas_tests false cpu)
+switchblas_add_test_program(switchblas_gpu_tests true gpu)
+
+foreach(folder support core kernels heuristics runtime api tools tuner)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

@@ -1,0 +1,171 @@
+#include "tests/kernels/case_runner.hpp"
+
+#include <algorithm>
+
+#include "core/scratch_layout.hpp"
+#include "kernels/catalogue.hpp"
+
+namespace switchblas::test {
+namespace {
+
+using harness::Distribution;
+
+constexpr uint8_t kNanByte = 0xff;
+constexpr int64_t kScratchGuardBytes = 1 << 16;
+constexpr int64_t kFirstBufferBytes = 128 << 20;
+enum Seed : uint8_t { seedA = 1, seedB, seedC, seedBias };
+
+Distribution dataOf(const Variant& variant) {
+  return variant.uniformData ? Distribution::uniform : Distribution::smallIntegers;
+}
+
+bool readsC(Scaling scaling) {
+  return scaling != Scaling::plain && scaling != Scaling::alphaOnly &&
+         scaling != Scaling::zeroBetaOnDevice;
+}
+
+bool isOnDevice(Scaling scaling) { return scaling >= Scaling::onDevice; }
+
+void setScalars(Operands& operands, const Case& testCase) {
+  const Scaling scaling = testCase.variant.scaling;
+  const bool isWhole = !testCase.variant.uniformData || testCase.problem.output == DataType::i32;
+  if (scaling != Scaling::plain) operands.alpha.value = isWhole ? -2 : 0.7F;
+  if (scaling == Scaling::zeroAlphaOnDevice) operands.alpha.value = 0;
+  if (readsC(scaling)) operands.beta.value = isWhole ? 3 : -1.3F;
+  const DataType output = testCase.problem.output;
+  operands.scalarType = sizeOf(output) == 2 ? DataType::f32 : output;
+  if (scaling == Scaling::halvesOnDevice) operands.scalarType = DataType::f16;
+}
+
+// Fills each element once, even where columns or batches share their memory.
+void fillMatrix(const harness::Gpu& gpu, const Matrix& matrix, Extent extent, int64_t batch,
+                DataType type, Distribution data, Seed seed) {
+  if (matrix.ld == 0) extent.columns = 1;
+  harness::fill(gpu, matrix, extent, matrix.batchStride == 0 ? 1 : batch, type, data, seed);
+}
+
+}  // namespace
+
+CaseRunner::CaseRunner(const harness::Gpu& gpu) : gpu_(gpu), scalars_(2 * sizeof(double)) {
+  for (harness::DeviceBuffer* buffer : {&a_, &b_, &c_, &d_, &firstD_}) {
+    buffer->reserve(kFirstBufferBytes);
+  }
+}
+
+std::string CaseRunner::run(const Case& testCase) {
+  const Operands truth = prepareInputs(testCase);
+  const Operands given = disguise(truth, testCase);
+  const int64_t bytes = testCase.d.bytes;
+  multiply(testCase, given, kNanByte);
+  if (testCase.variant.uniformData) {
+    firstD_.reserve(bytes);
+    harness::check(cudaMemcpyAsync(firstD_.data(), d_.data(), static_cast<size_t>(bytes),
+                                   cudaMemcpyDeviceToDevice, gpu_.stream()),
+                   "keeping the first result");
+    multiply(testCase, given, 0x3f);
+    inspector_.compare(Damage::secondRun, d_.data(), firstD_.data(), bytes);
+  }
+  Problem strided = testCase.problem;
+  strided.pointerArrays = false;
+  inspector_.judgeAndErase(strided, truth, !testCase.variant.uniformData);
+  inspector_.compare(Damage::aroundD, d_.data(), nullptr, bytes);
+
+  const std::string findings = inspector_.takeFindings();
+  if (findings.empty()) return {};
+  return findings + " D starts at offset " +
+         std::to_string(testCase.d.first * sizeOf(strided.output)) + " with ld " +
+         std::to_string(testCase.d.ld);
+}
+
+Operands CaseRunner::prepareInputs(const Case& testCase) {
+  const Problem& p = testCase.problem;
+  const Variant& variant = testCase.variant;
+  const Distribution data = dataOf(variant);
+  const auto place = [&](harness::DeviceBuffer& buffer, const Storage& storage, Extent extent,
+                         DataType type, Seed seed, bool isNan) {
+    buffer.reserve(storage.bytes);
+    setBytes(buffer.data(), kNanByte, storage.bytes);
+    const Matrix matrix = storage.in(buffer.data(), type);
+    if (!isNan) fillMatrix(gpu_, matrix, extent, p.batch, type, data, seed);
+    return matrix;
+  };
+  d_.reserve(testCase.d.bytes);
+  const bool isUnread = variant.scaling == Scaling::zeroAlphaOnDevice;
+  Operands operands{.a = place(a_, testCase.a, storedA(p), p.input, seedA, isUnread),
+                    .b = place(b_, testCase.b, storedB(p), p.input, seedB, false),
+                    .d = testCase.d.in(d_.data(), p.output),
+                    .activation = variant.activation};
+  if (readsC(variant.scaling))
+    operands.c = place(c_, testCase.c, storedC(p), p.output, seedC, false);
+  setScalars(operands, testCase);
+
+  if (variant.bias != BiasKind::none) {
+    const bool perColumn = variant.bias == BiasKind::perColumn;
+    const int64_t stride = (perColumn ? p.n : p.m) + 1;
+    const DataType type = perColumn ? DataType::f32 : p.output;
+    bias_.reserve(std::max<int64_t>(stride * p.batch * sizeOf(type), 1 << 20));
+    harness::fill(gpu_, bias_.data(), type, stride * p.batch, data, seedBias);
+    operands.bias = {bias_.data(), stride, type, perColumn};
+  }
+  return operands;
+}
+
+Operands CaseRunner::disguise(Operands operands, const Case& testCase) {
+  const Problem& p = testCase.problem;
+  if (!testCase.variant.c) operands.c = operands.d;
+  if (p.k == 0) operands.a.data = operands.b.data = nullptr;
+  if (isOnDevice(testCase.variant.scaling)) {
+    double* slot = scalars_.data<double>();
+    setElement(gpu_, slot, operands.scalarType, operands.alpha.value);
+    setElement(gpu_, slot + 1, operands.scalarType, operands.beta.value);
+    // The host's values say the opposite, to catch a kernel that looks at them.
+    operands.alpha = {1, slot};
+    operands.beta = {operands.beta.value == 0 ? 1.0 : 0.0, slot + 1};
+  }
+  if (!p.pointerArrays) return operands;
+
+  pointers_.reserve(4 * p.batch * int64_t{sizeof(void*)});
+  std::vector<const void*> addresses;
+  const auto listBackwards = [&](Matrix& matrix, DataType type) {
+    const void* array = pointers_.data<void*>() + addresses.size();
+    for (int64_t i = p.batch - 1; i >= 0; --i) {
+      addresses.push_back(static_cast<const char*>(matrix.data) +
+                          i * matrix.batchStride * sizeOf(type));
+    }
+    matrix = {.data = array, .ld = matrix.ld};
+  };
+  listBackwards(operands.a, p.input);
+  listBackwards(operands.b, p.input);
+  listBackwards(operands.c, p.output);
+  listBackwards(operands.d, p.output);
+  gpu_.upload(pointers_.data(), addresses);
+  return operands;
+}
+
+void CaseRunner::multiply(const Case& testCase, const Operands& operands, uint8_t dirt) {
+  const Problem& p = testCase.problem;
+  const Variant& variant = testCase.variant;
+  const harness::Contender contender = plans_.contender(p, testCase.plan);
+  const KernelSpec& spec = kernelSpecs()[static_cast<size_t>(testCase.plan.kernel)];
+  const int64_t used =
+      layOutScratch(p, spec, testCase.plan, gpu_.device()).value_or(ScratchLayout{}).bytes();
+  char* const scratch = plans_.scratch().data();
+  const int64_t guardBytes = std::min(kScratchGuardBytes, plans_.scratch().bytes() - used);
+  if (used > 0) {
+    setBytes(scratch, dirt, used);
+    setBytes(scratch + used, kGuardByte, guardBytes);
+  }
+  setBytes(d_.data(), kGuardByte, testCase.d.bytes);
+  const bool holdsC = readsC(variant.scaling) && !variant.c;
+  fillMatrix(gpu_, testCase.d.in(d_.data(), p.output), storedC(p), p.batch, p.output,
+             holdsC ? dataOf(variant) : Distribution::nan, seedC);
+  contender(operands);
+  if (used > 0) inspector_.compare(Damage::pastScratch, scratch + used, nullptr, guardBytes);
+}
+
+void CaseRunner::setBytes(void* data, uint8_t byte, int64_t count) const {
+  harness::check(cudaMemsetAsync(data, byte, static_cast<size_t>(count), gpu_.stream()),
+                 "setting bytes");
+}
+
+}  // namespace switchblas::test

@@ -1,0 +1,42 @@
+// Runs one Case on the GPU: lays out its operands among NaN and guard bytes, runs its plan on dirty
+// scratch, and has the Inspector look at everything that the kernel could have written.
+#pragma once
+
+#include "tests/kernels/cases.hpp"
+#include "tests/kernels/inspector.hpp"
+#include "tools/harness/fill.hpp"
+#include "tools/harness/plan_runner.hpp"
+
+namespace switchblas::test {
+
+class CaseRunner {
+ public:
+  explicit CaseRunner(const harness::Gpu& gpu);
+
+  // What went wrong, in words; empty if nothing did. Throws on a CUDA error.
+  std::string run(const Case& testCase);
+
+  const harness::PlanRunner& plans() const { return plans_; }
+
+ private:
+  // The operands as the Inspector takes them, with everything but D filled.
+  Operands prepareInputs(const Case& testCase);
+  // The same operands as the kernel gets them.
+  Operands disguise(Operands operands, const Case& testCase);
+  void multiply(const Case& testCase, const Operands& operands, uint8_t dirt);
+  void setBytes(void* data, uint8_t byte, int64_t count) const;
+
+  const harness::Gpu& gpu_;
+  harness::PlanRunner plans_{gpu_};
+  Inspector inspector_{gpu_};
+  harness::DeviceBuffer a_;
+  harness::DeviceBuffer b_;
+  harness::DeviceBuffer c_;
+  harness::DeviceBuffer d_;
+  harness::DeviceBuffer firstD_;
+  harness::DeviceBuffer bias_;
+  harness::DeviceBuffer scalars_;
+  harness::DeviceBuffer pointers_;
+};
+
+}  // namespace switchblas::test

@@ -1,0 +1,293 @@
+#include "tests/kernels/cases.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "core/legality.hpp"
+#include "core/schedule.hpp"
+#include "core/scratch_layout.hpp"
+
+namespace switchblas::test {
+namespace {
+
+using enum Placement;
+using enum Scaling;
+
+constexpr int kGuardGrain = 1024;
+
+// The sizes that matter to one kernel.
+class Geometry {
+ public:
+  Geometry(const KernelSpec& spec, const DeviceInfo& device)
+      : spec_(spec), wave_(int64_t{tilesPerWave(spec, device)} * spec.matricesPerBlock) {}
+
+  int64_t rows() const { return int64_t{spec_.tile.m} * spec_.cluster.m; }
+  int64_t columns() const { return int64_t{spec_.tile.n} * spec_.cluster.n; }
+  int64_t depth(int64_t steps) const { return steps * std::max(spec_.tile.k, 4); }
+  int64_t wave() const { return wave_; }
+
+  // Three blocks each way, which leaves a cluster of two half empty.
+  Sizes ragged(int64_t batch = 1) const { return ragged(spec_.stages + 2, batch); }
+  Sizes ragged(int64_t steps, int64_t batch) const {
+    return {std::max(1, 3 * spec_.tile.m - 3), std::max(1, 3 * spec_.tile.n - 1), depth(steps) - 3,
+            batch};
+  }
+
+  // At least `tiles` tiles, in more than one band, and in batches if the limits call for that.
+  Sizes covering(int64_t tiles, int64_t k) const {
+    const int64_t across = std::min<int64_t>(kDefaultBand + 3, ceilDiv(spec_.limits.n, columns()));
+    const int64_t down = std::min(ceilDiv(tiles, across), ceilDiv(spec_.limits.m, rows()));
+    return {down * rows() - spec_.tile.m / 4, across * columns() - spec_.tile.n / 4, k,
+            ceilDiv(tiles, down * across)};
+  }
+
+ private:
+  const KernelSpec& spec_;
+  int64_t wave_;
+};
+
+using Variants = std::vector<Variant>;
+
+Variant allAre(Placement placement, Variant variant) {
+  variant.a = variant.b = variant.d = placement;
+  return variant;
+}
+
+Variants shapeVariants(const KernelSpec& spec, const Geometry& g) {
+  const Sizes exact{g.rows(), g.columns(), g.depth(1)};
+  const Sizes under{std::max(1, spec.tile.m - 1), std::max(1, spec.tile.n - 1), g.depth(1) - 1};
+  const Sizes over{g.rows() + 1, g.columns() + 1, g.depth(1) + 1};
+  const Sizes deep = g.ragged(4 * spec.stages + 1, 1);
+  return {
+      {"exact tile", exact},
+      {"one under", under},
+      {"one over", over},
+      {"one element", {}},
+      {"deep and ragged", deep},
+      {.name = "uniform data", .sizes = deep, .uniformData = true},
+      allAre(tight, {"tight", {2 * g.rows(), 2 * g.columns(), g.depth(spec.stages)}}),
+      allAre(tight, {"tight, one under", under}),
+      allAre(odd, {"odd, one over", over}),
+      allAre(odd, {"odd, exact tile", exact}),
+      {.name = "odd A", .sizes = g.ragged(), .a = odd},
+      {.name = "odd B", .sizes = g.ragged(), .b = odd},
+      {.name = "odd D", .sizes = g.ragged(), .d = odd},
+      {.name = "B backwards", .sizes = {deep.m, 1, deep.k}, .b = backwards},
+      {.name = "A and D backwards", .sizes = {1, deep.n, deep.k}, .a = backwards, .d = backwards}};
+}
+
+Variants batchVariants(const KernelSpec& spec, const Geometry& g) {
+  const int64_t batch = 2 * spec.matricesPerBlock + 1;
+  const Sizes sizes = g.ragged(batch);
+  return {{"batches", sizes},
+          allAre(tight, {"tight batches", {g.rows(), g.columns(), g.depth(1), batch}}),
+          allAre(tight, {.name = "tight ragged batches",
+                         .sizes = {std::max<int64_t>(1, g.rows() - 1), 3, g.depth(1) - 1, batch},
+                         .scaling = general}),
+          allAre(oddBatch, {"odd batch strides", sizes}),
+          {.name = "one A for all batches", .sizes = sizes, .a = shared},
+          {.name = "one B for all batches", .sizes = sizes, .a = odd, .b = shared},
+          {.name = "pointer arrays", .sizes = sizes, .pointerArrays = true},
+          allAre(odd, {.name = "odd pointers in arrays",
+                       .sizes = sizes,
+                       .pointerArrays = true,
+                       .scaling = general})};
+}
+
+Variants epilogueVariants(const Geometry& g) {
+  const Sizes sizes = g.ragged(2, 2);
+  return {
+      {.name = "alpha", .sizes = sizes, .scaling = alphaOnly},
+      {.name = "alpha and beta", .sizes = sizes, .scaling = general},
+      {.name = "beta, odd D", .sizes = sizes, .d = odd, .scaling = general, .uniformData = true},
+      {.name = "device scalars", .sizes = sizes, .scaling = onDevice},
+      {.name = "f16 device scalars", .sizes = sizes, .scaling = halvesOnDevice},
+      {.name = "device beta = 0", .sizes = sizes, .scaling = zeroBetaOnDevice},
+      {.name = "device alpha = 0", .sizes = sizes, .scaling = zeroAlphaOnDevice},
+      {.name = "C apart", .sizes = sizes, .c = padded, .scaling = general},
+      {.name = "odd C apart", .sizes = sizes, .c = odd, .scaling = general},
+      {.name = "C of one column", .sizes = sizes, .c = oneColumn, .scaling = general},
+      {.name = "row bias", .sizes = sizes, .bias = BiasKind::perRow},
+      {.name = "column bias, ReLU",
+       .sizes = sizes,
+       .bias = BiasKind::perColumn,
+       .activation = Activation::relu},
+      {.name = "beta, row bias, GELU",
+       .sizes = sizes,
+       .scaling = general,
+       .bias = BiasKind::perRow,
+       .activation = Activation::gelu,
+       .uniformData = true}};
+}
+
+Variants splitVariants(const Geometry& g) {
+  constexpr std::pair<Reduction, int> kSplits[] = {{Reduction::cluster, 2},
+                                                   {Reduction::cluster, 3},
+                                                   {Reduction::cluster, 8},
+                                                   {Reduction::twoPass, 2},
+                                                   {Reduction::twoPass, 37}};
+  Variants variants;
+  for (const auto& [reduction, splitK] : kSplits) {
+    const int steps = splitK > kMaxClusterSplit ? splitK : 2 * splitK + 1;
+    for (Variant variant :
+         {Variant{"split", g.ragged(steps, 1)}, Variant{.name = "split, odd D, beta, bias",
+                                                .sizes = {g.rows() + 1, 3, g.depth(splitK), 2},
+                                                .d = odd,
+                                                .scaling = general,
+                                                .bias = BiasKind::perRow,
+                                                .uniformData = true}}) {
+      variant.reduction = reduction;
+      variant.splitK = splitK;
+      variants.push_back(variant);
+    }
+  }
+  return variants;
+}
+
+Variants panelVariants(const Geometry& g) {
+  const Sizes wide{1100, 530, g.depth(2) + 1};
+  return {allAre(odd, {.name = "panels",
+                       .sizes = wide,
+                       .scaling = general,
+                       .bias = BiasKind::perRow,
+                       .inPanels = true}),
+          {.name = "panels of B", .sizes = wide, .b = odd, .inPanels = true},
+          {.name = "panels of batches",
+           .sizes = g.ragged(2, 5),
+           .pointerArrays = true,
+           .inPanels = true}};
+}
+
+// These fill the GPU, so they take turns over the layouts and output types.
+Variants largeVariants(const KernelSpec& spec, const Geometry& g) {
+  const int64_t tiles = (spec.persistent ? 3 : 1) * g.wave() + 1;
+  return {{.name = "many tiles, one step", .sizes = g.covering(tiles, g.depth(1))},
+          {.name = "many tiles",
+           .sizes = g.covering(tiles, g.depth(spec.stages + 1) - 1),
+           .uniformData = true},
+          {.name = "many tiles, beta, band of 3",
+           .sizes = g.covering(tiles, g.depth(2)),
+           .scaling = general,
+           .band = 3},
+          {.name = "split tail",
+           .sizes = g.covering(g.wave() + 1, g.depth(4) - 1),
+           .reduction = Reduction::tail,
+           .splitK = 3},
+          {.name = "many split tiles",
+           .sizes = g.covering(g.wave() / 2 + 1, g.depth(3)),
+           .uniformData = true,
+           .reduction = Reduction::twoPass,
+           .splitK = 3}};
+}
+
+Storage store(Extent extent, DataType type, Placement placement, int64_t batch) {
+  const int grain = kFullAlignment / sizeOf(type);
+  const bool isOdd = placement == odd || placement == backwards;
+  int64_t ld = isOdd ? (extent.rows + 1) | 1 : roundUp(extent.rows + 1, grain);
+  if (placement == tight) ld = extent.rows;
+  int64_t stride = ld * extent.columns + (placement == tight ? 0 : grain);
+  if (isOdd || placement == oddBatch) stride |= 1;
+
+  const int64_t guard = roundUp(2 * ld + 1, kGuardGrain);
+  Storage storage{.first = guard + (isOdd ? 1 : 0),
+                  .ld = placement == oneColumn ? 0 : ld,
+                  .batchStride = placement == shared ? 0 : stride,
+                  .bytes = roundUp(2 * guard + stride * batch, kFullAlignment) * sizeOf(type)};
+  if (placement == backwards && extent.rows == 1) {
+    storage.first += (extent.columns - 1) * ld;
+    storage.ld = -ld;
+  }
+  return storage;
+}
+
+Case makeCase(Variant variant, Problem p, int kernel) {
+  if (p.output == DataType::f64 || p.output == DataType::i32) {
+    variant.bias = BiasKind::none;
+    variant.activation = Activation::none;
+  }
+  if (variant.scaling == halvesOnDevice && p.output != DataType::f16) variant.scaling = onDevice;
+  p.pointerArrays = variant.pointerArrays;
+  Case result{.variant = variant,
+              .problem = p,
+              .plan = {kernel, variant.splitK, variant.reduction, variant.band},
+              .a = store(storedA(p), p.input, variant.a, p.batch),
+              .b = store(storedB(p), p.input, variant.b, p.batch),
+              .c = store(storedC(p), p.output, variant.c.value_or(variant.d), p.batch),
+              .d = store(storedC(p), p.output, variant.d, p.batch)};
+  const auto atOrigin = [](const Storage& storage) {
+    return Matrix{.ld = storage.ld, .batchStride = storage.batchStride, .offset = storage.first};
+  };
+  setAlignments(result.problem,
+                {.a = atOrigin(result.a), .b = atOrigin(result.b), .d = atOrigin(result.d)});
+  return result;
+}
+
+// Every layout and output type that the kernel takes.
+std::vector<std::pair<Layout, DataType>> formsOf(const KernelSpec& spec) {
+  std::vector<DataType> outputs{spec.input == DataType::i8 ? DataType::i32 : spec.input};
+  if (sizeOf(spec.input) <= 2) outputs.push_back(DataType::f32);
+  std::vector<std::pair<Layout, DataType>> forms;
+  for (const Layout layout : {Layout::nn, Layout::nt, Layout::tn, Layout::tt}) {
+    if (spec.layout.value_or(layout) != layout) continue;
+    for (const DataType output : outputs) forms.emplace_back(layout, output);
+  }
+  return forms;
+}
+
+}  // namespace
+
+Matrix Storage::in(const void* buffer, DataType type) const {
+  return {static_cast<const char*>(buffer) + first * sizeOf(type), ld, batchStride};
+}
+
+Problem problemFor(const KernelSpec& spec, Sizes sizes) {
+  Problem problem{.m = std::min(sizes.m, spec.limits.m),
+                  .n = std::min(sizes.n, spec.limits.n),
+                  .k = std::min(sizes.k, spec.limits.k),
+                  .batch = sizes.batch,
+                  .layout = spec.layout.value_or(Layout::nn)};
+  setShapeType(problem, spec.arithmetic == Arithmetic::tf32 ? "tf32" : nameOf(spec.input));
+  setTightAlignments(problem);
+  return problem;
+}
+
+std::vector<Case> casesFor(const KernelSpec& spec, int kernel, const DeviceInfo& device) {
+  std::vector<Case> cases;
+  const auto add = [&](const Variant& variant, std::pair<Layout, DataType> form) {
+    Problem problem = problemFor(spec, variant.sizes);
+    std::tie(problem.layout, problem.output) = form;
+    Case next = makeCase(variant, problem, kernel);
+    if (variant.inPanels) {
+      const auto layout = layOutScratch(next.problem, spec, next.plan, device);
+      if (!layout || layout->bytes() == 0) return;
+      next.problem.scratchLimit = layout->bytes() / 2;
+    }
+    if (supports(spec, next.plan, next.problem, device)) cases.push_back(next);
+  };
+
+  const Geometry g(spec, device);
+  const auto forms = formsOf(spec);
+  const Variants noProduct{{.name = "k = 0", .sizes = {5, 7, 0, 2}},
+                           {.name = "k = 0, beta", .sizes = {5, 7, 0, 2}, .scaling = general}};
+  for (const Variants& group : {shapeVariants(spec, g), epilogueVariants(g), batchVariants(spec, g),
+                                splitVariants(g), panelVariants(g), noProduct}) {
+    for (const Variant& variant : group) {
+      for (const auto& form : forms) add(variant, form);
+    }
+  }
+  // The first two get the first form, which has the usual output type.
+  size_t turn = 0;
+  for (const Variant& variant : largeVariants(spec, g)) {
+    add(variant, forms[(turn < 2 ? 0 : 3 * (turn - 1)) % forms.size()]);
+    ++turn;
+  }
+  return cases;
+}
+
+std::string toString(const Case& testCase) {
+  const Plan& plan = testCase.plan;
+  return toString(testCase.problem) + " | " + std::string(nameOf(plan.reduction)) + "/" +
+         std::to_string(plan.splitK) + " | " + testCase.variant.name;
+}
+
+}  // namespace switchblas::test

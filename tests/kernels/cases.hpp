@@ -1,0 +1,92 @@
+// The calls that every kernel of the catalogue must get right, derived from its own spec.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/kernel_spec.hpp"
+#include "core/operands.hpp"
+#include "core/plan.hpp"
+
+namespace switchblas::test {
+
+enum class Placement : uint8_t {
+  padded,     // aligned, with room between columns and between batches
+  tight,      // no room at all
+  odd,        // odd leading dimension and batch stride, and a pointer one element off
+  oddBatch,   // padded, but for an odd batch stride
+  shared,     // padded, with batch stride 0
+  oneColumn,  // leading dimension 0
+  backwards,  // odd, and a single row runs backwards as a GEMV vector may
+};
+
+enum class Scaling : uint8_t {
+  plain,              // alpha = 1 and beta = 0, with C full of NaN
+  alphaOnly,          // beta = 0, with C full of NaN
+  general,            // on the host
+  onDevice,           // general, as floats, doubles or integers
+  halvesOnDevice,     // as f16, where the output type allows it
+  zeroBetaOnDevice,   // with C full of NaN
+  zeroAlphaOnDevice,  // with A full of NaN
+};
+
+enum class BiasKind : uint8_t { none, perRow, perColumn };
+
+struct Sizes {
+  int64_t m = 1;
+  int64_t n = 1;
+  int64_t k = 1;
+  int64_t batch = 1;
+};
+
+// What a call looks like, whatever its layout and output type.
+struct Variant {
+  const char* name = "";
+  Sizes sizes;
+  Placement a = Placement::padded;
+  Placement b = Placement::padded;
+  Placement d = Placement::padded;
+  std::optional<Placement> c;  // empty: C is D
+  bool pointerArrays = false;
+  Scaling scaling = Scaling::plain;
+  BiasKind bias = BiasKind::none;
+  Activation activation = Activation::none;
+  // Uniform data must be close, and the same bit for bit in a second run. Otherwise the data are
+  // small integers, and must match exactly.
+  bool uniformData = false;
+  bool inPanels = false;  // with half of the scratch that the plan would like
+  Reduction reduction = Reduction::none;
+  int splitK = 1;
+  int band = kDefaultBand;
+};
+
+// A matrix inside a buffer that has a guard band at each end. All but `bytes` count elements.
+struct Storage {
+  int64_t first = 0;
+  int64_t ld = 0;
+  int64_t batchStride = 0;
+  int64_t bytes = 0;
+
+  Matrix in(const void* buffer, DataType type) const;
+};
+
+struct Case {
+  Variant variant;
+  Problem problem;
+  Plan plan;
+  Storage a;
+  Storage b;
+  Storage c;
+  Storage d;
+};
+
+// The legal ones, simplest first; none if the kernel cannot run on `device`.
+std::vector<Case> casesFor(const KernelSpec& spec, int kernel, const DeviceInfo& device);
+
+// A problem of these sizes, or as near as the kernel's limits allow, that it may serve.
+Problem problemFor(const KernelSpec& spec, Sizes sizes);
+
+// Such as "bf16 TN 129x257x65 | cluster/3 | one over".
+std::string toString(const Case& testCase);
+
+}  // namespace switchblas::test

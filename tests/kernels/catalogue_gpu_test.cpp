@@ -1,0 +1,99 @@
+// Every kernel of the catalogue against FP64, element by element, and against cuBLAS's error.
+#include <cstdio>
+#include <sstream>
+
+#include "core/integer_math.hpp"
+#include "kernels/catalogue.hpp"
+#include "tests/kernels/case_runner.hpp"
+#include "tests/kernels/kernel_trial.hpp"
+#include "tests/support/catch.hpp"
+#include "tools/harness/arena.hpp"
+#include "tools/harness/blas_library.hpp"
+#include "tools/harness/oracle.hpp"
+
+using namespace switchblas;
+using namespace switchblas::harness;
+using namespace switchblas::test;
+
+namespace {
+
+constexpr int kMaxFailuresPerKernel = 3;
+
+class CatalogueTrial {
+ public:
+  const DeviceInfo& device() const { return gpu_.device(); }
+
+  // Prints PASS, or the kernel's first few failures.
+  bool passesAll(int kernel) {
+    const KernelSpec& spec = kernelSpecs()[kernel];
+    const std::vector<Case> cases = casesFor(spec, kernel, device());
+    int failures = 0;
+    std::string_view lastFailed;
+    for (const Case& testCase : cases) {
+      // The same variant in another layout or type would only use up the lines.
+      if (testCase.variant.name == lastFailed) continue;
+      if (passes(spec.name + " | " + toString(testCase), [&] { return runner_.run(testCase); })) {
+        continue;
+      }
+      lastFailed = testCase.variant.name;
+      if (++failures == kMaxFailuresPerKernel) break;
+    }
+    if (failures > 0 || cases.empty() || !matchesCublas(spec, kernel)) return false;
+    std::printf("PASS %s | %zu cases\n", spec.name.c_str(), cases.size());
+    return true;
+  }
+
+ private:
+  // On one shape for all kernels that can take it, so that cuBLAS loads few kernels of its own.
+  bool matchesCublas(const KernelSpec& spec, int kernel) {
+    Problem problem = problemFor(spec, {256, 256, 128});
+    problem.batch = ceilDiv(Oracle::kSamples, problem.m * problem.n);
+    // cuBLAS is sure to take integers only as TN, and they must be exact whatever it does.
+    const bool needsRival = problem.output != DataType::i32;
+    const Operands operands = arena_.operandsFor(problem).front();
+    oracle_.expect(problem, operands);
+    const double rival = needsRival ? oracle_.errorOf(cublas_.contender(problem)).normwise : 0;
+    return passes(spec.name + " | " + toString(problem) + " | against cuBLAS", [&] {
+      const Plan plan{.kernel = kernel};
+      const double error = oracle_.errorOf(runner_.plans().contender(problem, plan)).normwise;
+      std::ostringstream failure;
+      if (!isAcceptable(problem, error, rival)) failure << " error " << error << ", its " << rival;
+      return failure.str();
+    });
+  }
+
+  Gpu gpu_;
+  CaseRunner runner_{gpu_};
+  BlasLibrary cublas_{gpu_, BlasLibrary::Kind::cublas};
+  Arena arena_{gpu_, 16 << 20};
+  Oracle oracle_{gpu_};
+};
+
+}  // namespace
+
+TEST_CASE("Every kernel is right on the shapes that its spec makes hard", "[catalogue]") {
+  CatalogueTrial trial;
+  const std::vector<int> kernels = selectedKernels(trial.device());
+  REQUIRE(!kernels.empty());
+  int failedKernels = 0;
+  for (const int kernel : kernels) failedKernels += trial.passesAll(kernel) ? 0 : 1;
+  CHECK(failedKernels == 0);
+}
+
+TEST_CASE("The inspector notices a wrong element and a stray write", "[inspector]") {
+  const Gpu gpu;
+  Inspector inspector(gpu);
+  const Problem problem{.m = 1, .n = 1, .k = 1};
+  const DeviceBuffer buffer(32);
+  float* const values = buffer.data<float>();
+  const Operands operands{.a = {values, 1}, .b = {values + 1, 1}, .d = {values + 2, 1}};
+  const auto findingsFor = [&](float product) {
+    gpu.upload(values, std::vector<float>{2, 3, product, 0});
+    inspector.judgeAndErase(problem, operands, false);
+    return inspector.takeFindings();
+  };
+  CHECK(findingsFor(6).empty());
+  CHECK(findingsFor(6.001F).find("1 wrong") != std::string::npos);
+  inspector.compare(Damage::aroundD, values, nullptr, 16);
+  CHECK(inspector.takeFindings().find("12 bytes written around D") != std::string::npos);
+}
