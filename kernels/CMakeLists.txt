@@ -15,6 +15,7 @@ set(hopper 90a-real)
 # The catalogue.
 switchblas_add_family(general SHARDS 1 ARCHITECTURES ${portable})
 switchblas_add_family(simt SHARDS 2 ARCHITECTURES ${portable})
+switchblas_add_family(mma SHARDS 8 ARCHITECTURES ${portable})
 switchblas_add_family(tiny SHARDS 1 ARCHITECTURES ${portable})
 switchblas_add_family(gemv SHARDS 2 ARCHITECTURES ${portable})
 switchblas_add_family(wgmma SHARDS 16 ARCHITECTURES ${hopper})

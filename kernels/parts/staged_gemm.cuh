@@ -137,6 +137,7 @@ __global__ void __launch_bounds__(Warp::kBlocking.threads(), Warp::kBlocking.blo
   if (args.problem.pointerArrays) ptx::awaitPriorKernels();
   Feeder<Warp> feeder(args, work);
   Warp warp;
+  const uint32_t ring = ptx::pinned(ptx::sharedAddress(stagedMemory));
 #if __CUDA_ARCH__ >= 900
   // Only the first wave can start while the kernel before it is still running.
   if (blockIdx.x < ptx::smIdCount() * kBlocking.blocksPerSm) {
@@ -145,7 +146,7 @@ __global__ void __launch_bounds__(Warp::kBlocking.threads(), Warp::kBlocking.blo
 #endif
   ptx::awaitPriorKernels();
 
-  multiplySteps(warp, feeder, ptx::pinned(ptx::sharedAddress(stagedMemory)), work.steps);
+  multiplySteps(warp, feeder, ring, work.steps);
 
   // Every copy has landed, so the sums can take the ring's place.
   __syncthreads();
@@ -159,8 +160,7 @@ __global__ void __launch_bounds__(Warp::kBlocking.threads(), Warp::kBlocking.blo
 
 // Enters stagedGemm<Warp> into the catalogue. Its name ends in the warps along m, n and k.
 template <class Warp>
-void addStagedGemm(Catalogue& catalogue, std::string_view family, Arithmetic arithmetic,
-                   std::string_view suffix = {}) {
+void addStagedGemm(Catalogue& catalogue, std::string_view family, Arithmetic arithmetic) {
   constexpr Blocking kBlocking = Warp::kBlocking;
   constexpr Tile kWarps = kBlocking.warps;
   constexpr int kSumBytes = sizeof(SumTileOf<Warp>) * kWarps.k;
@@ -176,7 +176,7 @@ void addStagedGemm(Catalogue& catalogue, std::string_view family, Arithmetic ari
                   .splitsK = true,
                   .reducesInCluster = true};
   spec.name = kernelName(spec, "w" + std::to_string(kWarps.m) + "x" + std::to_string(kWarps.n) +
-                                   "x" + std::to_string(kWarps.k) + std::string(suffix));
+                                   "x" + std::to_string(kWarps.k));
   catalogue.add(std::move(spec), reinterpret_cast<const void*>(stagedGemm<Warp>), launchSchedule);
 }
 

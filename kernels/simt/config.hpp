@@ -35,8 +35,16 @@ constexpr StagedTile stagedTile(bool kMajor, int side, int k) {
           .strideBytes = spotOf(kMajor, kBytes, (kMajor ? side + kQuad : side) * kBytes)};
 }
 
+constexpr StagedTile tileOfA(Config config) {
+  return stagedTile(transposesA(config.layout), config.blocking.tile.m, config.blocking.tile.k);
+}
+
+constexpr StagedTile tileOfB(Config config) {
+  return stagedTile(!transposesB(config.layout), config.blocking.tile.n, config.blocking.tile.k);
+}
+
 // clang-format off
-constexpr auto kConfigs = forEach(&Config::layout, kAllLayouts, std::array{
+constexpr auto kEveryLayout = forEach(&Config::layout, kAllLayouts, std::array{
     Config{{.tile = {256, 128, 16}, .warps = {4, 2, 1}, .stages = 4, .blocksPerSm = 1, .interleaved = true}},
     Config{{.tile = {256, 128,  8}, .warps = {4, 2, 1}, .stages = 4, .blocksPerSm = 1, .interleaved = true}},
     Config{{.tile = {128, 128,  8}, .warps = {2, 2, 1}, .stages = 4, .blocksPerSm = 2, .interleaved = true}},
@@ -44,6 +52,15 @@ constexpr auto kConfigs = forEach(&Config::layout, kAllLayouts, std::array{
     Config{{.tile = { 64,  64, 16}, .warps = {1, 2, 2}, .stages = 4, .blocksPerSm = 3, .interleaved = true}},
     Config{{.tile = { 32,  32, 32}, .warps = {1, 2, 2}, .stages = 4, .blocksPerSm = 6}},
 });
+
+// A short k and many resident blocks, for batches and for tall, skinny shapes.
+constexpr std::array kShallow{
+    Config{{.tile = { 64,  64,  8}, .warps = {1, 2, 1}, .stages = 4, .blocksPerSm = 8}},
+    Config{{.tile = { 32,  32, 16}, .warps = {1, 1, 1}, .stages = 2, .blocksPerSm = 16}},
+    Config{{.tile = {128,  16,  8}, .warps = {2, 1, 1}, .stages = 2, .blocksPerSm = 10}},
+};
 // clang-format on
+
+constexpr auto kConfigs = join(kEveryLayout, kShallow);
 
 }  // namespace switchblas::simt

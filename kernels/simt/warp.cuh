@@ -12,10 +12,8 @@ class Warp {
  public:
   static constexpr DataType kInput = DataType::f32;
   static constexpr Blocking kBlocking = C::value.blocking;
-  static constexpr StagedTile kTileA =
-      stagedTile(transposesA(C::value.layout), kBlocking.tile.m, kBlocking.tile.k);
-  static constexpr StagedTile kTileB =
-      stagedTile(!transposesB(C::value.layout), kBlocking.tile.n, kBlocking.tile.k);
+  static constexpr StagedTile kTileA = tileOfA(C::value);
+  static constexpr StagedTile kTileB = tileOfB(C::value);
   static constexpr int kSlices = kBlocking.warpTile().k;
   static constexpr int kRows = kBlocking.warpTile().m / kLanesDown;
   static constexpr int kColumns = kBlocking.warpTile().n / kLanesAcross;
