@@ -59,6 +59,8 @@ struct Factors {
   bool operator==(const Factors&) const = default;
 };
 
+Factors operator*(Factors left, const Factors& right);
+
 // A kernel's factors are the product of the entries under its three scopes; a missing one is 1.
 using ModelConstants = std::map<std::string, Factors, std::less<>>;
 

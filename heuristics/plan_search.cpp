@@ -90,6 +90,13 @@ double scoreOf(const Workload& work, const Plan& plan, const Problem& problem) {
 
 }  // namespace
 
+std::string toString(const Plan& plan, std::span<const KernelSpec> specs) {
+  std::string text = specs[static_cast<size_t>(plan.kernel)].name;
+  if (plan.splitK == 1) return text;
+  return text + ", split " + std::to_string(plan.splitK) + " (" +
+         std::string(nameOf(plan.reduction)) + ")";
+}
+
 PlanSearch::PlanSearch(std::span<const KernelSpec> specs, const DeviceInfo& device,
                        const ModelConstants& constants) {
   kernels_.reserve(specs.size());

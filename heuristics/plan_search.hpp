@@ -16,6 +16,9 @@ struct Candidate {
   double microseconds = 0;  // predicted
 };
 
+// Such as "sm90_wgmma_bf16_tn_128x16x64_s8, split 4 (cluster)".
+std::string toString(const Plan& plan, std::span<const KernelSpec> specs);
+
 // A further launch costs the host time that no timing of the GPU shows, so near ties go to the plan
 // with fewer.
 constexpr double kExtraLaunchMicroseconds = 0.2;

@@ -10,11 +10,16 @@ add_executable(switchblas_cli
   cli/bench_command.cpp
   cli/bench_race.cpp
   cli/bench_report.cpp
+  cli/explain_command.cpp
+  cli/kernels_command.cpp
   cli/main.cpp
   cli/options.cpp
+  cli/tune_command.cpp
+  cli/run_command.cpp
+  cli/run_process.cpp
 )
 target_link_libraries(switchblas_cli PRIVATE
-  switchblas_harness CLI11::CLI11 nlohmann_json::nlohmann_json)
+  switchblas_harness switchblas_runtime switchblas_tuner CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(switchblas_cli PRIVATE
   FMT_HEADER_ONLY SWITCHBLAS_VERSION="${PROJECT_VERSION}")
 add_dependencies(switchblas_cli switchblas)

@@ -9,7 +9,11 @@ int main(int argc, char** argv) try {
   CLI::App app("Tuned GEMM kernels behind the cuBLAS interface", "switchblas");
   app.set_version_flag("--version", SWITCHBLAS_VERSION);
   app.require_subcommand(0, 1);
+  addExplainCommand(app);
+  addKernelsCommand(app);
   addBenchCommand(app);
+  addTuneCommand(app);
+  addRunCommand(app);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

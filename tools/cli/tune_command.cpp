@@ -1,0 +1,226 @@
+// `switchblas tune`: times plans on the GPU and writes a table. Without a GPU it fits the cost
+// model to raw timings, scores the selector on them, or writes a sample of shapes.
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+#include <chrono>
+#include <csignal>
+
+#include "kernels/catalogue.hpp"
+#include "tools/cli/commands.hpp"
+#include "tools/tuner/campaign.hpp"
+#include "tools/tuner/fit.hpp"
+#include "tools/tuner/gpu_stopwatch.hpp"
+#include "tools/tuner/sampler.hpp"
+#include "tools/tuner/summary.hpp"
+
+namespace switchblas::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using harness::Shape;
+
+constexpr const char* kDefaultTable = "switchblas-table.json";
+
+struct TuneOptions {
+  std::vector<std::string> shapeFiles;
+  size_t sample = 0;
+  uint64_t seed = 1;
+  bool native = false;
+  bool list = false;
+  std::string table;
+  std::string timings;
+  std::vector<std::string> fit;
+  std::vector<std::string> score;
+  tuner::Campaign campaign;
+};
+
+volatile std::sig_atomic_t interrupted = 0;
+
+// The first interrupt ends the run after this shape, and a second ends it at once.
+void noteInterrupt(int signal) {
+  interrupted = 1;
+  std::signal(signal, SIG_DFL);
+}
+
+void note(const std::string& message) {
+  std::cerr << (isatty(STDERR_FILENO) != 0 ? "\r\033[K" : "") << "switchblas: " << message << '\n';
+}
+
+std::string commandLine() {
+  std::ifstream arguments("/proc/self/cmdline");
+  std::string line;
+  for (std::string word; std::getline(arguments, word, '\0');)
+    line += line.empty() ? "switchblas" : " " + word;
+  return line;
+}
+
+std::string toolkit() {
+  return "CUDA " + std::to_string(CUDART_VERSION / 1000) + "." +
+         std::to_string(CUDART_VERSION % 1000 / 10);
+}
+
+std::vector<Shape> shapesOf(const TuneOptions& options) {
+  std::vector<Shape> shapes;
+  for (const std::string& file : options.shapeFiles) {
+    std::ranges::move(harness::readShapeFile(file), std::back_inserter(shapes));
+  }
+  std::ranges::move(tuner::sampleShapes(options.sample, options.seed), std::back_inserter(shapes));
+  if (shapes.empty()) throw std::runtime_error("expected a shape file, a recording or --sample N");
+  if (!options.native) return shapes;
+  std::erase_if(shapes, [](const Shape& shape) { return shapeTypeOf(shape.problem) != "f32"; });
+  if (shapes.empty())
+    throw std::runtime_error("--native selects the f32 shapes, and there are none");
+  for (Shape& shape : shapes) shape.problem.precision = Precision::native;
+  return shapes;
+}
+
+void listShapes(const TuneOptions& options) {
+  const std::vector<Shape> shapes = shapesOf(options);
+  std::cout << tuner::shapeHeader() << '\n';
+  for (const Shape& shape : shapes) std::cout << tuner::shapeLine(shape) << '\n';
+}
+
+// On a terminal one line is kept up to date; elsewhere a line is printed now and then.
+auto progressPrinter(const std::function<double()>& secondsSpent) {
+  const bool terminal = isatty(STDERR_FILENO) != 0;
+  return [=, shown = 0.0](size_t done, size_t total) mutable {
+    const double now = secondsSpent();
+    if (now - shown < (terminal ? 0.1 : 10)) return;
+    shown = now;
+    std::cerr << (terminal ? "\r\033[K" : "") << done << " of " << total << " shapes in "
+              << static_cast<int64_t>(now) << " s" << (terminal ? "" : "\n");
+  };
+}
+
+void tune(const TuneOptions& options) {
+  const auto start = std::chrono::steady_clock::now();
+  std::vector<Shape> shapes = shapesOf(options);
+  tuner::Campaign campaign = options.campaign;
+  campaign.tablePath = options.table.empty() ? kDefaultTable : options.table;
+  campaign.timingsPath = options.timings;
+  if (!options.timings.empty() && fs::weakly_canonical(fs::absolute(campaign.tablePath)) ==
+                                      fs::weakly_canonical(fs::absolute(campaign.timingsPath))) {
+    throw std::runtime_error("--table and --timings name the same file");
+  }
+  // A bad table is worth naming even on a machine without a GPU.
+  if (fs::exists(campaign.tablePath)) loadTable(campaign.tablePath);
+
+  const harness::Gpu gpu;
+  tuner::GpuStopwatch stopwatch(gpu);
+  campaign.specs = kernelSpecs();
+  campaign.device = gpu.device();
+  campaign.toolkit = toolkit();
+  campaign.command = commandLine();
+  campaign.report = note;
+  campaign.interrupted = [] { return interrupted != 0; };
+  campaign.secondsSpent = [start] {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  };
+  campaign.progress = progressPrinter(campaign.secondsSpent);
+  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, noteInterrupt);
+  const tuner::Outcome outcome = tuner::runCampaign(campaign, std::move(shapes), stopwatch);
+
+  if (isatty(STDERR_FILENO) != 0) std::cerr << "\r\033[K";
+  tuner::printSpeedups(std::cout, outcome.tuned, campaign.specs);
+  std::cout << "Tuned " << outcome.tuned.size() << " shapes on " << campaign.device.name << " in "
+            << std::lround(campaign.secondsSpent())
+            << " s. Use them with SWITCHBLAS_TABLE=" << campaign.tablePath.string() << '\n';
+  if (outcome.known > 0)
+    std::cout << outcome.known << " were in the table already; --retune times them again.\n";
+  if (outcome.left > 0)
+    std::cout << outcome.left << " are left; run it again without --retune to go on.\n";
+  if (outcome.failed > 0)
+    throw std::runtime_error(std::to_string(outcome.failed) + " shapes could not be tuned");
+}
+
+std::vector<tuner::ShapeTimings> timingsOf(const std::vector<std::string>& paths) {
+  tuner::TimingsRead read = tuner::readTimings(paths, kernelSpecs());
+  if (read.skippedPlans > 0) {
+    note("skipping " + std::to_string(read.skippedPlans) +
+         " timings of unknown or illegal kernels");
+  }
+  if (read.shapes.empty()) throw std::runtime_error(paths.front() + ": has no usable timings");
+  return std::move(read.shapes);
+}
+
+void fit(const TuneOptions& options) {
+  const std::vector<tuner::ShapeTimings> shapes = timingsOf(options.fit);
+  const std::string path = options.table.empty() ? kDefaultTable : options.table;
+  Table table = tuner::openTable(path, shapes.front().device, toolkit(), commandLine());
+  table.constants = tuner::fitConstants(shapes, kernelSpecs());
+  for (const tuner::ShapeTimings& measured : shapes) {
+    if (measured.hasWinner && measured.device.name == table.device.name) {
+      tuner::putWinner(table, measured, kernelSpecs());
+    }
+  }
+  saveTable(table, path);
+  std::cout << "Fitted the model to " << shapes.size() << " shapes. " << path << " has "
+            << table.rows.size() << " rows for " << table.device.name << ".\n";
+}
+
+void score(const TuneOptions& options) {
+  const std::vector<tuner::ShapeTimings> shapes = timingsOf(options.score);
+  const auto scores = options.table.empty()
+                          ? tuner::crossValidate(shapes, kernelSpecs())
+                          : tuner::scoreHeldOut(shapes, *loadTable(options.table), kernelSpecs());
+  tuner::printSpeedups(std::cout, shapes, kernelSpecs());
+  tuner::printScores(std::cout, scores, kernelSpecs());
+}
+
+void runTune(const TuneOptions& options) {
+  if (!options.fit.empty()) return fit(options);
+  if (!options.score.empty()) return score(options);
+  if (!(options.campaign.budgetSeconds > 0))
+    throw std::runtime_error("--budget must be above 0 seconds");
+  options.list ? listShapes(options) : tune(options);
+}
+
+}  // namespace
+
+void addTuneCommand(CLI::App& app) {
+  constexpr int kMostShapes = 100000;
+  constexpr int kMostCandidates = 1000;
+  const auto options = std::make_shared<TuneOptions>();
+  tuner::Campaign& campaign = options->campaign;
+  CLI::App& command =
+      *app.add_subcommand("tune", "Find the fastest kernels for shapes, and write a table");
+  command.add_option("-o,--table", options->table,
+                     std::string("The table to make or add to; ") + kDefaultTable + " by default");
+  CLI::Option* sample =
+      command
+          .add_option("--sample", options->sample, "Also this many shapes drawn from every kind")
+          ->check(CLI::Range(1, kMostShapes));
+  const std::array timing{
+      command.add_option("shapes", options->shapeFiles, "Shape files or recordings"),
+      sample,
+      command.add_option("--seed", options->seed, "Of the sample")
+          ->capture_default_str()
+          ->needs(sample),
+      command.add_flag("--native", options->native, "Only the f32 shapes, on CUDA cores"),
+      command.add_flag("--list", options->list, "Print the shapes as CSV instead of tuning them"),
+      command.add_option("--budget", campaign.budgetSeconds,
+                         "Start no shape after this many seconds"),
+      command
+          .add_option("--candidates", campaign.rules.candidates,
+                      "The most plans to screen for a shape")
+          ->check(CLI::Range(1, kMostCandidates))
+          ->capture_default_str(),
+      command.add_option("--skip", campaign.rules.skip,
+                         "Leave out the kernels that match this glob"),
+      command.add_flag("--retune", campaign.retune, "Time shapes again that the table has"),
+      command.add_option("--timings", options->timings, "Append every timing to this CSV file")};
+  CLI::Option* fit = command.add_option(
+      "--fit", options->fit,
+      "Fit the table's cost model to these timings files, and add their winners");
+  CLI::Option* score =
+      command
+          .add_option(
+              "--score", options->score,
+              "Score choices on these timings files: those of --table, else by cross-validation")
+          ->excludes(fit);
+  for (CLI::Option* option : timing) option->excludes(fit)->excludes(score);
+  command.callback([options] { runTune(*options); });
+}
+
+}  // namespace switchblas::cli

@@ -1,0 +1,7 @@
+add_library(switchblas_tuner STATIC
+  campaign.cpp contest.cpp fit.cpp gpu_stopwatch.cpp sampler.cpp score.cpp stamp.cu summary.cpp
+  timings.cpp)
+target_link_libraries(switchblas_tuner PUBLIC switchblas_harness switchblas_heuristics)
+
+get_target_property(architectures switchblas_harness CUDA_ARCHITECTURES)
+set_target_properties(switchblas_tuner PROPERTIES CUDA_ARCHITECTURES "${architectures}")

@@ -1,0 +1,138 @@
+#include "tools/tuner/gpu_stopwatch.hpp"
+
+#include <algorithm>
+#include <sstream>
+
+#include "tools/harness/fill.hpp"
+
+namespace switchblas::tuner {
+namespace {
+
+constexpr int kFlushesOfL2 = 3;
+constexpr double kShortestCallMicroseconds = 0.2;
+
+// Each burst has two stamps. Before them come these, with nothing between, to time a stamp itself.
+constexpr size_t kIdleStamps = 8;
+
+double lowMedian(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values[(values.size() - 1) / 2];
+}
+
+int callsOf(const Burst& burst) { return burst.calls + (burst.warmUp ? 1 : 0); }
+
+}  // namespace
+
+GpuStopwatch::GpuStopwatch(const harness::Gpu& gpu)
+    : gpu_(gpu),
+      arena_(gpu),
+      cublas_(gpu, harness::BlasLibrary::Kind::cublas),
+      oracle_(gpu),
+      runner_(gpu),
+      flush_(kFlushesOfL2 * gpu.device().l2Bytes) {
+  harness::fill(gpu, flush_.data(), DataType::i8, flush_.bytes(), harness::Distribution::uniform);
+}
+
+void GpuStopwatch::prepare(const Problem& problem) {
+  problem_ = problem;
+  operands_ = arena_.operandsFor(problem);
+  oracle_.expect(problem, operands_.front());
+  try {
+    // This also lets cuBLAS load its kernel outside a capture.
+    cublasError_ = oracle_.errorOf(cublas_.contender(problem)).normwise;
+  } catch (const harness::CallRefused&) {
+    cublasError_.reset();
+  }
+}
+
+harness::Contender GpuStopwatch::contenderOf(const Burst& burst) const {
+  if (burst.plan) return runner_.contender(problem_, *burst.plan);
+  if (!cublasError_) throw harness::CallRefused("cuBLAS refuses this problem");
+  return cublas_.contender(problem_);
+}
+
+void GpuStopwatch::enqueue(const Burst& burst, size_t index) {
+  const harness::Contender contender = contenderOf(burst);
+  const auto call = [&] { contender(operands_[callCount_++ % operands_.size()]); };
+  int64_t* const stamps = stamps_.data<int64_t>() + kIdleStamps + 2 * index;
+  if (burst.warmUp) call();
+  stampTime(gpu_, stamps);
+  for (int done = 0; done < burst.calls; ++done) call();
+  stampTime(gpu_, stamps + 1);
+}
+
+// A graph has no more calls than the arena has sets, so small operands stay cold throughout.
+std::deque<harness::Graph> GpuStopwatch::capture(std::span<const Burst> bursts,
+                                                 std::span<Reading> readings) {
+  std::deque<harness::Graph> graphs;
+  for (size_t first = 0; first < bursts.size();) {
+    size_t next = first;
+    bool captured = false;
+    const auto enqueueSome = [&] {
+      for (size_t stamp = 0; first == 0 && stamp < kIdleStamps; ++stamp) {
+        stampTime(gpu_, stamps_.data<int64_t>() + stamp);
+      }
+      for (int calls = 0; next < bursts.size(); ++next) {
+        calls += callsOf(bursts[next]);
+        if (calls > harness::Arena::kMaxSets && next > first) break;
+        if (readings[next].failure.empty()) enqueue(bursts[next], next);
+      }
+      captured = true;
+    };
+    try {
+      graphs.emplace_back(gpu_, enqueueSome);
+      first = next;
+    } catch (const std::runtime_error& error) {
+      // A burst that cannot be launched spoils its graph, which is captured again without it.
+      if (captured || !readings[next].failure.empty()) throw;
+      readings[next].failure = error.what();
+      checkHealth();
+    }
+  }
+  return graphs;
+}
+
+std::vector<Reading> GpuStopwatch::time(std::span<const Burst> bursts, int rounds) {
+  std::vector<Reading> readings(bursts.size());
+  if (bursts.empty()) return readings;
+  const auto stampCount = static_cast<int64_t>(kIdleStamps + 2 * bursts.size());
+  stamps_.reserve(stampCount * int64_t{sizeof(int64_t)});
+  const std::deque<harness::Graph> graphs = capture(bursts, readings);
+
+  std::vector<double> idle;
+  std::vector<std::vector<double>> spans(bursts.size());
+  for (int round = 0; round < rounds; ++round) {
+    for (const harness::Graph& graph : graphs) {
+      harness::readThrough(gpu_, flush_);
+      graph.launch();
+    }
+    const auto stamps = gpu_.download<int64_t>(stamps_.data(), stampCount);
+    const auto after = [&stamps](size_t stamp) {
+      return static_cast<double>(stamps[stamp + 1] - stamps[stamp]) / 1000;
+    };
+    for (size_t stamp = 0; stamp + 1 < kIdleStamps; ++stamp) idle.push_back(after(stamp));
+    for (size_t index = 0; index < bursts.size(); ++index) {
+      if (readings[index].failure.empty()) spans[index].push_back(after(kIdleStamps + 2 * index));
+    }
+  }
+
+  const double overhead = lowMedian(idle);
+  for (size_t index = 0; index < bursts.size(); ++index) {
+    if (spans[index].empty()) continue;
+    readings[index].microseconds = std::max(
+        (lowMedian(spans[index]) - overhead) / bursts[index].calls, kShortestCallMicroseconds);
+  }
+  return readings;
+}
+
+std::string GpuStopwatch::whyWrong(const Plan& plan) {
+  const double error = oracle_.errorOf(runner_.contender(problem_, plan)).normwise;
+  if (harness::isAcceptable(problem_, error, cublasError_.value_or(0))) return "";
+  std::ostringstream why;
+  why.precision(2);
+  why << "its error is " << error;
+  if (cublasError_) why << " and cuBLAS's is " << *cublasError_;
+  return why.str();
+}
+
+}  // namespace switchblas::tuner

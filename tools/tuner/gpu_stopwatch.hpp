@@ -1,0 +1,46 @@
+// The tuner's stopwatch on a real GPU. Many bursts share one graph, with a kernel that reads the
+// GPU's clock between them, so neither the host's launch cost nor a wait per burst is timed.
+#pragma once
+
+#include <deque>
+
+#include "tools/harness/arena.hpp"
+#include "tools/harness/blas_library.hpp"
+#include "tools/harness/oracle.hpp"
+#include "tools/harness/plan_runner.hpp"
+#include "tools/tuner/stopwatch.hpp"
+
+namespace switchblas::tuner {
+
+class GpuStopwatch final : public Stopwatch {
+ public:
+  explicit GpuStopwatch(const harness::Gpu& gpu);
+
+  void prepare(const Problem& problem) override;
+  std::vector<Reading> time(std::span<const Burst> bursts, int rounds) override;
+  std::string whyWrong(const Plan& plan) override;
+  void checkHealth() override { gpu_.synchronize(); }
+
+ private:
+  harness::Contender contenderOf(const Burst& burst) const;
+  void enqueue(const Burst& burst, size_t index);
+  std::deque<harness::Graph> capture(std::span<const Burst> bursts, std::span<Reading> readings);
+
+  const harness::Gpu& gpu_;
+  harness::Arena arena_;
+  harness::BlasLibrary cublas_;
+  harness::Oracle oracle_;
+  harness::PlanRunner runner_;
+  harness::DeviceBuffer flush_;
+  harness::DeviceBuffer stamps_;
+
+  Problem problem_;
+  std::vector<Operands> operands_;
+  size_t callCount_ = 0;
+  std::optional<double> cublasError_;  // empty if cuBLAS refuses the problem
+};
+
+// Enqueues a kernel that writes the GPU's clock, in nanoseconds, once earlier work has ended.
+void stampTime(const harness::Gpu& gpu, int64_t* nanoseconds);
+
+}  // namespace switchblas::tuner

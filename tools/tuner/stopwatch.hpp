@@ -1,0 +1,43 @@
+// All that the tuner asks of a GPU. Tests give it a simulated one.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/plan.hpp"
+#include "core/problem.hpp"
+
+namespace switchblas::tuner {
+
+// Calls of one plan, back to back on cold operands.
+struct Burst {
+  std::optional<Plan> plan;  // empty: cuBLAS
+  int calls = 1;
+  bool warmUp = false;  // one untimed call comes first, to fetch the kernel's code
+};
+
+struct Reading {
+  double microseconds = 0;  // per call
+  std::string failure;      // why the burst could not run; empty if it did
+};
+
+class Stopwatch {
+ public:
+  virtual ~Stopwatch() = default;
+
+  // Sets the problem that the other calls are about.
+  virtual void prepare(const Problem& problem) = 0;
+
+  // The bursts take turns for `rounds` rounds, and the median counts (of two, the shorter).
+  virtual std::vector<Reading> time(std::span<const Burst> bursts, int rounds) = 0;
+
+  // Empty if the plan's answer is about as near the FP64 result as cuBLAS's.
+  virtual std::string whyWrong(const Plan& plan) = 0;
+
+  // Throws if an error has left the GPU unusable.
+  virtual void checkHealth() = 0;
+};
+
+}  // namespace switchblas::tuner

@@ -1,0 +1,107 @@
+#include "tools/tuner/summary.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <iomanip>
+#include <set>
+#include <sstream>
+
+#include "heuristics/plan_search.hpp"
+
+namespace switchblas::tuner {
+namespace {
+
+constexpr size_t kWorstShown = 12;
+
+struct Row {
+  const harness::Shape* shape = nullptr;
+  double ratio = 0;
+  std::string detail;
+};
+
+std::string describe(const Timing& timing, std::span<const KernelSpec> specs) {
+  std::ostringstream text;
+  text << toString(timing.plan, specs) << ' ' << std::fixed << std::setprecision(1)
+       << timing.microseconds << " us";
+  return text.str();
+}
+
+void printRows(std::ostream& out, const char* title, std::vector<Row> rows) {
+  if (rows.empty()) return;
+  std::map<std::string, std::map<std::string, std::vector<double>>> cells;
+  for (const Row& row : rows) {
+    const Problem& problem = row.shape->problem;
+    const std::string type(problem.precision == Precision::native ? "native"
+                                                                  : shapeTypeOf(problem));
+    for (const std::string& suite : std::set<std::string>{row.shape->suite, "all"}) {
+      cells[suite][type].push_back(row.ratio);
+      cells[suite]["all"].push_back(row.ratio);
+    }
+  }
+  const auto types = cells["all"];
+  out << title << ", geometric mean\n"
+      << std::fixed << std::setprecision(3) << std::setw(20) << "shapes";
+  for (const auto& type : types) out << std::setw(8) << type.first;
+  for (auto& [suite, ratios] : cells) {
+    out << '\n'
+        << std::left << std::setw(14) << suite << std::right << std::setw(6)
+        << ratios["all"].size();
+    for (const auto& type : types) {
+      out << std::setw(8);
+      const std::vector<double>& cell = ratios[type.first];
+      cell.empty() ? out << '-' : out << geometricMean(cell);
+    }
+  }
+  out << "\n\nWorst shapes\n";
+  std::ranges::stable_sort(rows, {}, &Row::ratio);
+  rows.resize(std::min(rows.size(), kWorstShown));
+  for (const Row& row : rows) {
+    out << "  " << row.ratio << "  " << toString(row.shape->problem) << ": " << row.detail << '\n';
+  }
+  out << '\n';
+}
+
+}  // namespace
+
+double geometricMean(std::span<const double> ratios) {
+  double logs = 0;
+  for (const double ratio : ratios) logs += std::log(ratio);
+  return std::exp(logs / static_cast<double>(ratios.size()));
+}
+
+void printSpeedups(std::ostream& out, std::span<const ShapeTimings> shapes,
+                   std::span<const KernelSpec> specs) {
+  std::vector<Row> rows;
+  for (const ShapeTimings& measured : shapes) {
+    if (measured.cublasMicroseconds == 0) continue;
+    const Timing& winner = measured.timings.front();
+    rows.push_back({&measured.shape, measured.cublasMicroseconds / winner.microseconds,
+                    describe(winner, specs)});
+  }
+  printRows(out, "cuBLAS's time over the winner's", std::move(rows));
+}
+
+void printScores(std::ostream& out, std::span<const ShapeScore> scores,
+                 std::span<const KernelSpec> specs) {
+  std::vector<Row> rows;
+  std::vector<double> modelOnly;
+  std::vector<double> speedups;
+  for (const ShapeScore& score : scores) {
+    const ShapeTimings& measured = *score.measured;
+    const Timing& best = measured.fastest();
+    rows.push_back({&measured.shape, best.microseconds / score.chosen.microseconds,
+                    describe(score.chosen, specs) + "; best " + describe(best, specs)});
+    modelOnly.push_back(best.microseconds / score.modelOnly.microseconds);
+    if (measured.cublasMicroseconds > 0)
+      speedups.push_back(measured.cublasMicroseconds / score.chosen.microseconds);
+  }
+  printRows(out, "Best time over chosen time", std::move(rows));
+  out << "The same without neighbours: " << geometricMean(modelOnly) << '\n';
+  if (!speedups.empty())
+    out << "cuBLAS's time over chosen time: " << geometricMean(speedups) << '\n';
+  out << "Choices that were never timed, and gave way to the next that was: "
+      << std::ranges::count(scores, false, &ShapeScore::wasTimed) << " of " << scores.size()
+      << '\n';
+}
+
+}  // namespace switchblas::tuner
