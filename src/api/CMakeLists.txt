@@ -1,4 +1,5 @@
-add_library(switchblas SHARED classic.cpp entry_points.cpp query.cpp types.cpp)
+add_library(switchblas SHARED
+  classic.cpp entry_points.cpp lt_descriptors.cpp lt_matmul.cpp query.cpp types.cpp)
 target_link_libraries(switchblas PRIVATE switchblas_runtime)
 target_include_directories(switchblas PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(switchblas SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
@@ -10,3 +11,8 @@ set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(switchblas PRIVATE -static-libstdc++ -static-libgcc
   LINKER:--version-script=${exports},-Bsymbolic,--as-needed,-z,nodelete)
 set_target_properties(switchblas PROPERTIES LINK_DEPENDS ${exports})
+
+# Its tail call must be compiled as one, in every kind of build.
+add_library(switchblas_dlsym MODULE dlsym_hook.c)
+target_compile_options(switchblas_dlsym PRIVATE -O2 -foptimize-sibling-calls -fno-sanitize=all)
+add_dependencies(switchblas switchblas_dlsym)

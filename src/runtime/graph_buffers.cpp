@@ -48,11 +48,15 @@ void* GraphBuffers::lend(int64_t bytes, const Capture& capture) {
 
 void GraphBuffers::trim() {
   const std::lock_guard lock(mutex_);
-  int64_t keptBytes = 0;
+  freeIdleBeyond(kMaxIdleBytes);
+}
+
+void GraphBuffers::freeIdleBeyond(int64_t limit) {
+  int64_t idleBytes = 0;
   buffers_.remove_if([&](const Buffer& buffer) {
     if (buffer.graphs > 0) return false;
-    keptBytes += buffer.bytes;
-    return keptBytes > kMaxIdleBytes && cudaFree(buffer.data) == cudaSuccess;
+    idleBytes += buffer.bytes;
+    return idleBytes > limit && cudaFree(buffer.data) == cudaSuccess;
   });
 }
 
@@ -71,10 +75,14 @@ GraphBuffers::Buffer* GraphBuffers::find(int64_t bytes, const Capture& capture) 
 GraphBuffers::Buffer* GraphBuffers::allocate(int64_t bytes) {
   const uint64_t size = std::bit_ceil(std::max(static_cast<uint64_t>(bytes), kSmallestBuffer));
   const auto rounded = static_cast<int64_t>(size);
-  int64_t total = rounded;
-  for (const Buffer& buffer : buffers_) total += buffer.bytes;
+  const auto hasRoom = [&] {
+    int64_t total = rounded;
+    for (const Buffer& buffer : buffers_) total += buffer.bytes;
+    return total <= kMaxBytes;
+  };
+  if (!hasRoom()) freeIdleBeyond(0);
   void* data = nullptr;
-  if (total > kMaxBytes || cudaMalloc(&data, size) != cudaSuccess) return nullptr;
+  if (!hasRoom() || cudaMalloc(&data, size) != cudaSuccess) return nullptr;
   const auto larger =
       std::ranges::find_if(buffers_, [&](const Buffer& other) { return other.bytes > rounded; });
   Buffer& buffer = *buffers_.emplace(larger);

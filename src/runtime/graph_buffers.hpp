@@ -43,6 +43,7 @@ class GraphBuffers {
 
   Buffer* find(int64_t bytes, const Capture& capture);
   Buffer* allocate(int64_t bytes);
+  void freeIdleBeyond(int64_t limit);
 
   std::mutex mutex_;
   std::list<Buffer> buffers_;  // smallest first

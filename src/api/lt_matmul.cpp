@@ -1,0 +1,163 @@
+// Where cublasLtMatmul arrives, and is translated into a Call. Whatever is not fully understood
+// goes to the real cuBLASLt.
+#include <switchblas/switchblas.h>
+
+#include <algorithm>
+
+#include "api/entry.hpp"
+#include "api/lt_descriptors.hpp"
+#include "api/parameters.hpp"
+#include "api/types.hpp"
+
+namespace switchblas {
+namespace {
+
+struct Layouts {
+  LtLayout a;
+  LtLayout b;
+  LtLayout c;
+  LtLayout d;
+};
+
+bool isRowMajor(const LtLayout& layout) { return layout.order == CUBLASLT_ORDER_ROW; }
+
+Matrix matrixOf(const void* data, const LtLayout& layout) {
+  return {data, layout.ld, layout.batchStride};
+}
+
+// Row order is the transpose in column order. That of D is seen to later.
+Problem shapeOf(const LtOperation& operation, const Layouts& layouts) {
+  const auto& [a, b, c, d] = layouts;
+  const bool transA = operation.transa != CUBLAS_OP_N;
+  const bool transB = operation.transb != CUBLAS_OP_N;
+  return {.m = d.rows,
+          .n = d.columns,
+          .k = transA ? a.rows : a.columns,
+          .batch = d.batch,
+          .layout = layoutOf(transA != isRowMajor(a), transB != isRowMajor(b)),
+          .pointerArrays = d.batchMode == CUBLASLT_BATCH_MODE_POINTER_ARRAY};
+}
+
+bool areCovered(const Layouts& layouts) {
+  const auto& [a, b, c, d] = layouts;
+  const auto isPlain = [&d = d](const LtLayout& layout) {
+    return layout.understood && layout.order <= CUBLASLT_ORDER_ROW && layout.batch == d.batch &&
+           layout.batchMode == d.batchMode && d.batchMode <= CUBLASLT_BATCH_MODE_POINTER_ARRAY;
+  };
+  return isPlain(a) && isPlain(b) && isPlain(c) && isPlain(d) && c.type == d.type &&
+         c.order == d.order;
+}
+
+bool fit(const Problem& shape, const LtOperation& operation, const Layouts& layouts) {
+  const auto& [a, b, c, d] = layouts;
+  const auto is = [](const LtLayout& layout, cublasOperation_t op, int64_t rows, int64_t columns) {
+    if (op != CUBLAS_OP_N) std::swap(rows, columns);
+    return isOperation(op) && layout.rows == rows && layout.columns == columns;
+  };
+  const auto holdsItsLines = [](const LtLayout& layout) {
+    return layout.ld >= (isRowMajor(layout) ? layout.columns : layout.rows);
+  };
+  return std::min({shape.m, shape.n, shape.k, shape.batch}) >= 0 &&
+         is(a, operation.transa, shape.m, shape.k) && is(b, operation.transb, shape.k, shape.n) &&
+         is(c, CUBLAS_OP_N, shape.m, shape.n) && holdsItsLines(a) && holdsItsLines(b) &&
+         holdsItsLines(d) && (c.ld == 0 || holdsItsLines(c));
+}
+
+// After setTypes(). False if no kernel has this epilogue.
+bool setEpilogue(Call& call, const LtOperation& operation) {
+  if (operation.epilogue == CUBLASLT_EPILOGUE_DEFAULT) return true;
+  if (accumulatorOf(call.problem.input) != DataType::f32 || call.problem.pointerArrays)
+    return false;
+  const uint32_t activation = operation.epilogue & ~uint32_t{CUBLASLT_EPILOGUE_BIAS};
+  if (activation == CUBLASLT_EPILOGUE_RELU) {
+    call.operands.activation = Activation::relu;
+  } else if (activation == CUBLASLT_EPILOGUE_GELU) {
+    call.operands.activation = Activation::gelu;
+  } else if (operation.epilogue != CUBLASLT_EPILOGUE_BIAS) {
+    return false;
+  }
+  if (activation == operation.epilogue) return true;
+
+  const std::optional<DataType> type =
+      operation.biasType < 0 ? call.problem.output
+                             : dataTypeOf(static_cast<cudaDataType>(operation.biasType));
+  const bool isFloat = type == DataType::f32 || type == DataType::f16 || type == DataType::bf16;
+  if (operation.bias == nullptr || !isFloat) return false;
+  call.operands.bias = {operation.bias, operation.biasStride, *type};
+  return true;
+}
+
+// Completes the call from the descriptors. Returns why no kernel covers it, or null.
+const char* describe(Call& call, const LtOperation& operation, const Layouts& layouts,
+                     const CallTypes& types) {
+  if (const char* why = setTypes(call, types)) return why;
+  if (!operation.understood) return "a cuBLASLt attribute that no kernel covers";
+  if (!areCovered(layouts)) return "a cuBLASLt layout that no kernel covers";
+  if (operation.pointerMode > CUBLASLT_POINTER_MODE_DEVICE ||
+      dataTypeOf(operation.scaleType) != call.operands.scalarType) {
+    return "cuBLASLt scalars that no kernel covers";
+  }
+  if (!setEpilogue(call, operation)) return "a cuBLASLt epilogue that no kernel covers";
+  return breaksIntegerAlignment(call) ? kIntegerAlignmentReason : nullptr;
+}
+
+Outcome serve(ThreadState& thread, cublasLtHandle_t, cublasLtMatmulDesc_t descriptor,
+              const void* alpha, const void* a, cublasLtMatrixLayout_t layoutA, const void* b,
+              cublasLtMatrixLayout_t layoutB, const void* beta, const void* c,
+              cublasLtMatrixLayout_t layoutC, void* d, cublasLtMatrixLayout_t layoutD,
+              const cublasLtMatmulAlgo_t*, void* workspace, size_t workspaceBytes,
+              cudaStream_t stream) {
+  if (descriptor == nullptr || layoutA == nullptr || layoutB == nullptr || layoutD == nullptr) {
+    return Outcome::invalid("a descriptor is null");
+  }
+  const LtOperation operation = readOperation(descriptor);
+  Layouts layouts{.a = readLayout(layoutA), .b = readLayout(layoutB), .d = readLayout(layoutD)};
+  layouts.c = layoutC == nullptr || layoutC == layoutD ? layouts.d : readLayout(layoutC);
+
+  Call call{shapeOf(operation, layouts),
+            {matrixOf(a, layouts.a), matrixOf(b, layouts.b), matrixOf(c, layouts.c),
+             matrixOf(d, layouts.d)},
+            stream,
+            usableWorkspace(workspace, workspaceBytes)};
+  Problem& problem = call.problem;
+  Operands& operands = call.operands;
+  const CallTypes types{layouts.a.type, layouts.b.type, layouts.d.type, operation.compute};
+  if (const char* why = describe(call, operation, layouts, types)) {
+    return Outcome::declined(why, flopsOf(problem, types));
+  }
+  if (!fit(problem, operation, layouts)) {
+    // cuBLASLt documents few of its checks, so it has the last word wherever it may.
+    Outcome outcome = Outcome::declined("cuBLASLt layouts that do not fit together");
+    outcome.status = CUBLAS_STATUS_INVALID_VALUE;
+    return outcome;
+  }
+  if (problem.m == 0 || problem.n == 0 || problem.batch == 0) return Outcome::nothingToDo();
+  if (alpha == nullptr || beta == nullptr || d == nullptr) {
+    return Outcome::invalid("alpha, beta or D is null");
+  }
+
+  setScalars(operands, alpha, beta, operation.pointerMode == CUBLASLT_POINTER_MODE_DEVICE);
+  if (c == nullptr) {
+    if (operands.beta.value != 0) return Outcome::invalid("C is null, but beta is not 0");
+    operands.beta = {};
+    operands.c = operands.d;
+  }
+  problem.precision =
+      precisionOf(problem.input, types.compute, CUBLAS_DEFAULT_MATH, thread.board->settings());
+  if (isRowMajor(layouts.d)) transpose(call);
+  return dispatch(call, thread);
+}
+
+}  // namespace
+}  // namespace switchblas
+
+extern "C" SWITCHBLAS_API cublasStatus_t cublasLtMatmul(
+    SWITCHBLAS_PARAMETERS(15, switchblas::Parameters<decltype(cublasLtMatmul)>::AsDeclared)) {
+  using namespace switchblas;
+  static const auto real = SWITCHBLAS_REAL(cublasLtMatmul);
+  // What cuBLAS asks of cuBLASLt is part of a call that is already cuBLAS's to answer.
+  if (isInsideCublas(__builtin_return_address(0))) {
+    return withoutExceptions([&] { return real(SWITCHBLAS_ARGUMENTS(15)); });
+  }
+  return enter(real, serve, SWITCHBLAS_ARGUMENTS(15));
+}

@@ -1,0 +1,130 @@
+// `switchblas run -- PROGRAM`: runs an unchanged program with the library preloaded, and otherwise
+// stays out of its way: the program's signals and its exit status are the command's.
+#include <unistd.h>
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+#include <memory>
+
+#include "heuristics/table.hpp"
+#include "tools/cli/commands.hpp"
+#include "tools/cli/run_process.hpp"
+
+namespace switchblas::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kNoCallSeen =
+    "switchblas: the program made no GEMM call that the library could see. Likely causes:\n"
+    "  - it multiplied no matrices on a GPU\n"
+    "  - it has cuBLAS linked in statically\n"
+    "  - it uses kernels of its own (for JAX, set XLA_FLAGS=--xla_gpu_enable_triton_gemm=false)\n"
+    "  - it dropped LD_PRELOAD on the way, as sudo, ssh and containers do\n";
+
+struct RunOptions {
+  std::string table;
+  std::string record;
+  std::string log;
+  std::string logFile;
+  std::vector<std::string> program;
+};
+
+// An empty file, to which the library appends at its first call.
+class Marker {
+ public:
+  Marker() {
+    const char* const folder = std::getenv("TMPDIR");
+    path_ = fs::absolute(fs::path(folder == nullptr ? "/tmp" : folder) / "switchblas-run-XXXXXX");
+    const int file = mkstemp(path_.data());
+    if (file < 0) {
+      path_.clear();  // the program can run without it
+      return;
+    }
+    close(file);
+    setenv("SWITCHBLAS_RUN_MARKER", path_.c_str(), 1);
+  }
+  Marker(const Marker&) = delete;
+  Marker& operator=(const Marker&) = delete;
+  ~Marker() { std::remove(path_.c_str()); }
+
+  bool isUntouched() const {
+    std::error_code error;
+    return fs::file_size(path_, error) == 0;
+  }
+
+ private:
+  std::string path_;
+};
+
+void appendToList(const char* variable, const std::string& item) {
+  const char* const old = std::getenv(variable);
+  setenv(variable, (old == nullptr || *old == '\0' ? item : old + (":" + item)).c_str(), 1);
+}
+
+// Ours go last, because a sanitizer's runtime must be first. The hook precedes the library, which
+// it reaches through RTLD_NEXT.
+void preloadLibraries() {
+  const fs::path folder = fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib";
+  if (folder.string().find(':') != std::string::npos) {
+    throw std::runtime_error("cannot preload from " + folder.string() + ": its path has a colon");
+  }
+  // The loader splits LD_PRELOAD at spaces too, but not its search path.
+  const bool bySearch = folder.string().find(' ') != std::string::npos;
+  if (bySearch) appendToList("LD_LIBRARY_PATH", folder);
+  for (const fs::path name : {"libswitchblas_dlsym.so", "libswitchblas.so"}) {
+    if (!fs::exists(folder / name))
+      throw std::runtime_error((folder / name).string() + " is missing");
+    appendToList("LD_PRELOAD", bySearch ? name : folder / name);
+  }
+}
+
+// Absolute, because the program may change its directory before its first call.
+void setPath(const char* variable, const std::string& path) {
+  if (path.empty()) return;
+  const fs::path absolute = fs::absolute(path);
+  if (!fs::is_directory(absolute.parent_path())) {
+    throw std::runtime_error("the folder of " + path + " does not exist");
+  }
+  if (fs::is_directory(absolute)) throw std::runtime_error(path + " is a folder, not a file");
+  setenv(variable, absolute.c_str(), 1);
+}
+
+int runAndWatch(const RunOptions& options) {
+  // A bad table is better refused now than warned about an hour into the program.
+  if (!options.table.empty()) loadTable(options.table);
+  setPath("SWITCHBLAS_TABLE", options.table);
+  setPath("SWITCHBLAS_RECORD", options.record);
+  setPath("SWITCHBLAS_LOG_FILE", options.logFile);
+  const bool logWasGiven = !options.log.empty();
+  setenv("SWITCHBLAS_LOG", logWasGiven ? options.log.c_str() : "summary", logWasGiven ? 1 : 0);
+  preloadLibraries();
+
+  const Marker marker;
+  const int status = runProcess(options.program);
+  if (ranToItsEnd(status) && marker.isUntouched()) std::fputs(kNoCallSeen, stderr);
+  return status;
+}
+
+}  // namespace
+
+void addRunCommand(CLI::App& app) {
+  auto options = std::make_shared<RunOptions>();
+  CLI::App& command = *app.add_subcommand("run", "Run an unchanged program on our kernels");
+  command.add_option("--table", options->table, "A table from `switchblas tune`")
+      ->type_name("FILE");
+  command.add_option("--record", options->record, "Append the program's shapes to this file")
+      ->type_name("FILE");
+  command.add_option("--log", options->log, "What to print; the default is summary")
+      ->transform(CLI::IsMember({"off", "summary", "calls"}, CLI::ignore_case));
+  command.add_option("--log-file", options->logFile, "Print there, not to stderr")
+      ->type_name("FILE");
+  command.add_option("program", options->program, "The program and its arguments, after --")
+      ->required();
+  command.positionals_at_end();
+  command.callback([options] { exitAs(runAndWatch(*options)); });
+}
+
+}  // namespace switchblas::cli
