@@ -20,36 +20,44 @@ __device__ Pack<float, N> loadAlongK(const char* tile, unsigned row, unsigned k)
   return values;
 }
 
-// Calls `convert(row, k, values)` for this thread's runs of N along k. Lanes take neighbouring
-// rows, which avoids bank conflicts in both major orders.
-template <Config kConfig, int N, class Convert>
-__device__ void forEachRunOfB(const char* tile, Convert convert) {
-  constexpr int kRuns = kConfig.n * kConfig.k() / N;
-  constexpr int kRounds = ceilDiv(kRuns, kGroupThreads);
+// In both major orders, the next 32 rows of an f32 tile lie this much further on.
+constexpr int kStripOfRowsBytes = kWarpSize * kLineBytes;
+
+// A converter thread takes 8 values along k from one row in every 32: its warp picks the k and its
+// lane the row, which avoids bank conflicts in both major orders.
+__device__ inline unsigned converterRow() { return threadIdx.x % kWarpSize; }
+__device__ inline unsigned converterK() { return threadIdx.x / kWarpSize % kGroupWarps * 8; }
+
+// Calls `convert(strip, values)` for each strip of 32 rows.
+template <Config kConfig, class Convert>
+__device__ void forEachStripOfB(const char* tile, Convert convert) {
+  constexpr int kStrips = ceilDiv(kConfig.n, kWarpSize);
   // Loads go first, since the compiler cannot move them past the stores.
-  constexpr int kInFlight = std::gcd(kRounds, 32 / N);
-  const unsigned thread = threadIdx.x % kGroupThreads;
+  constexpr int kInFlight = kStrips % 3 == 0 ? 3 : std::min(kStrips, 4);
+  static_assert(kStrips % kInFlight == 0 && (kStrips == 1 || kConfig.n % kWarpSize == 0));
+  if (converterRow() >= kConfig.n) return;
 #pragma unroll
-  for (int first = 0; first < kRounds; first += kInFlight) {
-    Pack<float, N> values[kInFlight];
-    const auto forEachInFlight = [&](auto visit) {
+  for (int first = 0; first < kStrips; first += kInFlight) {
+    Pack<float, 8> values[kInFlight];
 #pragma unroll
-      for (int i = 0; i < kInFlight; ++i) {
-        const unsigned run = (first + i) * kGroupThreads + thread;
-        if (run < kRuns) visit(values[i], run % kConfig.n, run / kConfig.n * N);
-      }
-    };
-    forEachInFlight([&](auto& run, unsigned row, unsigned k) {
-      run = loadAlongK<kConfig.b(), N>(tile, row, k);
-    });
-    forEachInFlight([&](auto& run, unsigned row, unsigned k) { convert(row, k, run); });
+    for (int i = 0; i < kInFlight; ++i) {
+      values[i] = loadAlongK<kConfig.b(), 8>(tile + (first + i) * kStripOfRowsBytes, converterRow(),
+                                             converterK());
+    }
+#pragma unroll
+    for (int i = 0; i < kInFlight; ++i) convert(first + i, values[i]);
   }
 }
 
 template <Config kConfig>
 __device__ void transposeB(const char* loaded, char* converted) {
-  forEachRunOfB<kConfig, 4>(loaded, [&](unsigned row, unsigned k, const Pack<float, 4>& values) {
-    storePack(reinterpret_cast<float*>(converted + swizzled(row, k * 4)), values);
+  forEachStripOfB<kConfig>(loaded, [&](int strip, const Pack<float, 8>& values) {
+#pragma unroll
+    for (int i = 0; i < 8; i += 4) {
+      char* target = converted + swizzled(converterRow(), (converterK() + i) * 4);
+      storePack(reinterpret_cast<float*>(target + strip * kStripOfRowsBytes),
+                loadPack<4>(values.at + i));
+    }
   });
 }
 
@@ -58,7 +66,7 @@ template <Config kConfig>
 __device__ bool splitB(const char* loaded, char* converted) {
   constexpr int kPartWords = kConfig.convertedBytes() / kSplitParts / 4;
   SplitGuard guard;
-  forEachRunOfB<kConfig, 8>(loaded, [&](unsigned row, unsigned k, const Pack<float, 8>& values) {
+  forEachStripOfB<kConfig>(loaded, [&](int strip, const Pack<float, 8>& values) {
     Pack<uint32_t, 4> hi, mid, lo;
 #pragma unroll
     for (int i = 0; i < 4; ++i) {
@@ -67,7 +75,9 @@ __device__ bool splitB(const char* loaded, char* converted) {
       mid.at[i] = pair.mid;
       lo.at[i] = pair.lo;
     }
-    auto* target = reinterpret_cast<uint32_t*>(converted + partOffset(row, k * 2));
+    auto* target =
+        reinterpret_cast<uint32_t*>(converted + partOffset(converterRow(), converterK() * 2) +
+                                    partOffset(strip * kWarpSize, 0));
     storePack(target, hi);
     storePack(target + kPartWords, mid);
     storePack(target + 2 * kPartWords, lo);

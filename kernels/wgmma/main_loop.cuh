@@ -211,8 +211,7 @@ class MainLoop {
       const float lower = loadAlongK<kConfig.a(), 1>(shared_.a(stage), rowOfThread(0) + 8, k).at[0];
 #pragma unroll
       for (int i = 0; i < kConfig.n / 4; ++i) {
-        // In both major orders, 32 more columns lie 32 lines further on.
-        const char* strip = shared_.b(stage) + i / 8 * 32 * kLineBytes;
+        const char* strip = shared_.b(stage) + i / 8 * kStripOfRowsBytes;
         const unsigned column = i % 8 / 2 * 8 + threadIdx.x % 4 * 2 + i % 2;
         const float b = loadAlongK<kConfig.b(), 1>(strip, column, k).at[0];
         sums[i / 2 * 4 + i % 2] += upper * b;
