@@ -5,7 +5,7 @@ project(switchblas VERSION 0.1.0 LANGUAGES C CXX CUDA)
 include(cmake/Settings.cmake)
 
 # One target per layer: core <- {kernels, heuristics} <- runtime <- api <- tools <- tests.
-set(layers src/core kernels heuristics src/runtime src/api tools examples)
+set(layers src/core kernels heuristics src/runtime src/api tools bench examples)
 if(SWITCHBLAS_TESTS)
   list(APPEND layers tests)
 endif()

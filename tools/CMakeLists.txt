@@ -6,10 +6,13 @@ if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/tuner/CMakeLists.txt)
   add_subdirectory(tuner)
 endif()
 
+add_library(switchblas_bench_report STATIC cli/bench_report.cpp)
+target_link_libraries(switchblas_bench_report PUBLIC switchblas_harness nlohmann_json::nlohmann_json)
+target_compile_definitions(switchblas_bench_report PRIVATE FMT_HEADER_ONLY)
+
 add_executable(switchblas_cli
   cli/bench_command.cpp
   cli/bench_race.cpp
-  cli/bench_report.cpp
   cli/explain_command.cpp
   cli/kernels_command.cpp
   cli/main.cpp
@@ -19,7 +22,8 @@ add_executable(switchblas_cli
   cli/run_process.cpp
 )
 target_link_libraries(switchblas_cli PRIVATE
-  switchblas_harness switchblas_runtime switchblas_tuner CLI11::CLI11 nlohmann_json::nlohmann_json)
+  switchblas_bench_report switchblas_harness switchblas_runtime switchblas_tuner
+  CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(switchblas_cli PRIVATE
   FMT_HEADER_ONLY SWITCHBLAS_VERSION="${PROJECT_VERSION}")
 add_dependencies(switchblas_cli switchblas)

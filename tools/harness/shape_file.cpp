@@ -180,7 +180,8 @@ std::vector<Shape> parseShapes(std::string_view text, const std::string& fileNam
   }
   std::vector<Shape> shapes;
   std::optional<Header> header;
-  for (std::string_view rest = normalized; !rest.empty();) {
+  const std::string_view whole = normalized;
+  for (std::string_view rest = whole; !rest.empty();) {
     const std::string_view line = rest.substr(0, rest.find('\n'));
     try {
       checkRecordingFormat(line);
@@ -194,7 +195,7 @@ std::vector<Shape> parseShapes(std::string_view text, const std::string& fileNam
         shapes.push_back(*std::move(shape));
       }
     } catch (const std::runtime_error& error) {
-      const auto number = 1 + std::count(normalized.data(), line.data(), '\n');
+      const auto number = 1 + std::count(whole.begin(), line.begin(), '\n');
       throw std::runtime_error(fileName + ":" + std::to_string(number) + ": " + error.what());
     }
   }

@@ -1,0 +1,3 @@
+add_executable(switchblas_accuracy accuracy.cpp)
+target_link_libraries(switchblas_accuracy PRIVATE switchblas_harness)
+add_dependencies(switchblas_accuracy switchblas)

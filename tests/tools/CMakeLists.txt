@@ -1,0 +1,2 @@
+target_sources(switchblas_tests PRIVATE bench_report_test.cpp shape_file_test.cpp)
+target_link_libraries(switchblas_tests PRIVATE switchblas_bench_report)

@@ -1,0 +1,79 @@
+#include "tools/cli/bench_report.hpp"
+
+#include <cmath>
+#include <limits>
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "tests/support/catch.hpp"
+
+using namespace switchblas;
+using namespace switchblas::cli;
+using Format = BenchReport::Format;
+
+namespace {
+
+std::vector<BenchRow> exampleRows() {
+  const Problem problem{.m = 1000000, .n = 8, .k = 8};
+  const harness::LastChoice choice{"some_kernel", "model", "cluster", 4};
+  return {{{"large", problem}, choice, 1, 8},
+          {{"large", problem},
+           choice,
+           2,
+           1,
+           std::numeric_limits<double>::infinity(),
+           0,
+           "wrong result"},
+          {.shape = {"=A1,\"x\"", problem}, .fault = "not served"}};
+}
+
+std::string reportOf(Format format) {
+  std::ostringstream out;
+  const auto report = BenchReport::start(format, out, {.name = "card"}, false);
+  const std::vector<BenchRow> rows = exampleRows();
+  for (const BenchRow& row : rows) report->add(row);
+  report->finish(summarize(rows));
+  return out.str();
+}
+
+}  // namespace
+
+TEST_CASE("The summary has geometric means, and counts rows that were not timed", "[tools]") {
+  const BenchGroup all = summarize(exampleRows()).back();
+  CHECK(std::abs(all.speedup - 2) < 1e-12);
+  CHECK(all.worstSpeedup == 0.5);
+  CHECK(all.shareKeepingUp == 1.0 / 3);
+  CHECK(all.faults == 2);
+}
+
+TEST_CASE("Each format of the report shows the faults", "[tools]") {
+  const std::string table = reportOf(Format::table);
+  CHECK(table.find("some_kernel cluster/4 (model)  FAILED, wrong result") != std::string::npos);
+  CHECK(table.find("FAILED, not served") != std::string::npos);
+
+  const auto json = nlohmann::json::parse(reportOf(Format::json));
+  CHECK(json["rows"][0]["speedup"].get<double>() == 8);
+  CHECK(json["rows"][2]["speedup"].is_null());
+  CHECK(json["groups"].back()["faults"].get<int>() == 2);
+
+  const std::vector<harness::Shape> shapes = harness::parseShapes(reportOf(Format::csv), "report");
+  REQUIRE(shapes.size() == 3);
+  CHECK(shapes[0].problem.m == 1000000);
+  CHECK(shapes[2].suite == "'=A1,\"x\"");
+}
+
+TEST_CASE("An error is acceptable near cuBLAS's or under its type's floor", "[tools]") {
+  const auto accepts = [](const char* type, double error, double cublasError) {
+    Problem problem;
+    setShapeType(problem, type);
+    return harness::isAcceptable(problem, error, cublasError);
+  };
+  CHECK(accepts("bf16", 1.4e-3, 1e-3));
+  CHECK_FALSE(accepts("bf16", 1.6e-3, 1e-3));
+  CHECK(accepts("f32", 2.9e-7, 1e-8));
+  CHECK_FALSE(accepts("f32", 3.1e-7, 1e-8));
+  CHECK(accepts("tf32", 3.4e-4, 1e-7));
+  CHECK(accepts("f64", 9e-15, 0));
+  CHECK_FALSE(accepts("i8", 1e-12, 1));
+  CHECK_FALSE(accepts("f32", INFINITY, INFINITY));
+}

@@ -1,0 +1,123 @@
+#include "tools/harness/shape_file.hpp"
+
+#include <algorithm>
+#include <random>
+
+#include "tests/support/catch.hpp"
+#include "tools/harness/csv.hpp"
+
+using namespace switchblas;
+using namespace switchblas::harness;
+using namespace std::string_literals;
+
+namespace {
+
+const std::string kHeader = "suite,type,layout,m,n,k,batch\n";
+
+// Its shapes in words, or the message that refuses it.
+std::string readingOf(const std::string& text) try {
+  std::string reading;
+  for (const Shape& shape : parseShapes(text, "s.csv")) {
+    reading += shape.suite + ": " + toString(shape.problem) + ". ";
+  }
+  return reading;
+} catch (const std::runtime_error& error) {
+  return error.what();
+}
+
+std::string asUtf16(const std::string& text) {
+  std::string bytes = "\xFF\xFE";
+  for (const char c : text) bytes += {c, '\0'};
+  return bytes;
+}
+
+}  // namespace
+
+TEST_CASE("Shape files read the same however they were saved", "[tools]") {
+  const std::string row = "a,bf16,TN,4096,16,1024,2";
+  const std::string text = GENERATE_COPY(
+      kHeader + row, "\xEF\xBB\xBF" + kHeader + row + "\r\n", asUtf16(kHeader + row),
+      "suite,type,layout,m,n,k,batch\r" + row + "\r",
+      "My shapes, \"draft\n\n" + kHeader + "\n,,,,,,\n# a note\n" + row + ",,\n" + kHeader,
+      "sep=;\nSuite;TYPE;Layout;M;N;K;Batch;\na;BF16;tn;4096,0;16;1024;2\n"s,
+      "k\tn\tm\tnote\tbatch\tlayout\ttype\tsuite\n1024\t16\t4096\t\t2\tTN\tbf16\ta"s,
+      "m,n,k,batch,suite,type,layout,note\n \"4,096\", 16.0 ,1024,2,a,bf16,TN,\"two\nlines\""s);
+  INFO(text);
+  CHECK(readingOf(text) == "a: bf16 TN 4096x16x1024 batch 2. ");
+}
+
+TEST_CASE("A bad shape file is refused with its line and the cause", "[tools]") {
+  using Pair = std::pair<std::string, std::string>;
+  const auto example = GENERATE(
+      Pair{"", "s.csv: no header line"}, Pair{"1,2,3\n", "s.csv: no header line"},
+      Pair{kHeader, "s.csv: no shapes"}, Pair{"PK\3\4\0"s, "s.csv: not a text file"},
+      Pair{"m,n,k,m\n", "s.csv:1: two columns are called m"},
+      Pair{kHeader + "a,fp8,TN,1,1,1,1", "s.csv:2: type is 'fp8'; expected f32,"},
+      Pair{kHeader + "\r\n\r\na,f32,XN,1,1,1,1", "s.csv:4: layout is 'XN'"},
+      Pair{kHeader + "a,f32,NN,0,1,1,1", "s.csv:2: m is '0'"},
+      Pair{kHeader + "a,f32,NN,1,-1,1,1", "s.csv:2: n is '-1'"},
+      Pair{kHeader + "a,f32,NN,1,1,,1", "s.csv:2: k is missing"},
+      Pair{kHeader + "a,f32,NN,4.096,1,1,1", "s.csv:2: m is '4.096'"},
+      Pair{kHeader + "a,f32,NN,1.05E+06,1,1,1", "s.csv:2: m is '1.05E+06'"},
+      Pair{kHeader + "a,f32,NN,1,1,1,99999999999999999999", "s.csv:2: batch is '9999"},
+      Pair{kHeader + "a,f32,NN,4,096,1,1,1", "s.csv:2: the row has 8 cells"},
+      Pair{kHeader + "a,f32,NN,1,1,40", "s.csv:2: the row has 6 cells"},
+      Pair{kHeader + "\"a,f32,NN,1,1,1,1", "s.csv:2: a quote is never closed"},
+      Pair{"m,n,k,type,output\n1,1,1,f16,bf16", "s.csv:2: output is 'bf16'; expected f16 or f32"},
+      Pair{"m,n,k,align_a\n1,1,1,12", "s.csv:2: align_a is '12'"},
+      Pair{"# switchblas recording, format 2\n", "s.csv:1: this recording has a newer format"});
+  CHECK(readingOf(example.first).substr(0, example.second.size()) == example.second);
+}
+
+TEST_CASE("A recording gives back the whole problem", "[tools]") {
+  const std::vector<Shape> shapes = parseShapes(
+      "# switchblas recording, format 1\n"
+      "suite,type,layout,m,n,k,batch,output,precision,align_a,align_b,align_c,pointer_arrays,"
+      "scratch_limit\n"
+      "recorded,f16,NT,64,32,16,3,f32,native,2,16,8,0,4096\n"
+      "recorded,tf32,NN,8,8,8,5,f32,tf32,4,4,4,1,0\n",
+      "recording");
+  REQUIRE(shapes.size() == 2);
+  CHECK(toString(shapes[0].problem) == "f16->f32 NT 64x32x16 batch 3 native aligned 2/16/8");
+  CHECK(shapes[0].problem.scratchLimit == 4096);
+  CHECK(toString(shapes[1].problem) == "tf32 NN 8x8x8 batch 5 pointer arrays");
+  CHECK(shapes[1].problem.scratchLimit == 0);
+}
+
+TEST_CASE("The shipped suite is readable, and other paths are refused by name", "[tools]") {
+  CHECK(readShapeFile("bench/shapes.csv").size() >= 330);
+  CHECK_THROWS_AS(readShapeFile("bench"), std::runtime_error);
+  CHECK_THROWS_AS(readShapeFile("bench/none.csv"), std::runtime_error);
+}
+
+TEST_CASE("A damaged shape file gives valid shapes or a message", "[tools]") {
+  const std::string clean = kHeader + "a,bf16,TN,4096,16,1024,2\n\"b\",i8,NN,\"1,000\",7,9,1\n";
+  std::mt19937 random(3);
+  int refused = 0;
+  int invalid = 0;
+  for (int trial = 0; trial < 5000; ++trial) {
+    std::string text = clean;
+    for (int edit = 0; edit <= trial % 3; ++edit) {
+      const auto byte =
+          static_cast<char>(trial % 2 == 0 ? random() : clean[random() % clean.size()]);
+      text.replace(random() % text.size(), random() % 3, random() % 3, byte);
+    }
+    try {
+      for (const auto& [suite, p] : parseShapes(text, "s.csv")) {
+        if (std::min({p.m, p.n, p.k, p.batch}) < 1 || suite != printable(suite)) ++invalid;
+      }
+    } catch (const std::runtime_error& error) {
+      ++refused;
+      if (!std::string_view(error.what()).starts_with("s.csv:")) ++invalid;
+    }
+  }
+  CHECK(invalid == 0);
+  CHECK(refused > 0);
+}
+
+TEST_CASE("Text from a file stays text", "[tools]") {
+  CHECK(csvCell("plain") == "plain");
+  CHECK(csvCell("=1+1") == "'=1+1");
+  CHECK(csvCell("a,\"b\"") == "\"a,\"\"b\"\"\"");
+  CHECK(printable("caf\xC3\xA9 \xE9\x1B[2J") == "caf\xC3\xA9 ? [2J");
+}
