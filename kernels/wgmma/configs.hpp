@@ -78,7 +78,7 @@ constexpr auto kTf32Tiles =
                    }),
          inLayouts(kBIsTransposed, std::array{
                                        Config{.m = 256, .n = 128, .cluster = kShareA},
-                                       Config{.m = 128, .n = 256, .cluster = kShareB},
+                                       Config{.m = 256, .n = 128},
                                        Config{.m = 128, .n = 192, .cluster = kShareB},
                                        Config{.m = 128, .n = 128},
                                        Config{.m = 64, .n = 64, .consumers = 1},
