@@ -17,9 +17,9 @@ constexpr double kPass = 1.7;
 constexpr double kClusterMeeting = 0.8;
 constexpr double kDramLatency = 0.7;
 constexpr double kSharedMemoryRate = 128 * kCycles;
-constexpr double kSmLoadRate = 56 * kCycles;
+constexpr double kSmLoadRate = 72 * kCycles;
 constexpr double kSmStoreRate = 48 * kCycles;
-constexpr double kL2RatePerSm = 30 * kCycles;
+constexpr double kL2RatePerSm = 56 * kCycles;  // high, because neighbours ask for the same lines
 constexpr double kDramEfficiency = 0.92;
 // Clusters must fit within GPCs, so large ones can count on only this share of the SMs.
 constexpr double kSafeClusterShare = 0.91;
@@ -212,7 +212,7 @@ void Workload::addRounds(Load& load, int64_t tiles, const Plan& plan) const {
   } else {
     load[Term::partialTile] = perSm * partialBytes_ * (1 / kSmStoreRate);
     load[Term::reduceLaunch] = kPass;
-    load[Term::reduceByte] = 1.5 * real(blocks) * partialBytes_ / (kL2RatePerSm * smCount);
+    load[Term::reduceByte] = 3 * real(blocks) * partialBytes_ / (kL2RatePerSm * smCount);
   }
 }
 

@@ -11,8 +11,16 @@ namespace {
 
 // A distance of 1 is a doubling of m or of n.
 constexpr float kFarthest = 3;
-constexpr double kBonusAtNoDistance = 0.25;
-constexpr double kDistanceOfHalfBonus = 0.06;
+
+// The same sizes all but settle the choice. Any other size may cross a tile or a wave, which only
+// the model sees.
+double bonusAt(double distance, size_t rank) {
+  constexpr double kSameSizes = 0.5;
+  constexpr double kNextDoor = 0.12;
+  constexpr double kDistanceOfHalf = 0.2;
+  const double bonus = distance == 0 ? kSameSizes : kNextDoor / (1 + distance / kDistanceOfHalf);
+  return bonus / static_cast<double>(rank + 1);
+}
 
 size_t groupOf(DataType input, const Problem& problem) {
   return static_cast<size_t>(input) * 16 + static_cast<size_t>(problem.precision) * 4 +
@@ -79,8 +87,7 @@ Votes Neighbours::votesFor(const Problem& problem) const {
     }
   }
   for (size_t rank = 0; rank < votes.size() && nearest[rank].first < kFarthest; ++rank) {
-    votes[rank] = {group.winners[nearest[rank].second],
-                   kBonusAtNoDistance / (1 + nearest[rank].first / kDistanceOfHalfBonus)};
+    votes[rank] = {group.winners[nearest[rank].second], bonusAt(nearest[rank].first, rank)};
   }
   return votes;
 }

@@ -12,7 +12,7 @@ constexpr std::array kLayouts{Layout::nn, Layout::nt, Layout::tn, Layout::tt};
 constexpr int kMostSplitWaves = 3;
 constexpr int kMostWavesBeforeTail = 10;
 // Only a neighbour this near has a band that suits the new shape.
-constexpr double kBonusOfLikeShape = 0.08;
+constexpr double kBonusOfLikeShape = 0.06;
 
 size_t slotOf(DataType input, Layout layout) {
   return static_cast<size_t>(input) * kLayouts.size() + static_cast<size_t>(layout);
@@ -58,7 +58,7 @@ void forEachSplit(const Workload& work, Visit visit) {
 
 // The most that the votes can take off any plan of this kernel.
 double bonusOf(const Votes& votes, int kernel) {
-  constexpr double kMostBonus = 0.3;
+  constexpr double kMostBonus = 0.5;
   double bonus = 0;
   for (const Vote& vote : votes) bonus += vote.plan.kernel == kernel ? vote.bonus : 0;
   return std::min(bonus, kMostBonus);

@@ -1,0 +1,207 @@
+#include "heuristics/selector.hpp"
+
+#include <ctime>
+
+#include "core/legality.hpp"
+#include "kernels/catalogue.hpp"
+#include "tests/heuristics/fixtures.hpp"
+#include "tests/support/catch.hpp"
+
+namespace switchblas::test {
+namespace {
+
+constexpr const char* kWide = "sm90_hopper_bf16_tn_128x256x64_s4";
+constexpr const char* kSquare = "sm90_hopper_bf16_tn_128x128x64_s4";
+constexpr const char* kPortable = "sm80_portable_bf16_tn_64x64x32_s4";
+
+Problem cube(int64_t side) { return shapeOf("bf16", Layout::tn, side, side, side); }
+
+const KernelSpec& specOf(const Choice& choice) {
+  return madeUpSpecs()[static_cast<size_t>(choice.plan.kernel)];
+}
+
+Table tableOf(const TableRow& row, const char* kernel) {
+  Table table{h100()};
+  table.put(row, kernel);
+  return table;
+}
+
+std::shared_ptr<const Table> shared(Table table) {
+  return std::make_shared<Table>(std::move(table));
+}
+
+Choice choose(const Problem& problem, SelectorOptions options = {.shipped = {}},
+              const DeviceInfo& device = h100()) {
+  return Selector(madeUpSpecs(), device, std::move(options)).choose(problem).value();
+}
+
+// What a table of `count` measured winners looks like to the selector.
+Table tableOfChoices(int count) {
+  std::mt19937_64 random(5);
+  const Selector selector(madeUpSpecs(), h100(), {.shipped = {}});
+  Table table{h100()};
+  while (std::ssize(table.rows) < count) {
+    const Problem problem = anyProblem(random);
+    const Choice choice = selector.choose(problem).value();
+    table.put({problem, choice.plan}, specOf(choice).name);
+  }
+  return table;
+}
+
+TEST_CASE("the order of choice is forced, user, shipped, neighbour, model", "[selector]") {
+  const Table shipped = tableOf({cube(4096)}, kSquare);
+  SelectorOptions options{.forcedKernel = findKernel(madeUpSpecs(), kPortable),
+                          .userTable = shared(tableOf({cube(4096)}, kWide)),
+                          .shipped = {&shipped, 1}};
+  const auto chosen = [&options](const Problem& problem) {
+    const Choice choice = choose(problem, options);
+    return std::string(nameOf(choice.source)) + " " + specOf(choice).name;
+  };
+  CHECK(chosen(cube(4096)) == std::string("forced ") + kPortable);
+  options.forcedKernel = findKernel(madeUpSpecs(), "sm80_any_f64_32x8x1");
+  CHECK(chosen(cube(4096)) == std::string("user_table ") + kWide);
+  options.userTable.reset();
+  CHECK(chosen(cube(4096)) == std::string("table ") + kSquare);
+  CHECK(chosen(cube(128)).starts_with("model "));
+  CHECK(chosen(shapeOf("f16", Layout::tn, 4096, 4096, 4096)) ==
+        "neighbour sm90_hopper_f16_tn_128x128x64_s4");
+}
+
+TEST_CASE("a neighbour decides a near tie, and only nearby", "[selector]") {
+  const Selector model(madeUpSpecs(), h100(), {.shipped = {}});
+  const Candidate runnerUp = model.rank(cube(4088), 2).back();
+  const std::string& name = madeUpSpecs()[static_cast<size_t>(runnerUp.plan.kernel)].name;
+  const Table table = tableOf({cube(4096), runnerUp.plan}, name.c_str());
+  const Choice choice = choose(cube(4088), {.shipped = {&table, 1}});
+  CHECK(choice.plan == runnerUp.plan);
+  CHECK(choice.source == Source::neighbour);
+  CHECK(choose(cube(1024), {.shipped = {&table, 1}}).source == Source::model);
+}
+
+TEST_CASE("a row serves under any scratch limit that its plan fits", "[selector]") {
+  Problem problem = shapeOf("bf16", Layout::tn, 128, 128, 65536);
+  const SelectorOptions options{
+      .userTable = shared(tableOf({problem, {0, 16, Reduction::twoPass}}, kSquare))};
+  problem.scratchLimit = 1 << 20;
+  CHECK(choose(problem, options).source == Source::userTable);
+  problem.scratchLimit = 0;
+  CHECK(choose(problem, options).source != Source::userTable);
+  CHECK(choose(problem, options).scratch.bytes() == 0);
+}
+
+TEST_CASE("a neighbour that differs only in how odd it is gives its whole plan", "[selector]") {
+  Problem problem = cube(4095);
+  const Plan plan{*findKernel(madeUpSpecs(), kSquare), 1, Reduction::none, 3};
+  const Table table = tableOf({problem, plan}, kSquare);
+  problem.alignA = 8;
+  CHECK(choose(problem, {.shipped = {&table, 1}}).plan == plan);
+}
+
+TEST_CASE("unknown and illegal rows are skipped with one warning", "[selector]") {
+  Table table = tableOf({cube(64)}, "gone");
+  table.put({cube(128)}, "sm80_any_f64_32x8x1");
+  table.put({cube(256), {0, 100, Reduction::cluster}}, kSquare);
+  table.put({cube(512)}, kSquare);
+  std::vector<std::string> warnings;
+  const Selector selector(madeUpSpecs(), h100(), {{}, shared(table), [&](const std::string& text) {
+                                                    warnings.push_back(text);
+                                                  }});
+  for (const int side : {64, 128, 256, 512}) {
+    CHECK((selector.choose(cube(side))->source == Source::userTable) == (side == 512));
+  }
+  REQUIRE(warnings.size() == 1);
+  CHECK(mentions(warnings[0], "skipping 3 of the table's 4 rows"));
+  CHECK(mentions(warnings[0], "64x64x64 names gone (unknown kernel)"));
+}
+
+TEST_CASE("cuBLAS is advised where it measured clearly faster, or nothing was measured",
+          "[selector]") {
+  Table table = tableOf({cube(512), {}, 10.5F, 10}, kPortable);
+  table.put({cube(1024), {}, 11, 10}, kPortable);
+  const SelectorOptions shipped{.shipped = {&table, 1}};
+  CHECK(choose(cube(512), shipped).advice == Advice::serve);
+  CHECK(choose(cube(1024), shipped).advice == Advice::cublasMeasuredFaster);
+  CHECK(choose(cube(1032), shipped).advice == Advice::serve);
+  CHECK(choose(cube(1024), shipped, *describedDevice("h100-pcie")).advice == Advice::serve);
+
+  const DeviceInfo a100 = *describedDevice("a100");
+  std::string warning;
+  SelectorOptions user{{}, shared(table), [&](const std::string& text) { warning = text; }, {}};
+  CHECK(choose(cube(512), user, a100).advice == Advice::architectureNotTuned);
+  CHECK(mentions(warning, "tuned on sm_90"));
+  user.userTable = shared({a100});
+  CHECK(choose(cube(512), user, a100).advice == Advice::serve);
+}
+
+TEST_CASE("the unfitted model makes sensible choices", "[selector]") {
+  const Choice large = choose(cube(8192));
+  CHECK(specOf(large).tile.m * specOf(large).tile.n >= 128 * 192);
+  CHECK(choose(shapeOf("bf16", Layout::tn, 64, 64, 65536)).plan.splitK >= 8);
+  CHECK(choose(shapeOf("f32", Layout::nn, 4, 4, 4, 100000)).plan.kernel ==
+        findKernel(madeUpSpecs(), "sm80_packed_f32_4x4x4"));
+  CHECK(choose(cube(128)).scratch.bytes() == 0);
+  // A repack pays when the product dwarfs it, and not when A is read only once.
+  CHECK(choose(cube(4097)).scratch.copyBytesA > 0);
+  CHECK(choose(shapeOf("bf16", Layout::tn, 32000, 16, 4097)).scratch.copyBytesA == 0);
+  Problem deep = shapeOf("f32", Layout::tn, 768, 768, 65536);
+  deep.precision = Precision::native;
+  CHECK(choose(deep).plan.splitK > 1);
+}
+
+TEST_CASE("every choice is legal on every device", "[selector]") {
+  const std::span<const KernelSpec> specs =
+      GENERATE(as<std::span<const KernelSpec>>(), madeUpSpecs(), kernelSpecs());
+  const auto table = shared(tableOfChoices(500));
+  std::mt19937_64 random(1);
+  for (const std::string& name : describedDeviceNames()) {
+    const DeviceInfo device = *describedDevice(name);
+    const Selector selector(specs, device, {.userTable = table});
+    for (int trial = 0; trial < 1500; ++trial) {
+      const Problem problem = anyProblem(random);
+      CAPTURE(name, toString(problem), problem.scratchLimit);
+      const Choice choice = selector.choose(problem).value();
+      REQUIRE(
+          supports(specs[static_cast<size_t>(choice.plan.kernel)], choice.plan, problem, device));
+      REQUIRE(choice.scratch.bytes() <= problem.scratchLimit);
+    }
+  }
+}
+
+TEST_CASE("the search's pruning loses no plan that the model prefers", "[selector]") {
+  const DeviceInfo device = h100();
+  const PlanSearch search(madeUpSpecs(), device, {});
+  std::mt19937_64 random(2);
+  for (int trial = 0; trial < 1000; ++trial) {
+    Problem problem = anyProblem(random);
+    if (problem.input == DataType::f32) problem.precision = Precision::tf32;
+    CAPTURE(toString(problem));
+    const std::vector<Candidate> all = search.all(problem);
+    const auto chosen = std::ranges::find(all, search.best(problem, {}).value(), &Candidate::plan);
+    REQUIRE(chosen != all.end());
+    REQUIRE(chosen->microseconds <= all.front().microseconds + 2 * kExtraLaunchMicroseconds);
+  }
+}
+
+#ifdef __OPTIMIZE__
+TEST_CASE("the first sight of a shape takes microseconds", "[selector]") {
+  // Processor time, which other programs on the machine do not stretch.
+  const auto microseconds = [] { return 1e6 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC; };
+  const Table table = tableOfChoices(6000);
+  std::mt19937_64 random(3);
+  std::vector<Problem> problems(5000);
+  for (Problem& problem : problems) problem = anyProblem(random);
+
+  const double start = microseconds();
+  const Selector selector(madeUpSpecs(), h100(), {.shipped = {&table, 1}});
+  const double ready = microseconds();
+  const auto served = std::ranges::count_if(
+      problems, [&](const Problem& p) { return selector.choose(p).has_value(); });
+  const double each = (microseconds() - ready) / static_cast<double>(problems.size());
+  CHECK(served == std::ssize(problems));
+  CHECK(ready - start < 10000);
+  CHECK(each < 20);
+}
+#endif
+
+}  // namespace
+}  // namespace switchblas::test

@@ -1,0 +1,5 @@
+target_sources(switchblas_tests PRIVATE campaign_test.cpp fit_test.cpp)
+target_sources(switchblas_gpu_tests PRIVATE stopwatch_gpu_test.cpp)
+foreach(program switchblas_tests switchblas_gpu_tests)
+  target_link_libraries(${program} PRIVATE switchblas_choice_fixtures switchblas_tuner)
+endforeach()

@@ -1,0 +1,153 @@
+#include "tools/tuner/campaign.hpp"
+
+#include <set>
+
+#include "tests/support/catch.hpp"
+#include "tests/support/temporary_folder.hpp"
+#include "tests/tuner/simulated_gpu.hpp"
+#include "tools/tuner/sampler.hpp"
+
+namespace switchblas::test {
+namespace {
+
+using namespace tuner;
+
+const harness::Shape kDecode{"decode", shapeOf("bf16", Layout::tn, 4096, 16, 4096)};
+
+struct Tuning {
+  Outcome run(const std::vector<harness::Shape>& shapes) {
+    gpu.seconds = 0;
+    return runCampaign(campaign, shapes, gpu);
+  }
+  size_t rows() const { return loadTable(campaign.tablePath)->rows.size(); }
+
+  TemporaryFolder folder;
+  SimulatedGpu gpu;
+  Campaign campaign{.specs = madeUpSpecs(),
+                    .device = h100(),
+                    .tablePath = folder / "table.json",
+                    .timingsPath = folder / "timings.csv",
+                    .command = "tune",
+                    .secondsSpent = [this] { return gpu.seconds; },
+                    .report = [](const std::string&) {}};
+};
+
+TEST_CASE("the tuner finds a winner that the model ranks low", "[tuner]") {
+  SimulatedGpu gpu;
+  const std::vector<Candidate> all = gpu.selector.rank(kDecode.problem, 1000);
+  const int outsider = *findKernel(madeUpSpecs(), "sm80_portable_bf16_tn_128x128x32_s4");
+  gpu.hidden["sm80_portable_bf16_tn_128x128x32_s4"].values.fill(0.3F);
+  const ShapeTimings result = gpu.contest(kDecode);
+  CHECK(all.front().plan.kernel != outsider);
+  CHECK(result.timings.front().plan.kernel == outsider);
+  CHECK(result.cublasMicroseconds == SimulatedGpu::kCublasMicroseconds);
+  for (const Candidate& candidate : all) {
+    const bool wasTimed = std::ranges::count(gpu.timed, candidate.plan) > 0;
+    if (candidate.microseconds > 10 * all.front().microseconds) REQUIRE_FALSE(wasTimed);
+    REQUIRE(result.timings.front().microseconds <=
+            gpu.truth(kDecode.problem, candidate.plan) + kExtraLaunchMicroseconds);
+  }
+}
+
+TEST_CASE("the tuner keeps to its breadth and leaves out skipped kernels", "[tuner]") {
+  SimulatedGpu gpu;
+  const ShapeTimings result = gpu.contest(kDecode, {.candidates = 4, .skip = "*hopper*"});
+  CHECK(result.timings.size() <= 6);
+  for (const Plan& plan : gpu.timed)
+    CHECK(madeUpSpecs()[static_cast<size_t>(plan.kernel)].family != "hopper");
+  CHECK(mentions(failureOf([&] { gpu.contest(kDecode, {.skip = "*"}); }), "no kernel serves it"));
+}
+
+TEST_CASE("a wrong or failing winner is reported and gives way", "[tuner]") {
+  SimulatedGpu gpu;
+  const int favourite = gpu.contest(kDecode).timings.front().plan.kernel;
+  const bool wrong = GENERATE(true, false);
+  (wrong ? gpu.wrongKernel : gpu.failingKernel) = favourite;
+  CHECK(gpu.contest(kDecode).timings.front().plan.kernel != favourite);
+  REQUIRE_FALSE(gpu.reports.empty());
+  CHECK(mentions(gpu.reports.front(), madeUpSpecs()[static_cast<size_t>(favourite)].name));
+  CHECK(mentions(gpu.reports.front(), wrong ? "garbage" : "no launch"));
+}
+
+TEST_CASE("the winner of a large shape tries other bands", "[tuner]") {
+  SimulatedGpu gpu;
+  gpu.luckyBand = 1;
+  CHECK(gpu.contest({"large", shapeOf("bf16", Layout::nn, 8192, 8192, 1024)})
+            .timings.front()
+            .plan.band == 1);
+}
+
+TEST_CASE("tuning keeps to its budget, resumes and merges", "[tuner]") {
+  Tuning tuning;
+  const std::vector<harness::Shape> shapes = sampleShapes(60, 1);
+  tuning.campaign.budgetSeconds = 0.1;
+  const Outcome first = tuning.run(shapes);
+  CHECK(first.left > 0);
+  CHECK(first.tuned.size() + first.left == shapes.size());
+  CHECK(tuning.gpu.seconds < 0.3);
+  CHECK(tuning.rows() == first.tuned.size());
+
+  tuning.campaign.budgetSeconds = 1000;
+  const Outcome second = tuning.run(shapes);
+  CHECK(second.known == first.tuned.size());
+  CHECK(second.tuned.size() == first.left);
+  CHECK(tuning.run({kDecode, kDecode, shapes.front()}).tuned.size() == 1);
+  CHECK(tuning.rows() == 61);
+
+  tuning.campaign.retune = true;
+  CHECK(tuning.run({kDecode}).tuned.size() == 1);
+  CHECK(tuning.rows() == 61);
+  const std::array paths{tuning.campaign.timingsPath.string()};
+  CHECK(readTimings(paths, madeUpSpecs()).shapes.size() == 61);
+}
+
+TEST_CASE("tuning saves as it goes, and when the GPU fails or the user interrupts", "[tuner]") {
+  Tuning tuning;
+  const std::vector<harness::Shape> shapes = sampleShapes(10, 1);
+  tuning.gpu.fatalShape = 4;
+  CHECK(mentions(failureOf([&] { tuning.run(shapes); }), "fell over"));
+  CHECK(tuning.rows() == 3);
+
+  tuning.gpu.fatalShape = 100;
+  tuning.campaign.secondsSpent = [&tuning] { return 60.0 * tuning.gpu.shapes; };
+  tuning.campaign.interrupted = [&tuning] { return tuning.rows() == 5; };
+  CHECK(tuning.run(shapes).left == 5);
+}
+
+TEST_CASE("tuning leaves alone a file that is not its own", "[tuner]") {
+  Tuning tuning;
+  const std::string notes = "my notes\n";
+  const auto& path =
+      GENERATE(true, false) ? tuning.campaign.tablePath : tuning.campaign.timingsPath;
+  std::ofstream(path) << notes;
+  CHECK(mentions(failureOf([&] { tuning.run({kDecode}); }), path.string()));
+  CHECK(std::filesystem::file_size(path) == notes.size());
+
+  saveTable({*describedDevice("a100")}, tuning.campaign.tablePath);
+  CHECK(mentions(failureOf([&] { tuning.run({kDecode}); }), "was tuned on a100 (sm_80, 108 SMs)"));
+  CHECK(tuning.gpu.shapes == 0);
+}
+
+TEST_CASE("a sample covers every kind, repeats with its seed and reads back", "[tuner]") {
+  const std::vector<harness::Shape> shapes = sampleShapes(1000, 7);
+  std::set<std::string> suites;
+  std::set<std::pair<std::string_view, Layout>> kinds;
+  std::string text = shapeHeader() + "\n";
+  for (const harness::Shape& shape : shapes) {
+    suites.insert(shape.suite);
+    kinds.emplace(shapeTypeOf(shape.problem), shape.problem.layout);
+    text += shapeLine(shape) + "\n";
+  }
+  for (const harness::Shape& shape : harness::readShapeFile("bench/shapes.csv"))
+    REQUIRE(suites.contains(shape.suite));
+  CHECK(kinds.size() == 5 * 4 + 1);
+  const auto same = [](const auto& left, const auto& right) {
+    return std::ranges::equal(left, right, {}, &harness::Shape::problem, &harness::Shape::problem);
+  };
+  CHECK(same(harness::parseShapes(text, "sample"), shapes));
+  CHECK(same(sampleShapes(50, 7), std::span(shapes).first(50)));
+  CHECK_FALSE(same(sampleShapes(50, 8), std::span(shapes).first(50)));
+}
+
+}  // namespace
+}  // namespace switchblas::test

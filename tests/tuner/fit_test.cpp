@@ -1,0 +1,105 @@
+#include "tools/tuner/fit.hpp"
+
+#include <sstream>
+
+#include "tests/support/catch.hpp"
+#include "tests/support/temporary_folder.hpp"
+#include "tests/tuner/simulated_gpu.hpp"
+#include "tools/tuner/sampler.hpp"
+#include "tools/tuner/summary.hpp"
+
+namespace switchblas::test {
+namespace {
+
+using namespace tuner;
+
+std::vector<ShapeTimings> measure(SimulatedGpu& gpu, size_t count, uint64_t seed) {
+  std::vector<ShapeTimings> shapes;
+  for (const harness::Shape& shape : sampleShapes(count, seed))
+    shapes.push_back(gpu.contest(shape));
+  return shapes;
+}
+
+double meanOf(const std::vector<ShapeScore>& scores) {
+  std::vector<double> ratios;
+  for (const ShapeScore& score : scores) {
+    ratios.push_back(score.measured->fastest().microseconds / score.chosen.microseconds);
+  }
+  return geometricMean(ratios);
+}
+
+TEST_CASE("the fit recovers hidden constants and improves unseen choices", "[tuner]") {
+  constexpr const char* kSlowKernel = "sm90_hopper_bf16_tn_128x128x64_s4";
+  SimulatedGpu gpu;
+  gpu.noise = 0.01;
+  const auto hide = [&gpu](const char* scope, Term term, float factor) {
+    gpu.hidden[scope].values[static_cast<size_t>(term)] = factor;
+  };
+  hide("all", Term::reduceLaunch, 0.5F);
+  hide("all", Term::clusterLaunch, 3);
+  hide("all", Term::read, 1.2F);
+  hide("hopper/f32/tf32", Term::step, 2.5F);
+  hide("hopper/bf16/tensor", Term::launch, 2);
+  hide(kSlowKernel, Term::step, 1.5F);
+  Table table{.constants = fitConstants(measure(gpu, 500, 1), madeUpSpecs())};
+
+  const KernelSpec& spec =
+      madeUpSpecs()[static_cast<size_t>(*findKernel(madeUpSpecs(), kSlowKernel))];
+  for (const Term term :
+       {Term::reduceLaunch, Term::clusterLaunch, Term::read, Term::launch, Term::step}) {
+    CAPTURE(kTermNames[static_cast<size_t>(term)]);
+    const double ratio = factorsOf(table.constants, spec)[term] / factorsOf(gpu.hidden, spec)[term];
+    CHECK(std::abs(std::log(ratio)) < 0.2);
+  }
+  const std::vector<ShapeTimings> unseen = measure(gpu, 200, 2);
+  CHECK(meanOf(scoreHeldOut(unseen, {}, madeUpSpecs())) < 0.96);
+  CHECK(meanOf(scoreHeldOut(unseen, table, madeUpSpecs())) > 0.985);
+}
+
+TEST_CASE("scoring never looks up the shape that it scores", "[tuner]") {
+  SimulatedGpu gpu;
+  gpu.noise = 0.1;
+  const std::vector<ShapeTimings> shapes = measure(gpu, 40, 3);
+  Table table;
+  for (const ShapeTimings& measured : shapes) putWinner(table, measured, madeUpSpecs());
+  CHECK(meanOf(scoreHeldOut(shapes, table, madeUpSpecs())) ==
+        meanOf(scoreHeldOut(shapes, {}, madeUpSpecs())));
+
+  const std::vector<ShapeScore> scores = crossValidate(shapes, madeUpSpecs());
+  CHECK(scores.size() == shapes.size());
+  CHECK(meanOf(scores) < 0.95);
+  std::ostringstream report;
+  printScores(report, scores, madeUpSpecs());
+  CHECK(mentions(report.str(), "\nall               40   0."));
+}
+
+TEST_CASE("timings survive their file, and a damaged one names the place", "[tuner]") {
+  SimulatedGpu gpu;
+  const TemporaryFolder folder;
+  const std::array paths{(folder / "t.csv").string()};
+  const std::vector<ShapeTimings> shapes = measure(gpu, 3, 4);
+  for (const ShapeTimings& measured : shapes)
+    TimingsWriter(paths[0], madeUpSpecs()).append(measured);
+
+  const TimingsRead read = readTimings(paths, madeUpSpecs());
+  REQUIRE(read.shapes.size() == 3);
+  const ShapeTimings& last = read.shapes.back();
+  CHECK(last.shape.problem == shapes.back().shape.problem);
+  CHECK(last.device.memoryBytesPerSecond == h100().memoryBytesPerSecond);
+  CHECK(
+      std::ranges::equal(last.timings, shapes.back().timings, [](const Timing& l, const Timing& r) {
+        return l.plan == r.plan && std::abs(l.microseconds - r.microseconds) < 0.0051;
+      }));
+  CHECK(harness::readShapeFile(paths[0]).size() == 3);
+
+  std::vector<KernelSpec> renamed(madeUpSpecs().begin(), madeUpSpecs().end());
+  renamed[static_cast<size_t>(last.timings.front().plan.kernel)].name = "other";
+  CHECK(readTimings(paths, renamed).skippedPlans > 0);
+  CHECK_FALSE(readTimings(paths, renamed).shapes.back().hasWinner);
+
+  std::filesystem::resize_file(paths[0], std::filesystem::file_size(paths[0]) - 3);
+  CHECK(mentions(failureOf([&] { readTimings(paths, madeUpSpecs()); }), "t.csv:4: the timing"));
+}
+
+}  // namespace
+}  // namespace switchblas::test
