@@ -67,6 +67,11 @@ Variants shapeVariants(const KernelSpec& spec, const Geometry& g) {
       {.name = "uniform data", .sizes = deep, .uniformData = true},
       allAre(tight, {"tight", {2 * g.rows(), 2 * g.columns(), g.depth(spec.stages)}}),
       allAre(tight, {"tight, one under", under}),
+      // A stride that is never taken does not count against the alignment, whatever it is.
+      allAre(tight, {"tight, one column", {g.rows(), 1, deep.k}}),
+      allAre(tight, {"tight, one row", {1, g.columns() + 1, deep.k}}),
+      allAre(tight, {"tight, k = 1", {g.rows() + 1, g.columns() + 1, 1}}),
+      allAre(oddBatch, {"odd stride of a single batch", over}),
       allAre(odd, {"odd, one over", over}),
       allAre(odd, {"odd, exact tile", exact}),
       {.name = "odd A", .sizes = g.ragged(), .a = odd},

@@ -54,9 +54,9 @@ struct Expectation {
 };
 
 __device__ double roundTo(DataType type, double value) {
-  uint64_t element = 0;
-  store(&element, type, value);
-  return load(&element, type);
+  alignas(double) char element[sizeof(double)];
+  store(element, type, value);
+  return load(element, type);
 }
 
 __device__ double activate(double x, Activation activation) {

@@ -39,6 +39,7 @@ TEST_CASE("Shape files read the same however they were saved", "[tools]") {
       kHeader + row, "\xEF\xBB\xBF" + kHeader + row + "\r\n", asUtf16(kHeader + row),
       "suite,type,layout,m,n,k,batch\r" + row + "\r",
       "My shapes, \"draft\n\n" + kHeader + "\n,,,,,,\n# a note\n" + row + ",,\n" + kHeader,
+      "suite,dtype,layout,m,n,k,Batch count\na,bf16,TN,4.096E+03,1.600e1,1024,2"s,
       "sep=;\nSuite;TYPE;Layout;M;N;K;Batch;\na;BF16;tn;4096,0;16;1024;2\n"s,
       "k\tn\tm\tnote\tbatch\tlayout\ttype\tsuite\n1024\t16\t4096\t\t2\tTN\tbf16\ta"s,
       "m,n,k,batch,suite,type,layout,note\n \"4,096\", 16.0 ,1024,2,a,bf16,TN,\"two\nlines\""s);
@@ -51,6 +52,7 @@ TEST_CASE("A bad shape file is refused with its line and the cause", "[tools]") 
   const auto example = GENERATE(
       Pair{"", "s.csv: no header line"}, Pair{"1,2,3\n", "s.csv: no header line"},
       Pair{kHeader, "s.csv: no shapes"}, Pair{"PK\3\4\0"s, "s.csv: not a text file"},
+      Pair{"m,n,k,transa,transb\n", "s.csv:1: give transa and transb as one column"},
       Pair{"m,n,k,m\n", "s.csv:1: two columns are called m"},
       Pair{kHeader + "a,fp8,TN,1,1,1,1", "s.csv:2: type is 'fp8'; expected f32,"},
       Pair{kHeader + "\r\n\r\na,f32,XN,1,1,1,1", "s.csv:4: layout is 'XN'"},

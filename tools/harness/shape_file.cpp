@@ -36,19 +36,29 @@ std::string_view cellOf(const ShapeCells& cells, std::string_view column) {
                            expected);
 }
 
-// Also as spreadsheets write them: 4096.0, or 1,048,576. "4.000" is refused: it could be either.
-std::optional<int64_t> parseWholeNumber(std::string_view cell) {
+// The digits of a number as spreadsheets write it: 4096.0, 1,048,576 or 4.096E+03. Empty for 4.000,
+// which could be either of two numbers, and for 1.05E+06, which has lost digits.
+std::string digitsOf(const std::string& cell) {
   static const std::regex kGrouped(R"(([1-9]\d{0,2}([, '_]\d{3})+|\d+)([.,]00?)?)");
-  constexpr size_t kMaxLength = 30;
-  std::string digits(cell);
-  if (cell.find_first_not_of("0123456789") != std::string_view::npos) {
-    std::cmatch match;
-    if (cell.size() > kMaxLength || !std::regex_match(cell.begin(), cell.end(), match, kGrouped)) {
-      return std::nullopt;
-    }
-    digits = match.str(1);
+  static const std::regex kScientific(R"((\d)[.,](\d+)[eE]\+?(\d\d?))");
+  std::smatch match;
+  if (std::regex_match(cell, match, kGrouped)) {
+    std::string digits = match.str(1);
     std::erase_if(digits, [](char c) { return c < '0' || c > '9'; });
+    return digits;
   }
+  if (!std::regex_match(cell, match, kScientific)) return {};
+  const std::string digits = match.str(1) + match.str(2);
+  const size_t length = std::stoul(match.str(3)) + 1;
+  const bool isExact =
+      length <= digits.size() && digits.find_first_not_of('0', length) == std::string::npos;
+  return isExact ? digits.substr(0, length) : "";
+}
+
+std::optional<int64_t> parseWholeNumber(std::string_view cell) {
+  if (cell.size() > kMaxQuotedBytes) return std::nullopt;
+  std::string digits(cell);
+  if (cell.find_first_not_of("0123456789") != std::string_view::npos) digits = digitsOf(digits);
   int64_t value = 0;
   const auto result = std::from_chars(digits.data(), digits.data() + digits.size(), value);
   return result.ec == std::errc() ? std::optional(value) : std::nullopt;
@@ -97,7 +107,8 @@ std::string columnName(std::string name) {
   for (char& c : name) {
     c = c == ' ' || c == '-' ? '_' : static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   }
-  return name;
+  if (name == "dtype" || name == "data_type") return "type";
+  return name == "batch_count" || name == "batch_size" ? "batch" : name;
 }
 
 struct Header {
@@ -118,6 +129,9 @@ std::optional<Header> parseHeader(std::string_view line) {
     if (count("m") == 0 || count("n") == 0 || count("k") == 0) continue;
     for (const std::string_view name : kColumns) {
       if (count(name) > 1) throw std::runtime_error("two columns are called " + std::string(name));
+    }
+    if (count("layout") == 0 && count("transa") + count("transb") > 0) {
+      throw std::runtime_error("give transa and transb as one column, layout, such as TN");
     }
     return header;
   }
