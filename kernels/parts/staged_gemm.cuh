@@ -25,8 +25,8 @@ class Feeder {
   static constexpr int kRingBytes = kStageBytes * Warp::kBlocking.stages;
 
   __device__ Feeder(const GemmArgs& args, const Work& work)
-      : a_(loaderOf<Warp::kTileA>(args, work, args.operands.a, work.row, args.problem.m)),
-        b_(loaderOf<Warp::kTileB>(args, work, args.operands.b, work.column, args.problem.n)) {}
+      : a_(loaderOf<LoaderA>(args, work, args.operands.a, work.row, args.problem.m)),
+        b_(loaderOf<LoaderB>(args, work, args.operands.b, work.column, args.problem.n)) {}
 
   __device__ void prefetch(int steps) const {
 #pragma unroll 1
@@ -64,19 +64,20 @@ class Feeder {
 
  private:
   using In = Element<Warp::kInput>;
-  template <StagedTile kTile>
-  using Loader = TileLoader<In, kTile, Warp::kBlocking.threads()>;
+  static constexpr int kThreads = Warp::kBlocking.threads();
+  using LoaderA = TileLoader<In, Warp::kTileA, kThreads>;
+  using LoaderB = TileLoader<In, Warp::kTileB, kThreads>;
 
-  template <StagedTile kTile>
-  __device__ static Loader<kTile> loaderOf(const GemmArgs& args, const Work& work,
-                                           const Matrix& matrix, int first, int64_t side) {
+  template <class Loader>
+  __device__ static Loader loaderOf(const GemmArgs& args, const Work& work, const Matrix& matrix,
+                                    int first, int64_t side) {
     return {batchOf<In>(matrix, work.batch, args.problem), matrix.ld,
-            spotOf(kTile.kMajor, first, work.firstStep * Warp::kBlocking.tile.k),
-            spotOf(kTile.kMajor, static_cast<int>(side), static_cast<int>(args.problem.k))};
+            spotOf(Loader::kMajor, first, work.firstStep * Warp::kBlocking.tile.k),
+            spotOf(Loader::kMajor, static_cast<int>(side), static_cast<int>(args.problem.k))};
   }
 
-  Loader<Warp::kTileA> a_;
-  Loader<Warp::kTileB> b_;
+  LoaderA a_;
+  LoaderB b_;
 };
 
 // Fragments are fetched one slice ahead, so a step's barrier stands before its last slice. It says

@@ -14,6 +14,8 @@ namespace switchblas {
 template <class T, StagedTile kTile, int kThreads>
 class TileLoader {
  public:
+  static constexpr bool kMajor = kTile.kMajor;
+
   // `corner` is that of the first tile, and `extent` the size of the matrix.
   __device__ TileLoader(const T* matrix, int64_t ld, Spot corner, Spot extent)
       : ld_(ld), length_(extent.along) {
@@ -28,7 +30,7 @@ class TileLoader {
 
   // Asks L2 for the tile that is `steps` ahead.
   __device__ void prefetch(int steps) const {
-    const Spot ahead = spotOf(kTile.kMajor, 0, steps * kDepth);
+    const Spot ahead = spotOf(kMajor, 0, steps * kDepth);
 #pragma unroll 1
     for (int copy = 0; copy < kCopies; ++copy) {
       const Spot own = spotOfCopy(kTile, kThreads, copy);
@@ -55,14 +57,14 @@ class TileLoader {
   }
 
   __device__ void advance() {
-    const Spot step = spotOf(kTile.kMajor, 0, kDepth);
+    const Spot step = spotOf(kMajor, 0, kDepth);
     source_ = sourceOf(step);
     left_ = {left_.along - step.along, left_.line - step.line};
   }
 
  private:
   static constexpr int kWidth = kTile.copyBytes / sizeof(T);
-  static constexpr int kDepth = kTile.kMajor ? kTile.size.along : kTile.size.line;
+  static constexpr int kDepth = kMajor ? kTile.size.along : kTile.size.line;
   static constexpr int kLinesPerPass = kThreads / kTile.threadsPerLine;
   static constexpr int kCopies = copiesPerThread(kTile, kThreads);
   static_assert(kThreads % kTile.threadsPerLine == 0 && (kWidth == 1 || passesPerLine(kTile) == 1));
