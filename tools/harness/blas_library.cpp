@@ -22,11 +22,9 @@ void* openFirstOf(const std::vector<std::string>& paths) {
   throw std::runtime_error("cannot load " + paths.front() + ": " + dlerror());
 }
 
+// cuBLAS imports cublasLtMatmul. It cannot see a switchblas that is opened here, and one that is
+// linked or preloaded hands cuBLAS's own calls straight on.
 void* openCublas() {
-  // cuBLAS imports cublasLtMatmul, so a preloaded switchblas would be racing against itself.
-  if (dlsym(RTLD_DEFAULT, "switchblasGetVersion") != nullptr) {
-    throw std::runtime_error("cannot measure cuBLAS while libswitchblas.so is preloaded");
-  }
   return openFirstOf({"libcublas.so.13", SWITCHBLAS_TOOLKIT_LIBRARIES "/libcublas.so.13",
                       "/usr/local/cuda/lib64/libcublas.so.13"});
 }
@@ -126,7 +124,7 @@ struct BlasLibrary::State {
   cublasHandle_t handle = nullptr;
 };
 
-// As in any program, handles come from cuBLAS, and switchblas sees their settings go by.
+// cuBLAS is opened first in either case, so that switchblas's handles are real ones too.
 BlasLibrary::BlasLibrary(const Gpu& gpu, Kind kind) : state_(std::make_unique<State>()) {
   State& state = *state_;
   state.library = kind == Kind::cublas ? state.cublas : openSwitchblas();
@@ -141,6 +139,9 @@ BlasLibrary::BlasLibrary(const Gpu& gpu, Kind kind) : state_(std::make_unique<St
 
 BlasLibrary::~BlasLibrary() {
   if (void* destroy = dlsym(state_->library, "cublasDestroy_v2")) call(destroy, state_->handle);
+  if (void* setFallback = dlsym(state_->library, "switchblasSetFallback")) {
+    call(setFallback, SWITCHBLAS_FALLBACK_AUTO);
+  }
 }
 
 Contender BlasLibrary::contender(const Problem& problem) const {

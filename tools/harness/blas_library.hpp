@@ -26,7 +26,7 @@ class BlasLibrary {
  public:
   enum class Kind : uint8_t {
     cublas,
-    switchblas,  // ../lib/libswitchblas.so from this program, with its fallback set to never
+    switchblas,  // ../lib/libswitchblas.so from this program, which meanwhile never falls back
   };
 
   // Creates a handle on the GPU's stream, with a 32 MiB workspace.
