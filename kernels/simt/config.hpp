@@ -61,6 +61,11 @@ constexpr std::array kShallow{
 };
 // clang-format on
 
-constexpr auto kConfigs = join(kEveryLayout, kShallow);
+// NT transposes nothing, so it has few copies to spread, and spreading them costs registers.
+constexpr auto kConfigs = [] {
+  auto configs = join(kEveryLayout, kShallow);
+  for (Config& config : configs) config.blocking.interleaved &= config.layout != Layout::nt;
+  return configs;
+}();
 
 }  // namespace switchblas::simt
