@@ -157,7 +157,8 @@ void Workload::addDramTraffic(const Problem& problem, int64_t down, int64_t acro
   const double square =
       std::sqrt(wave * spec.tile.m * spec.cluster.m / (spec.tile.n * spec.cluster.n));
   const auto bands = std::max<int64_t>(1, static_cast<int64_t>(real(across) / square + 0.3));
-  if (across > kDefaultBand && hasSchedule(spec)) band_ = static_cast<int>(ceilDiv(across, bands));
+  const bool tileToABlock = hasSchedule(spec) && spec.matricesPerBlock == 1;
+  if (across > kDefaultBand && tileToABlock) band_ = static_cast<int>(ceilDiv(across, bands));
 
   // Each band reads A again, and each wave reads its band of B again, unless L2 still holds them.
   const auto missed = [this](double bytes) {

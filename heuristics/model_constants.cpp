@@ -13,7 +13,7 @@ Scopes scopesOf(const KernelSpec& spec) {
   family.append("/").append(nameOf(input)).append("/").append(nameOf(spec.arithmetic));
   std::string kernel = spec.name;
   if (const size_t type = kernel.find("_f16_"); type != std::string::npos) {
-    kernel.insert(type + 1, "b");
+    kernel.insert(type + 1, 1, 'b');
   }
   return {"all", family, kernel};
 }

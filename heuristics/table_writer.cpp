@@ -12,7 +12,7 @@
 namespace switchblas {
 namespace {
 
-std::string jsonOf(std::string_view text) {
+std::string quote(std::string_view text) {
   std::string quoted = "\"";
   for (const char letter : text) {
     if (letter == '"' || letter == '\\') quoted += '\\';
@@ -22,18 +22,19 @@ std::string jsonOf(std::string_view text) {
   return quoted + '"';
 }
 
-template <class Number>
-requires std::is_arithmetic_v<Number> std::string jsonOf(Number value) {
-  if constexpr (std::is_same_v<Number, bool>) {
+template <class T>
+std::string jsonOf(const T& value) {
+  if constexpr (std::is_same_v<T, bool>) {
     return value ? "true" : "false";
-  } else {
+  } else if constexpr (std::is_enum_v<T>) {
+    return quote(nameOf(value));
+  } else if constexpr (std::is_arithmetic_v<T>) {
     std::array<char, 32> digits{};
     return {digits.data(), std::to_chars(digits.begin(), digits.end(), value).ptr};
+  } else {
+    return quote(value);
   }
 }
-
-template <class Enum>
-requires std::is_enum_v<Enum> std::string jsonOf(Enum value) { return jsonOf(nameOf(value)); }
 
 // A JSON object on one line.
 class Line {
@@ -126,7 +127,7 @@ std::string formatTable(const Table& table) {
   text += ",\n  \"card\": " + formatCard(table.device);
   text += ",\n  \"toolkit\": " + jsonOf(table.toolkit);
   text += ",\n  \"commands\": [";
-  text += onePerLine(table.commands, [](const std::string& command) { return jsonOf(command); });
+  text += onePerLine(table.commands, quote);
   text += "],\n  \"model\": {" + onePerLine(table.constants, formatScope);
   text += "},\n  \"rows\": [";
   text += onePerLine(table.rows, [&table](const TableRow& row) { return formatRow(row, table); });

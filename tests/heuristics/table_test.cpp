@@ -127,7 +127,7 @@ TEST_CASE("the shipped tables are those of tuning_tables/", "[table]") {
     }
   }
   CHECK(shippedTables().size() == files.size());
-  for (const Table& table : shippedTables()) CHECK(files.count(formatTable(table)) == 1);
+  for (const Table& table : shippedTables()) CHECK(files.contains(formatTable(table)));
 }
 
 }  // namespace

@@ -219,8 +219,14 @@ void addTuneCommand(CLI::App& app) {
               "--score", options->score,
               "Score choices on these timings files: those of --table, else by cross-validation")
           ->excludes(fit);
-  for (CLI::Option* option : timing) option->excludes(fit)->excludes(score);
-  command.callback([options] { runTune(*options); });
+  command.callback([=] {
+    // CLI11's excludes() would repeat this on every line of the help.
+    for (const CLI::Option* option : timing) {
+      if (option->count() == 0 || fit->count() + score->count() == 0) continue;
+      throw std::runtime_error(option->get_name() + " does not go with --fit or --score");
+    }
+    runTune(*options);
+  });
 }
 
 }  // namespace switchblas::cli

@@ -28,7 +28,7 @@ constexpr size_t kFinalists = 4;
 
 Burst burstOf(const std::optional<Plan>& plan, double microseconds, Length length) {
   const double calls =
-      std::clamp<double>(length.microseconds / microseconds + 0.5, 1, length.calls);
+      std::clamp<double>(std::round(length.microseconds / microseconds), 1, length.calls);
   return {plan, static_cast<int>(calls), microseconds < 2 * kShortCall};
 }
 
