@@ -35,6 +35,8 @@ Operands operandsOfPanel(Operands operands, Origin origin, const Problem& proble
       moved(operands.b, {0, origin.column, origin.batch}, transposesB(problem.layout), arrays);
   operands.c = moved(operands.c, origin, false, arrays);
   operands.d = moved(operands.d, origin, false, arrays);
+  if (operands.scaleA.isVector) operands.scaleA.data += origin.row;
+  if (operands.scaleB.isVector) operands.scaleB.data += origin.column;
   if (Bias& bias = operands.bias; bias.data != nullptr) {
     const int64_t first =
         origin.batch * bias.batchStride + (bias.perColumn ? origin.column : origin.row);

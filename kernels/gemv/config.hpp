@@ -22,7 +22,7 @@ struct Config {
   constexpr int rowsPerThread() const { return kMajor() ? 4 : perChunk(); }
   constexpr int depthPerThread() const { return kMajor() ? perChunk() : 4; }
   constexpr int stepsInFlight() const { return n == 1 ? 4 : 2; }
-  constexpr int blocksPerSm() const { return n > 1 ? 3 : 4; }
+  constexpr int blocksPerSm() const { return n > 1 || transposesB(layout) ? 3 : 4; }
   constexpr Tile tile() const {
     return {threadsDown() * rowsPerThread(), n, kThreads / threadsDown() * depthPerThread()};
   }

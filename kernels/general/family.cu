@@ -1,5 +1,7 @@
 // The kernel that is right for every size, stride and alignment, so that the selector always has an
 // answer. One thread makes one element of D, with 64-bit indices throughout.
+#include <cuda_fp8.h>
+
 #include <algorithm>
 
 #include "kernels/parts/config_list.hpp"
@@ -14,12 +16,24 @@ struct Config {
   DataType input = DataType::f32;
 };
 
-constexpr std::array kConfigs{Config{DataType::f16}, Config{DataType::bf16}, Config{DataType::f32},
-                              Config{DataType::f64}, Config{DataType::i8}};
+constexpr auto kConfigs =
+    forEach(&Config::input,
+            std::array{DataType::f16, DataType::bf16, DataType::f32, DataType::f64, DataType::i8,
+                       DataType::e4m3, DataType::e4m3E5m2, DataType::e5m2E4m3},
+            std::array{Config{}});
 constexpr int kThreads = 256;
 constexpr int kBlocksPerSm = 4;
 // Summing in runs keeps the rounding error of a deep k near that of a split one.
 constexpr int kRun = 256;
+
+template <DataType kInput>
+__device__ Accumulator<kInput> widen(Element<kInput> element, bool isE5m2) {
+  if constexpr (isFp8(kInput)) {
+    return __half2float(__nv_cvt_fp8_to_halfraw(element, isE5m2 ? __NV_E5M2 : __NV_E4M3));
+  } else {
+    return static_cast<Accumulator<kInput>>(element);
+  }
+}
 
 template <DataType kInput>
 __device__ Accumulator<kInput> dot(const GemmArgs& args, int64_t row, int64_t column,
@@ -39,10 +53,13 @@ __device__ Accumulator<kInput> dot(const GemmArgs& args, int64_t row, int64_t co
     const int64_t end = min(first + kRun, problem.k);
     Sum run = 0;
     for (int64_t i = first; i < end; ++i) {
-      run += static_cast<Sum>(a[i * stepA]) * static_cast<Sum>(b[i * stepB]);
+      run += widen<kInput>(a[i * stepA], kInput == DataType::e5m2E4m3) *
+             widen<kInput>(b[i * stepB], kInput == DataType::e4m3E5m2);
     }
     total += run;
   }
+  if constexpr (isFp8(kInput))
+    total *= scaleAt(operands.scaleA, row) * scaleAt(operands.scaleB, column);
   return total;
 }
 

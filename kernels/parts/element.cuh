@@ -13,10 +13,11 @@ namespace switchblas {
 constexpr int kWarpSize = 32;
 constexpr unsigned kFullWarp = 0xffffffff;
 
+// FP8 elements move as bytes.
 template <DataType kType>
-using Element =
-    std::tuple_element_t<static_cast<size_t>(kType),
-                         std::tuple<__half, __nv_bfloat16, float, double, int8_t, int32_t>>;
+using Element = std::tuple_element_t<
+    static_cast<size_t>(kType),
+    std::tuple<__half, __nv_bfloat16, float, double, int8_t, int32_t, uint8_t, uint8_t, uint8_t>>;
 
 template <DataType kInput>
 using Accumulator = Element<accumulatorOf(kInput)>;

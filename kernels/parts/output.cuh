@@ -9,13 +9,13 @@
 
 namespace switchblas {
 
-template <class Scale>
-__device__ Scale valueOf(const Scalar& scalar, DataType type) {
-  if (scalar.onDevice == nullptr) return static_cast<Scale>(scalar.value);
-  if constexpr (std::is_same_v<Scale, float>) {
+template <class Factor>
+__device__ Factor valueOf(const Scalar& scalar, DataType type) {
+  if (scalar.onDevice == nullptr) return static_cast<Factor>(scalar.value);
+  if constexpr (std::is_same_v<Factor, float>) {
     if (type == DataType::f16) return __half2float(*static_cast<const __half*>(scalar.onDevice));
   }
-  return *static_cast<const Scale*>(scalar.onDevice);
+  return *static_cast<const Factor*>(scalar.onDevice);
 }
 
 __device__ inline float biasAt(const Bias& bias, int64_t index) {
@@ -23,6 +23,10 @@ __device__ inline float biasAt(const Bias& bias, int64_t index) {
   const uint16_t bits = static_cast<const uint16_t*>(bias.data)[index];
   return bias.type == DataType::f16 ? __half2float(__ushort_as_half(bits))
                                     : __uint_as_float(uint32_t{bits} << 16);
+}
+
+__device__ inline float scaleAt(const Scale& scale, int64_t index) {
+  return scale.data == nullptr ? 1 : scale.data[scale.isVector ? index : 0];
 }
 
 __device__ inline float activate(float x, Activation activation) {
@@ -36,15 +40,15 @@ __device__ inline float activate(float x, Activation activation) {
 template <class OutputElement>
 struct Output {
   using Out = OutputElement;
-  using Scale = std::conditional_t<sizeof(Out) == 2, float, Out>;
+  using Factor = std::conditional_t<sizeof(Out) == 2, float, Out>;
 
   const Operands& operands;
   const Out* c = nullptr;  // null when beta is 0: C may then hold anything
   Out* d = nullptr;
   int64_t ldd = 0;
   int64_t batch = 0;
-  Scale alpha = 1;
-  Scale beta = 0;
+  Factor alpha = 1;
+  Factor beta = 0;
   bool fused = false;  // has a bias or an activation
 
   // Whether N rows at a time can move as one pack, from a row that is a multiple of N.
@@ -62,7 +66,7 @@ struct Output {
     Pack<Out, N> result;
 #pragma unroll
     for (int i = 0; i < N; ++i)
-      result.at[i] = static_cast<Out>(alpha * static_cast<Scale>(sums.at[i]));
+      result.at[i] = static_cast<Out>(alpha * static_cast<Factor>(sums.at[i]));
     return result;
   }
 
@@ -76,14 +80,14 @@ struct Output {
   template <class Sum, int N>
   __device__ void store(int64_t row, int64_t column, const Pack<Sum, N>& sums,
                         const Pack<Out, N>& old) const {
-    Scale values[N];
+    Factor values[N];
 #pragma unroll
     for (int i = 0; i < N; ++i) {
       // With alpha = 0, NaN in A or B must not reach D.
-      values[i] = alpha == 0 ? 0 : alpha * static_cast<Scale>(sums.at[i]);
-      if (c != nullptr) values[i] += beta * static_cast<Scale>(old.at[i]);
+      values[i] = alpha == 0 ? 0 : alpha * static_cast<Factor>(sums.at[i]);
+      if (c != nullptr) values[i] += beta * static_cast<Factor>(old.at[i]);
     }
-    if constexpr (std::is_same_v<Scale, float>) {
+    if constexpr (std::is_same_v<Factor, float>) {
       if (fused) fuse(row, column, values);
     }
     Pack<Out, N> result;
@@ -130,15 +134,15 @@ struct Output {
 
 template <class Out>
 __device__ Output<Out> outputOfBatch(const GemmArgs& args, int64_t batch) {
-  using Scale = typename Output<Out>::Scale;
+  using Factor = typename Output<Out>::Factor;
   const Operands& operands = args.operands;
-  const Scale beta = valueOf<Scale>(operands.beta, operands.scalarType);
+  const Factor beta = valueOf<Factor>(operands.beta, operands.scalarType);
   return {.operands = operands,
           .c = beta == 0 ? nullptr : batchOf<Out>(operands.c, batch, args.problem),
           .d = const_cast<Out*>(batchOf<Out>(operands.d, batch, args.problem)),
           .ldd = operands.d.ld,
           .batch = batch,
-          .alpha = valueOf<Scale>(operands.alpha, operands.scalarType),
+          .alpha = valueOf<Factor>(operands.alpha, operands.scalarType),
           .beta = beta,
           .fused = operands.bias.data != nullptr || operands.activation != Activation::none};
 }
@@ -157,19 +161,28 @@ __device__ inline bool writesPartials(const GemmArgs& args, const Work& work) {
   return work.slot >= 0 && args.schedule.reduction != Reduction::cluster;
 }
 
-// D has the accumulator's type, or this one.
-template <DataType kInput>
-constexpr DataType kOtherOutput = kInput == DataType::i8 ? DataType::f32 : kInput;
+// Calls `use` with the Output of one batch if D's type is not the accumulator's, and says whether
+// it did. The output type is a run-time choice.
+template <DataType kInput, class Use>
+__device__ bool withConvertingOutput(const GemmArgs& args, int64_t batch, Use use) {
+  const auto tryType = [&]<DataType kOutput>() {
+    if (args.problem.output != kOutput) return false;
+    use(outputOfBatch<Element<kOutput>>(args, batch));
+    return true;
+  };
+  if constexpr (isFp8(kInput)) {
+    return tryType.template operator()<DataType::bf16>() ||
+           tryType.template operator()<DataType::f16>();
+  } else if constexpr (sizeOf(kInput) < 4) {
+    return tryType.template operator() < kInput == DataType::i8 ? DataType::f32 : kInput > ();
+  } else {
+    return false;
+  }
+}
 
-// Calls `use` with the Output of one batch. The output type is a run-time choice.
 template <DataType kInput, class Use>
 __device__ void withOutputOfBatch(const GemmArgs& args, int64_t batch, Use use) {
-  if constexpr (kOtherOutput<kInput> != accumulatorOf(kInput)) {
-    if (args.problem.output == kOtherOutput<kInput>) {
-      use(outputOfBatch<Element<kOtherOutput<kInput>>>(args, batch));
-      return;
-    }
-  }
+  if (withConvertingOutput<kInput>(args, batch, use)) return;
   use(outputOfBatch<Accumulator<kInput>>(args, batch));
 }
 
@@ -178,12 +191,7 @@ template <DataType kInput, class Use>
 __device__ void withOutput(const GemmArgs& args, const Work& work, Use use) {
   using Sum = Accumulator<kInput>;
   const bool partial = writesPartials(args, work);
-  if constexpr (kOtherOutput<kInput> != accumulatorOf(kInput)) {
-    if (!partial && args.problem.output == kOtherOutput<kInput>) {
-      use(outputOfBatch<Element<kOtherOutput<kInput>>>(args, work.batch));
-      return;
-    }
-  }
+  if (!partial && withConvertingOutput<kInput>(args, work.batch, use)) return;
   use(partial ? outputOfSlot<Sum>(args, work) : outputOfBatch<Sum>(args, work.batch));
 }
 

@@ -67,6 +67,7 @@ __global__ void __launch_bounds__(kThreads) reduce(const __grid_constant__ GemmA
 }
 
 const void* reduceFor(DataType input) {
+  if (isFp8(input)) return reinterpret_cast<const void*>(reduce<DataType::e4m3>);
   switch (input) {
     case DataType::f16:
       return reinterpret_cast<const void*>(reduce<DataType::f16>);

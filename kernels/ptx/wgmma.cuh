@@ -35,6 +35,18 @@ template <>
 struct WgmmaTypes<DataType::i8> {
   static constexpr char kTypes[] = "k32.s32.s8.s8";
 };
+template <>
+struct WgmmaTypes<DataType::e4m3> {
+  static constexpr char kTypes[] = "k32.f32.e4m3.e4m3";
+};
+template <>
+struct WgmmaTypes<DataType::e4m3E5m2> {
+  static constexpr char kTypes[] = "k32.f32.e4m3.e5m2";
+};
+template <>
+struct WgmmaTypes<DataType::e5m2E4m3> {
+  static constexpr char kTypes[] = "k32.f32.e5m2.e4m3";
+};
 
 // Only 16-bit operands can be other than k-major, and only their instructions say which they are.
 template <DataType kInput>

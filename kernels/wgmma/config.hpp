@@ -47,6 +47,7 @@ struct Config {
 
   constexpr int k() const { return kLineBytes / sizeOf(input); }
   constexpr bool splits() const { return arithmetic == Arithmetic::splitBf16; }
+  constexpr bool promotesFp8() const { return isFp8(input) && arithmetic == Arithmetic::tensor; }
 
   constexpr OperandTile operandTile(bool kMajor, int rows, int sharers) const {
     return {kMajor, kMajor ? 1 : ceilDiv(rows, k()), kMajor ? rows : k(), sharers};

@@ -20,98 +20,105 @@ constexpr auto ofType(DataType input, Arithmetic arithmetic, const auto& configs
 }
 
 constexpr std::array kTn{Layout::tn};
-constexpr std::array kNn{Layout::nn};
 constexpr std::array kBIsKMajor{Layout::nn, Layout::tn};
 constexpr std::array kBIsTransposed{Layout::nt, Layout::tt};
 
-constexpr auto kHalfTiles =
-    join(inLayouts(kAllLayouts,
-                   std::array{
-                       Config{.m = 128, .n = 256, .cluster = kShareB},
-                       Config{.m = 256, .n = 128, .cluster = kShareA},
-                       Config{.m = 256, .n = 192, .cluster = kShareA},
-                       Config{.m = 128, .n = 192, .cluster = kShareB, .alternating = true},
-                       Config{.m = 128, .n = 128, .alternating = true},
-                       Config{.m = 128, .n = 256},
-                       Config{.m = 128, .n = 128},
-                       Config{.m = 128, .n = 64},
-                       Config{.m = 64, .n = 128, .consumers = 1, .blocksPerSm = 2},
-                       Config{.m = 64, .n = 64, .consumers = 1, .blocksPerSm = 2},
-                   }),
-         inLayouts(std::array{Layout::nt, Layout::tn},
-                   std::array{
-                       Config{.m = 192, .n = 192, .consumers = 3},
-                       Config{.m = 192, .n = 128, .consumers = 3},
-                   }),
-         inLayouts(kBIsKMajor,
-                   std::array{
-                       Config{.m = 128, .n = 160, .cluster = kShareB},
-                       Config{.m = 64, .n = 32, .consumers = 1, .blocksPerSm = 2},
-                       Config{.m = 64, .n = 16, .consumers = 1, .blocksPerSm = 2},
-                   }),
-         // Weights times tokens: widths that fit ragged token counts, and thin ones for decoding.
-         inLayouts(kTn, std::array{
-                            Config{.m = 128, .n = 208, .cluster = kShareB},
-                            Config{.m = 128, .n = 128, .cluster = kShareB, .alternating = true},
-                            Config{.m = 192, .n = 152, .consumers = 3, .cluster = kShareA},
-                            Config{.m = 192, .n = 64, .consumers = 3},
-                            Config{.m = 128, .n = 96},
-                            Config{.m = 128, .n = 32},
-                            Config{.m = 128, .n = 16},
-                            Config{.m = 64, .n = 8, .consumers = 1, .blocksPerSm = 2},
-                        }));
+// clang-format off
+constexpr auto kHalfTiles = join(
+    inLayouts(kAllLayouts, std::array{
+        Config{.m = 128, .n = 256, .cluster = kShareB},
+        Config{.m = 256, .n = 128, .cluster = kShareA},
+        Config{.m = 256, .n = 192, .cluster = kShareA},
+        Config{.m = 128, .n = 192, .cluster = kShareB, .alternating = true},
+        Config{.m = 128, .n = 128, .alternating = true},
+        Config{.m = 128, .n = 256},
+        Config{.m = 128, .n = 128},
+        Config{.m = 128, .n =  64},
+        Config{.m =  64, .n = 128, .consumers = 1, .blocksPerSm = 2},
+        Config{.m =  64, .n =  64, .consumers = 1, .blocksPerSm = 2}}),
+    inLayouts(std::array{Layout::nt, Layout::tn}, std::array{
+        Config{.m = 192, .n = 192, .consumers = 3},
+        Config{.m = 192, .n = 128, .consumers = 3}}),
+    inLayouts(kBIsKMajor, std::array{
+        Config{.m = 128, .n = 160, .cluster = kShareB},
+        Config{.m =  64, .n =  32, .consumers = 1, .blocksPerSm = 2},
+        Config{.m =  64, .n =  16, .consumers = 1, .blocksPerSm = 2}}),
+    // Weights times tokens: widths that fit ragged token counts, and thin ones for decoding.
+    inLayouts(kTn, std::array{
+        Config{.m = 128, .n = 208, .cluster = kShareB},
+        Config{.m = 128, .n = 128, .cluster = kShareB, .alternating = true},
+        Config{.m = 192, .n = 152, .consumers = 3, .cluster = kShareA},
+        Config{.m = 192, .n =  64, .consumers = 3},
+        Config{.m = 128, .n =  96},
+        Config{.m = 128, .n =  32},
+        Config{.m = 128, .n =  16},
+        Config{.m =  64, .n =   8, .consumers = 1, .blocksPerSm = 2}}));
 
-constexpr auto kTf32Tiles =
-    join(inLayouts(kBIsKMajor,
-                   std::array{
-                       Config{.m = 128, .n = 256, .cluster = kShareB},
-                       Config{.m = 128, .n = 192, .cluster = kShareB},
-                       Config{.m = 128, .n = 128},
-                       Config{.m = 128, .n = 64},
-                       Config{.m = 64, .n = 64, .consumers = 1, .blocksPerSm = 2},
-                       Config{.m = 64, .n = 16, .consumers = 1, .blocksPerSm = 2},
-                   }),
-         inLayouts(kTn,
-                   std::array{
-                       Config{.m = 256, .n = 192, .cluster = kShareA},
-                       Config{.m = 128, .n = 128, .cluster = kShareB, .alternating = true},
-                   }),
-         inLayouts(kBIsTransposed, std::array{
-                                       Config{.m = 256, .n = 128, .cluster = kShareA},
-                                       Config{.m = 256, .n = 128},
-                                       Config{.m = 128, .n = 192, .cluster = kShareB},
-                                       Config{.m = 128, .n = 128},
-                                       Config{.m = 64, .n = 64, .consumers = 1},
-                                   }));
+constexpr auto kTf32Tiles = join(
+    inLayouts(kBIsKMajor, std::array{
+        Config{.m = 128, .n = 256, .cluster = kShareB},
+        Config{.m = 128, .n = 192, .cluster = kShareB},
+        Config{.m = 128, .n = 128},
+        Config{.m = 128, .n =  64},
+        Config{.m =  64, .n =  64, .consumers = 1, .blocksPerSm = 2},
+        Config{.m =  64, .n =  16, .consumers = 1, .blocksPerSm = 2}}),
+    inLayouts(kTn, std::array{
+        Config{.m = 256, .n = 192, .cluster = kShareA},
+        Config{.m = 128, .n = 128, .cluster = kShareB, .alternating = true}}),
+    inLayouts(kBIsTransposed, std::array{
+        Config{.m = 256, .n = 128, .cluster = kShareA},
+        Config{.m = 256, .n = 128},
+        Config{.m = 128, .n = 192, .cluster = kShareB},
+        Config{.m = 128, .n = 128},
+        Config{.m =  64, .n =  64, .consumers = 1}}));
 
-constexpr auto kSplitTiles =
-    join(inLayouts(kAllLayouts,
-                   std::array{
-                       Config{.m = 128, .n = 128, .cluster = kShareB},
-                       Config{.m = 128, .n = 128},
-                       Config{.m = 128, .n = 64},
-                       Config{.m = 128, .n = 32},
-                       Config{.m = 64, .n = 64, .consumers = 1},
-                   }),
-         inLayouts(kBIsKMajor, std::array{
-                                   Config{.m = 128, .n = 96},
-                                   Config{.m = 128, .n = 16},
-                                   Config{.m = 64, .n = 32, .consumers = 1, .blocksPerSm = 2},
-                                   Config{.m = 64, .n = 8, .consumers = 1, .blocksPerSm = 2},
-                               }));
+constexpr auto kSplitTiles = join(
+    inLayouts(kAllLayouts, std::array{
+        Config{.m = 128, .n = 128, .cluster = kShareB},
+        Config{.m = 128, .n = 128},
+        Config{.m = 128, .n =  64},
+        Config{.m = 128, .n =  32},
+        Config{.m =  64, .n =  64, .consumers = 1}}),
+    inLayouts(kBIsKMajor, std::array{
+        Config{.m = 128, .n =  96},
+        Config{.m = 128, .n =  16},
+        Config{.m =  64, .n =  32, .consumers = 1, .blocksPerSm = 2},
+        Config{.m =  64, .n =   8, .consumers = 1, .blocksPerSm = 2}}));
 
 constexpr std::array kInt8Tiles{
     Config{.m = 128, .n = 256, .cluster = kShareB},
     Config{.m = 128, .n = 128, .cluster = kShareB, .alternating = true},
     Config{.m = 128, .n = 128},
-    Config{.m = 128, .n = 64},
-    Config{.m = 64, .n = 32, .consumers = 1, .blocksPerSm = 2},
-};
+    Config{.m = 128, .n =  64},
+    Config{.m =  64, .n =  32, .consumers = 1, .blocksPerSm = 2}};
 
-constexpr auto kConfigs = join(ofType(DataType::bf16, Arithmetic::tensor, kHalfTiles),
-                               ofType(DataType::f16, Arithmetic::tensor, kHalfTiles),
-                               ofType(DataType::f32, Arithmetic::tf32, kTf32Tiles),
-                               ofType(DataType::f32, Arithmetic::splitBf16, kSplitTiles),
-                               ofType(DataType::i8, Arithmetic::tensor, kInt8Tiles));
+// Gradients come as E5M2, in large products.
+constexpr std::array kMixedFp8Tiles{
+    Config{.m = 256, .n = 128, .cluster = kShareA},
+    Config{.m = 128, .n = 128}};
+
+constexpr auto kFp8Tiles = join(kMixedFp8Tiles, std::array{
+    Config{.m = 128, .n = 192, .cluster = kShareB},
+    Config{.m = 128, .n = 160, .cluster = kShareB},
+    Config{.m = 128, .n = 128, .cluster = kShareB},
+    Config{.m = 128, .n =  64},
+    Config{.m =  64, .n =  64, .consumers = 1, .blocksPerSm = 2},
+    Config{.m =  64, .n =  16, .consumers = 1, .blocksPerSm = 2}});
+
+constexpr std::array kFastFp8Tiles{
+    Config{.m = 128, .n = 256, .cluster = kShareB},
+    Config{.m = 128, .n = 128, .cluster = kShareB, .alternating = true}};
+
+constexpr auto kConfigs = join(
+    ofType(DataType::bf16, Arithmetic::tensor, kHalfTiles),
+    ofType(DataType::f16, Arithmetic::tensor, kHalfTiles),
+    ofType(DataType::f32, Arithmetic::tf32, kTf32Tiles),
+    ofType(DataType::f32, Arithmetic::splitBf16, kSplitTiles),
+    ofType(DataType::i8, Arithmetic::tensor, kInt8Tiles),
+    ofType(DataType::e4m3, Arithmetic::tensor, kFp8Tiles),
+    ofType(DataType::e4m3, Arithmetic::fastSums, kFastFp8Tiles),
+    ofType(DataType::e4m3E5m2, Arithmetic::tensor, kMixedFp8Tiles),
+    ofType(DataType::e5m2E4m3, Arithmetic::tensor, kMixedFp8Tiles));
+// clang-format on
 
 }  // namespace switchblas::wgmma

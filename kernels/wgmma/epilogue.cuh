@@ -35,17 +35,22 @@ class Epilogue {
   }
 
   __device__ void store(Sums<kConfig>& sums, const Work& work) {
+    const ptx::Corner corner{work.row + Walk::rowInCluster() + firstRow_,
+                             work.column + Walk::columnInCluster(), work.batch};
+    if constexpr (isFp8(kConfig.input)) applyScales(sums, corner);
     if constexpr (kConfig.reducesInCluster()) {
       if (args_.schedule.reduction == Reduction::cluster) return reduceInCluster(sums, work);
     }
-    const ptx::Corner corner{work.row + Walk::rowInCluster() + firstRow_,
-                             work.column + Walk::columnInCluster(), work.batch};
     // TMA clips a store to whole 16 bytes, not to elements.
     const bool clipsExactly =
         corner.row + kBlocks * kBlockRows <= args_.problem.m || args_.problem.m % 8 == 0;
     const bool byTma = tmaAlpha_ != 0 && work.slot < 0 && clipsExactly;
-    if constexpr (sizeOf(kConfig.input) == 2) {
-      if (byTma && args_.problem.output == kConfig.input) return storeNarrow(sums, corner);
+    const DataType output = args_.problem.output;
+    if constexpr (isFp8(kConfig.input)) {
+      if (byTma && output == DataType::bf16) return storeNarrow<DataType::bf16>(sums, corner);
+      if (byTma && output == DataType::f16) return storeNarrow<DataType::f16>(sums, corner);
+    } else if constexpr (sizeOf(kConfig.input) == 2) {
+      if (byTma && output == kConfig.input) return storeNarrow<kConfig.input>(sums, corner);
     } else {
       if (byTma) return storeWide(sums, corner);
     }
@@ -103,6 +108,29 @@ class Epilogue {
     ptx::commitStores();
   }
 
+  // Scaling is linear, so it can come before any reduction. Indices past an edge are clamped.
+  __device__ void applyScales(Sums<kConfig>& sums, ptx::Corner corner) const {
+    const Operands& operands = args_.operands;
+    const int lastRow = args_.problem.m - 1;
+    const int lastColumn = args_.problem.n - 1;
+    const float commonB = operands.scaleB.isVector ? 1 : scaleAt(operands.scaleB, 0);
+#pragma unroll
+    for (int i = 0; i < 2 * kBlocks; ++i) {
+      const int row = corner.row + i / 2 * kBlockRows + i % 2 * 8 + rowInBlock();
+      const float scale = scaleAt(operands.scaleA, min(row, lastRow)) * commonB;
+#pragma unroll
+      for (int j = 0; j < kConfig.n / 4; ++j) sums[i / 2][j / 2 * 4 + i % 2 * 2 + j % 2] *= scale;
+    }
+    if (!operands.scaleB.isVector) return;
+#pragma unroll
+    for (int j = 0; j < kConfig.n / 4; ++j) {
+      const int column = corner.column + j / 2 * 8 + thread() % 4 * 2 + j % 2;
+      const float scale = operands.scaleB.data[min(column, lastColumn)];
+#pragma unroll
+      for (int i = 0; i < 2 * kBlocks; ++i) sums[i / 2][j / 2 * 4 + i % 2 * 2 + j % 2] *= scale;
+    }
+  }
+
   // The bias of this thread's upper and lower row in a block.
   __device__ Pack<Sum, 2> biasOf(ptx::Corner corner, int block) const {
     Pack<Sum, 2> values{};
@@ -145,6 +173,7 @@ class Epilogue {
     }
   }
 
+  template <DataType kOutput>
   __device__ void storeNarrow(Sums<kConfig>& sums, ptx::Corner corner) {
     constexpr int kColumns = kConfig.chunkColumns(2);
     const unsigned lane = thread() % kWarpSize;
@@ -154,9 +183,8 @@ class Epilogue {
     for (int block = 0; block < kBlocks; ++block) {
       const auto bias = biasOf(corner, block);
       const auto pair = [&](int i) {
-        return roundPair<Element<kConfig.input>>(
-            tmaAlpha_ * sums[block][2 * i] + bias.at[i % 2],
-            tmaAlpha_ * sums[block][2 * i + 1] + bias.at[i % 2]);
+        return roundPair<Element<kOutput>>(tmaAlpha_ * sums[block][2 * i] + bias.at[i % 2],
+                                           tmaAlpha_ * sums[block][2 * i + 1] + bias.at[i % 2]);
       };
 #pragma unroll
       for (int first = 0; first < kConfig.n; first += kColumns) {

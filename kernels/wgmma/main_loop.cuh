@@ -1,5 +1,5 @@
-// A consumer's loop over k, in three forms: operands straight from shared memory; TF32 with A in
-// registers; and FP32 as six bf16 products.
+// A consumer's loop over k, in four forms: operands straight from shared memory; FP8 with promoted
+// sums; TF32 with A in registers; and FP32 as six bf16 products.
 #pragma once
 
 #include "kernels/ptx/wgmma.cuh"
@@ -25,8 +25,8 @@ template <Config kConfig>
 class MainLoop {
  public:
   // Loops that wait for every step's result take turns by the step; alternating ones by the tile.
-  static constexpr bool kStepsInTurns =
-      kConfig.loadsAToRegisters() && kConfig.consumers == 2 && kConfig.n >= 64;
+  static constexpr bool kStepsInTurns = (kConfig.loadsAToRegisters() || kConfig.promotesFp8()) &&
+                                        kConfig.consumers == 2 && kConfig.n >= 64;
 
   __device__ MainLoop(Shared<kConfig>& shared, int consumer)
       : shared_(shared),
@@ -44,6 +44,8 @@ class MainLoop {
     __builtin_assume(steps > 0);
     if constexpr (kConfig.splits()) {
       runSplit(sums, steps);
+    } else if constexpr (kConfig.promotesFp8()) {
+      runPromoted(sums, steps);
     } else if constexpr (kConfig.loadsAToRegisters()) {
       runFromRegisters(sums, steps);
     } else {
@@ -72,12 +74,17 @@ class MainLoop {
     return place;
   }
 
+  __device__ uint64_t descriptorOfA(Place place) const {
+    return ptx::matrixDescriptor<kLineBytes>(ptx::sharedAddress(shared_.a(place.loaded.stage)) +
+                                             firstRow_ * kLineBytes);
+  }
+
   __device__ uint64_t awaitB(Place place) {
     if constexpr (kConfig.convertsB()) {
       shared_.conversions.awaitFull(place.converted);
-      return ptx::matrixDescriptor < kConfig.splits()
-                 ? 64
-                 : kLineBytes > (ptx::sharedAddress(shared_.converted(place.converted.stage)));
+      constexpr int kConvertedLineBytes = kConfig.splits() ? kLineBytes / 2 : kLineBytes;
+      return ptx::matrixDescriptor<kConvertedLineBytes>(
+          ptx::sharedAddress(shared_.converted(place.converted.stage)));
     } else {
       return ptx::matrixDescriptor<kLineBytes>(ptx::sharedAddress(shared_.b(place.loaded.stage)),
                                                kConfig.b().kMajor ? 16 : kConfig.b().stripBytes());
@@ -96,9 +103,8 @@ class MainLoop {
   }
 
   // Runs one step's instructions to their end, in this consumer's turn.
-  template <class Results, class Fragments, class Issue>
-  __device__ void runInTurn(Results& results, Fragments& fragments, Issue issue) {
-    ptx::pinRegisters(fragments);
+  template <class Results, class Issue>
+  __device__ void runInTurn(Results& results, Issue issue) {
     if constexpr (kStepsInTurns) turns_.await();
     ptx::pinRegisters(results);
     ptx::beginWgmmas();
@@ -120,8 +126,7 @@ class MainLoop {
     for (int step = 0; step < steps; ++step) {
       const Place place = take();
       const uint64_t b = awaitB(place);
-      const uint64_t a = ptx::matrixDescriptor<kLineBytes>(
-          ptx::sharedAddress(shared_.a(place.loaded.stage)) + firstRow_ * kLineBytes);
+      const uint64_t a = descriptorOfA(place);
       ptx::beginWgmmas();
 #pragma unroll
       for (int i = 0; i < kInstructionsPerStep; ++i) {
@@ -142,6 +147,34 @@ class MainLoop {
     ptx::awaitWgmmas<0>();
     ptx::pinRegisters(sums);
     release(previous);
+  }
+
+  // Tensor cores keep only about 13 bits of an FP8 sum, so each step's joins the rest by FP32 adds.
+  __device__ void runPromoted(Sums<kConfig>& sums, int steps) {
+#pragma unroll
+    for (int i = 0; i < kBlocks * kConfig.n / 2; ++i) sums[i % kBlocks][i / kBlocks] = 0;
+#pragma unroll 1
+    for (int step = 0; step < steps; ++step) {
+      const Place place = take();
+      const uint64_t a = descriptorOfA(place);
+      const uint64_t b = awaitB(place);
+#pragma unroll
+      for (int block = 0; block < kBlocks; ++block) {
+        float stepSums[kConfig.n / 2];
+        runInTurn(stepSums, [&] {
+#pragma unroll
+          for (int i = 0; i < kInstructionsPerStep; ++i) {
+            Instruction::template run<ptx::KMajorForm<kConfig.input>>(
+                stepSums, ptx::advanceDescriptor(a, block * kBlockRows * kLineBytes + i * kStrideA),
+                ptx::advanceDescriptor(b, i * kStrideB), i > 0);
+          }
+        });
+        if (block == kBlocks - 1) release(place);
+#pragma unroll
+        for (int i = 0; i < kConfig.n / 2; ++i) sums[block][i] += stepSums[i];
+        ptx::pinRegisters(sums[block]);
+      }
+    }
   }
 
   __device__ void loadTf32Fragment(uint32_t (&fragment)[4], const char* a, unsigned row, int k) {
@@ -176,7 +209,8 @@ class MainLoop {
                          rowOfThread(0), 8 * i);
       });
       const uint64_t b = awaitB(place);
-      runInTurn(sums, a, [&] {
+      ptx::pinRegisters(a);
+      runInTurn(sums, [&] {
         forEachInstruction([&](int i, int block) {
           Instruction::template run<ptx::KMajorForm<DataType::f32>>(
               sums[block], a[i][block], ptx::advanceDescriptor(b, i * kStrideB), i > 0 || step > 0);
@@ -238,7 +272,8 @@ class MainLoop {
       const uint64_t b = awaitB(place);
       const uint32_t trippedB = reinterpret_cast<uint32_t&>(shared_.tripped[place.converted.stage]);
       float stepSums[kConfig.n / 2];
-      runInTurn(stepSums, a, [&] {
+      ptx::pinRegisters(a);
+      runInTurn(stepSums, [&] {
 #pragma unroll
         for (int i = 0; i < 2 * kProducts; ++i) {
           Instruction::template run<ptx::Bf16RegisterForm>(

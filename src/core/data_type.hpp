@@ -7,7 +7,10 @@
 
 namespace switchblas {
 
-enum class DataType : uint8_t { f16, bf16, f32, f64, i8, i32 };
+// A and B have one type, except in FP8, where an input type names that of A and then that of B.
+enum class DataType : uint8_t { f16, bf16, f32, f64, i8, i32, e4m3, e4m3E5m2, e5m2E4m3 };
+
+constexpr bool isFp8(DataType type) { return type >= DataType::e4m3; }
 
 constexpr int sizeOf(DataType type) {
   switch (type) {
@@ -19,7 +22,7 @@ constexpr int sizeOf(DataType type) {
     case DataType::f64:
       return 8;
     default:
-      return 4;
+      return isFp8(type) ? 1 : 4;
   }
 }
 

@@ -5,8 +5,8 @@
 namespace switchblas {
 namespace {
 
-constexpr std::array<std::string_view, 4> kArithmeticNames{"cuda_core", "tensor", "tf32",
-                                                           "split_bf16"};
+constexpr std::array<std::string_view, 5> kArithmeticNames{"cuda_core", "tensor", "tf32",
+                                                           "split_bf16", "fast_sums"};
 
 std::string_view typeLabel(const KernelSpec& spec) {
   if (spec.arithmetic == Arithmetic::tf32) return "tf32";
@@ -20,6 +20,7 @@ std::string kernelName(const KernelSpec& spec, std::string_view suffix) {
   const auto add = [&name](std::string_view part) { name.append("_").append(part); };
   add(spec.family);
   add(typeLabel(spec));
+  if (spec.arithmetic == Arithmetic::fastSums) add("fast");
   if (spec.layout) {
     add(std::string{transposesA(*spec.layout) ? 't' : 'n', transposesB(*spec.layout) ? 't' : 'n'});
   }

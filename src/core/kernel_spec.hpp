@@ -34,6 +34,7 @@ enum class Arithmetic : uint8_t {
   tensor,     // tensor cores on the inputs as they are
   tf32,       // tensor cores on f32 inputs rounded to TF32
   splitBf16,  // tensor cores on f32 inputs written as three bf16 parts
+  fastSums,   // tensor cores on FP8, whose sums are never promoted to FP32 adds
 };
 
 // Kernels index rows, columns, k and tiles in 32 bits unless their spec says otherwise.

@@ -39,6 +39,9 @@ std::string_view whyKernelIsIllegal(const KernelSpec& spec, const Problem& probl
   if (spec.arithmetic == Arithmetic::tf32 && problem.precision != Precision::tf32) {
     return "TF32 is not allowed";
   }
+  if (spec.arithmetic == Arithmetic::fastSums && problem.precision != Precision::fastSums) {
+    return "fast accumulation is not allowed";
+  }
   if (spec.arithmetic != Arithmetic::cudaCore && problem.precision == Precision::native) {
     return "tensor cores are not allowed";
   }

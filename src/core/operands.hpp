@@ -31,6 +31,12 @@ struct Bias {
   bool perColumn = false;
 };
 
+// What the stored values of an FP8 operand are multiplied by. The same for every batch.
+struct Scale {
+  const float* data = nullptr;  // on the device; null means 1
+  bool isVector = false;        // one for each row of op(A) or column of op(B)
+};
+
 enum class Activation : uint8_t { none, relu, gelu };
 
 struct Operands {
@@ -40,6 +46,8 @@ struct Operands {
   Matrix d;  // equals c for the classic entry points
   Scalar alpha{.value = 1};
   Scalar beta;
+  Scale scaleA;
+  Scale scaleB;
   Bias bias;
   Activation activation = Activation::none;
   DataType scalarType = DataType::f32;  // of scalars on the device

@@ -8,9 +8,13 @@ namespace switchblas {
 namespace {
 
 constexpr std::array<std::string_view, 4> kLayoutNames{"NN", "NT", "TN", "TT"};
-constexpr std::array<std::string_view, 3> kPrecisionNames{"standard", "tf32", "native"};
+constexpr std::array<std::string_view, 4> kPrecisionNames{"standard", "tf32", "native",
+                                                          "fast_sums"};
 
-DataType usualOutputOf(DataType input) { return input == DataType::i8 ? DataType::i32 : input; }
+DataType usualOutputOf(DataType input) {
+  if (isFp8(input)) return DataType::bf16;
+  return input == DataType::i8 ? DataType::i32 : input;
+}
 
 }  // namespace
 
@@ -38,7 +42,8 @@ double flopsOf(const Problem& p) {
 
 bool setShapeType(Problem& problem, std::string_view name) {
   const bool tf32 = equalIgnoringCase(name, "tf32");
-  const std::optional<DataType> input = tf32 ? DataType::f32 : parseDataType(name);
+  const bool fp8 = equalIgnoringCase(name, "fp8");
+  const std::optional<DataType> input = parseDataType(tf32 ? "f32" : fp8 ? "e4m3" : name);
   if (!input || *input == DataType::i32) return false;
   problem.input = *input;
   problem.output = usualOutputOf(*input);
@@ -47,6 +52,7 @@ bool setShapeType(Problem& problem, std::string_view name) {
 }
 
 std::string_view shapeTypeOf(const Problem& problem) {
+  if (problem.input == DataType::e4m3) return "fp8";
   return problem.precision == Precision::tf32 ? "tf32" : nameOf(problem.input);
 }
 
@@ -57,6 +63,7 @@ std::string toString(const Problem& p) {
   text += std::to_string(p.m) + "x" + std::to_string(p.n) + "x" + std::to_string(p.k);
   if (p.batch != 1) text += " batch " + std::to_string(p.batch);
   if (p.precision == Precision::native) text += " native";
+  if (p.precision == Precision::fastSums) text += " fast sums";
   if (p.pointerArrays) {
     text += " pointer arrays";
   } else if (std::min({p.alignA, p.alignB, p.alignC}) < kFullAlignment) {

@@ -27,6 +27,7 @@ enum class Precision : uint8_t {
   standard,  // any method that keeps every bit of the inputs
   tf32,      // f32 inputs may also be rounded to TF32
   native,    // CUDA cores only
+  fastSums,  // FP8 products may be summed in the tensor cores' own short format throughout
 };
 
 constexpr int kFullAlignment = 16;
@@ -71,7 +72,8 @@ constexpr Extent storedC(const Problem& p) { return {p.m, p.n}; }
 
 double flopsOf(const Problem& problem);
 
-// Sets the types and the precision from a shape file's type: f32, tf32, f16, bf16, f64 or i8.
+// Sets the types and the precision from a shape file's type: f32, tf32, f16, bf16, f64, i8 or
+// fp8 (E4M3 to bf16).
 // Returns false, and changes nothing, for any other name.
 bool setShapeType(Problem& problem, std::string_view name);
 std::string_view shapeTypeOf(const Problem& problem);
