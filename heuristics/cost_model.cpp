@@ -46,11 +46,11 @@ double flopsPerCycle(const KernelSpec& spec, const DeviceInfo& device) {
 }
 
 double fullStepBytes(const KernelSpec& spec) {
-  return real(spec.tile.m + spec.tile.n) * spec.tile.k * sizeOf(spec.input) * spec.matricesPerBlock;
+  return real(spec.tile.m + spec.tile.n) * spec.tile.k * sizeOf(spec.input) * spec.tilesPerBlock;
 }
 
 double stepTime(const KernelSpec& spec, const DeviceInfo& device) {
-  const double flops = 2.0 * spec.tile.m * spec.tile.n * spec.tile.k * spec.matricesPerBlock;
+  const double flops = 2.0 * spec.tile.m * spec.tile.n * spec.tile.k * spec.tilesPerBlock;
   return std::max(flops / (flopsPerCycle(spec, device) * kCycles),
                   fullStepBytes(spec) / kSharedMemoryRate);
 }
@@ -110,7 +110,7 @@ Workload::Workload(const KernelModel& kernel, const Problem& problem) : kernel_(
   const int64_t across = std::max<int64_t>(1, ceilDiv(problem.n, spec.tile.n * spec.cluster.n));
   const double tiles = real(down) * real(across) * real(problem.batch);
   tiles_ = static_cast<int64_t>(std::clamp(tiles, 1.0, real(kMaxIndex)));
-  if (spec.matricesPerBlock > 1) tiles_ = ceilDiv(tiles_, spec.matricesPerBlock);
+  if (spec.tilesPerBlock > 1) tiles_ = ceilDiv(tiles_, spec.tilesPerBlock);
   steps_ = std::max<int64_t>(1, ceilDiv(problem.k, spec.tile.k));
 
   // The part of an average block's tile that lies inside the matrices.
@@ -157,7 +157,7 @@ void Workload::addDramTraffic(const Problem& problem, int64_t down, int64_t acro
   const double square =
       std::sqrt(wave * spec.tile.m * spec.cluster.m / (spec.tile.n * spec.cluster.n));
   const auto bands = std::max<int64_t>(1, static_cast<int64_t>(real(across) / square + 0.3));
-  const bool tileToABlock = hasSchedule(spec) && spec.matricesPerBlock == 1;
+  const bool tileToABlock = hasSchedule(spec) && spec.tilesPerBlock == 1;
   if (across > kDefaultBand && tileToABlock) band_ = static_cast<int>(ceilDiv(across, bands));
 
   // Each band reads A again, and each wave reads its band of B again, unless L2 still holds them.

@@ -69,7 +69,7 @@ Grid gridOfSchedule(const KernelSpec& spec, const Launch& launch) {
   const bool clusterSplit = schedule.reduction == Reduction::cluster;
   const int items = spec.persistent && !clusterSplit
                         ? std::min(schedule.workCount, tilesPerWave(spec, launch.device))
-                        : ceilDiv(schedule.workCount, spec.matricesPerBlock);
+                        : ceilDiv(schedule.workCount, spec.tilesPerBlock);
   return {.blocks = static_cast<unsigned>(items * spec.cluster.size()),
           .threads = static_cast<unsigned>(spec.threads),
           .sharedBytes = spec.sharedBytes,

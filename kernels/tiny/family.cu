@@ -157,7 +157,7 @@ KernelSpec describe(const Config& config) {
                   .threads = kThreads,
                   .blocksPerSm = config.blocksPerSm(),
                   .limits = {.k = kLongestK},
-                  .matricesPerBlock = config.tilesPerBlock()};
+                  .tilesPerBlock = config.tilesPerBlock()};
   spec.name = kernelName(spec);
   return spec;
 }

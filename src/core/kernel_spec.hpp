@@ -61,8 +61,8 @@ struct KernelSpec {
   int sharedBytes = 0;
   int blocksPerSm = 1;  // as many as its registers allow; see residentBlocks()
   SizeLimits limits;
-  // A block may take this many whole matrices at a time. Above 1 the kernel has no Schedule.
-  int matricesPerBlock = 1;
+
+  int tilesPerBlock = 1;        // that one block works on side by side
   bool persistent = false;      // one grid of resident blocks walks over all the tiles
   bool needsAlignment = false;  // A and B are repacked unless they are fully aligned
   bool splitsK = false;         // can write partial sums for the reduce pass

@@ -80,7 +80,7 @@ std::vector<KernelSpec> makeSpecs() {
                   .threads = 128,
                   .blocksPerSm = 8,
                   .limits = {side, side, 64},
-                  .matricesPerBlock = 128 / side});
+                  .tilesPerBlock = 128 / side});
     }
     for (const Layout layout : kLayouts) {
       add(specs, {.family = "vector",

@@ -19,7 +19,7 @@ constexpr int kGuardGrain = 1024;
 class Geometry {
  public:
   Geometry(const KernelSpec& spec, const DeviceInfo& device)
-      : spec_(spec), wave_(int64_t{tilesPerWave(spec, device)} * spec.matricesPerBlock) {}
+      : spec_(spec), wave_(int64_t{tilesPerWave(spec, device)} * spec.tilesPerBlock) {}
 
   int64_t rows() const { return int64_t{spec_.tile.m} * spec_.cluster.m; }
   int64_t columns() const { return int64_t{spec_.tile.n} * spec_.cluster.n; }
@@ -82,7 +82,7 @@ Variants shapeVariants(const KernelSpec& spec, const Geometry& g) {
 }
 
 Variants batchVariants(const KernelSpec& spec, const Geometry& g) {
-  const int64_t batch = 2 * spec.matricesPerBlock + 1;
+  const int64_t batch = 2 * spec.tilesPerBlock + 1;
   const Sizes sizes = g.ragged(batch);
   return {{"batches", sizes},
           allAre(tight, {"tight batches", {g.rows(), g.columns(), g.depth(1), batch}}),

@@ -32,7 +32,7 @@ nlohmann::ordered_json jsonOf(const KernelSpec& spec) {
           {"shared_bytes", spec.sharedBytes},
           {"blocks_per_sm", spec.blocksPerSm},
           {"size_limits", {spec.limits.m, spec.limits.n, spec.limits.k}},
-          {"matrices_per_block", spec.matricesPerBlock},
+          {"tiles_per_block", spec.tilesPerBlock},
           {"persistent", spec.persistent},
           {"needs_alignment", spec.needsAlignment},
           {"splits_k", spec.splitsK},
@@ -49,7 +49,7 @@ std::string traitsOf(const KernelSpec& spec) {
   add(spec.needsAlignment, "repacks odd operands");
   add(spec.splitsK, "split-K");
   add(spec.reducesInCluster, "cluster reduction");
-  add(spec.matricesPerBlock > 1, std::to_string(spec.matricesPerBlock) + " matrices a block");
+  add(spec.tilesPerBlock > 1, std::to_string(spec.tilesPerBlock) + " tiles a block");
   add(spec.universal, "any problem");
   return traits;
 }

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
 #include <memory>
 
 #include "heuristics/table.hpp"
@@ -29,7 +30,7 @@ struct RunOptions {
   std::string record;
   std::string log;
   std::string logFile;
-  std::vector<std::string> program;
+  std::vector<std::string> program;  // for the parser's checks alone; see programAsTyped()
 };
 
 // An empty file, to which the library appends at its first call.
@@ -92,6 +93,20 @@ void setPath(const char* variable, const std::string& path) {
   setenv(variable, absolute.c_str(), 1);
 }
 
+// The parser would rewrite an argument such as "[a,b]", so the program's are taken from the command
+// line itself: all that follows `switchblas run` and its options, each of which has one value.
+std::vector<std::string> programAsTyped() {
+  std::ifstream commandLine("/proc/self/cmdline");
+  std::vector<std::string> words;
+  for (std::string word; std::getline(commandLine, word, '\0');) words.push_back(word);
+  size_t first = 2;
+  while (words.at(first).starts_with("--") && words[first] != "--") {
+    first += words[first].find('=') == std::string::npos ? 2 : 1;
+  }
+  if (words[first] == "--") ++first;
+  return {words.begin() + static_cast<std::ptrdiff_t>(first), words.end()};
+}
+
 int runAndWatch(const RunOptions& options) {
   // A bad table is better refused now than warned about an hour into the program.
   if (!options.table.empty()) loadTable(options.table);
@@ -103,7 +118,7 @@ int runAndWatch(const RunOptions& options) {
   preloadLibraries();
 
   const Marker marker;
-  const int status = runProcess(options.program);
+  const int status = runProcess(programAsTyped());
   if (ranToItsEnd(status) && marker.isUntouched()) std::fputs(kNoCallSeen, stderr);
   return status;
 }
