@@ -61,8 +61,8 @@ typedef struct switchblasKernel {
   size_t size;
   const char* name;
   const char* family;
-  cudaDataType_t inputType;
-  int minSm; /* 90 for compute capability 9.0 */
+  cudaDataType_t inputType; /* of A */
+  int minSm;                /* 90 for compute capability 9.0 */
   int tileM;
   int tileN;
   int tileK;

@@ -6,7 +6,7 @@
 namespace switchblas {
 namespace {
 
-// In the order of DataType.
+// In the order of DataType, up to its FP8 types.
 constexpr std::array kCudaTypes{CUDA_R_16F, CUDA_R_16BF, CUDA_R_32F,
                                 CUDA_R_64F, CUDA_R_8I,   CUDA_R_32I};
 
@@ -95,7 +95,10 @@ std::optional<DataType> dataTypeOf(cudaDataType type) {
   return static_cast<DataType>(found - kCudaTypes.begin());
 }
 
-cudaDataType cudaTypeOf(DataType type) { return kCudaTypes.at(static_cast<size_t>(type)); }
+cudaDataType cudaTypeOf(DataType type) {
+  if (isFp8(type)) return type == e5m2E4m3 ? CUDA_R_8F_E5M2 : CUDA_R_8F_E4M3;
+  return kCudaTypes.at(static_cast<size_t>(type));
+}
 
 const char* setTypes(Call& call, const CallTypes& types) {
   const std::optional<DataType> scalar = decode(types.compute).scalar;

@@ -17,7 +17,7 @@ struct CallTypes {
 };
 
 std::optional<DataType> dataTypeOf(cudaDataType type);
-cudaDataType cudaTypeOf(DataType type);
+cudaDataType cudaTypeOf(DataType type);  // that of A, where A and B differ
 
 // Sets the call's input, output and scalar types. Returns why no kernel covers them, or null.
 const char* setTypes(Call& call, const CallTypes& types);
