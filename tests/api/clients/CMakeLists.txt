@@ -1,0 +1,35 @@
+# Small real programs, and mock libraries for them to call, all built into lib/mocks.
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/mocks)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+set(CMAKE_C_VISIBILITY_PRESET default)
+include_directories(SYSTEM ${CUDAToolkit_INCLUDE_DIRS})
+
+function(add_mock target name)
+  add_library(${target} SHARED ${target}.c)
+  target_compile_options(${target} PRIVATE -O0 -Wno-unused-parameter)
+  target_link_options(${target} PRIVATE LINKER:--default-symver,-Bsymbolic)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} SUFFIX .so.13)
+endfunction()
+
+add_mock(mock_cublas_lt cublasLt)
+add_mock(mock_cublas cublas)
+target_link_libraries(mock_cublas PRIVATE mock_cublas_lt)
+add_mock(empty_cublas cublas)
+set_target_properties(empty_cublas PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/empty)
+
+add_library(client_plugin MODULE plugin.c)
+target_link_libraries(client_plugin PRIVATE mock_cublas)
+# As in a wheel, the copies beside the plugin win over any on LD_LIBRARY_PATH.
+target_link_options(client_plugin PRIVATE LINKER:--disable-new-dtags)
+target_link_options(mock_cublas PRIVATE LINKER:--disable-new-dtags)
+
+add_executable(client_host host.c)
+target_link_libraries(client_host PRIVATE ${CMAKE_DL_LIBS})
+
+add_executable(client_query query.c)
+target_link_libraries(client_query PRIVATE switchblas)
+target_compile_options(client_query PRIVATE -std=c99 -pedantic-errors)
+
+add_dependencies(switchblas_tests client_host client_plugin client_query empty_cublas switchblas_cli)
+add_dependencies(switchblas_gpu_tests empty_cublas example_linked example_plain switchblas_cli)

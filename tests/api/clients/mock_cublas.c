@@ -1,0 +1,47 @@
+/* Stands in for libcublas.so.13, with its symbol version, and says which calls reach it. Like the
+ * real one, it multiplies through cublasLtMatmul. */
+#include <cublasLt.h>
+#include <cublas_v2.h>
+#include <stdio.h>
+
+struct cublasContext {
+  cublasMath_t mathMode;
+};
+static struct cublasContext context;
+
+size_t cublasGetCudartVersion(void) { return 0; }
+
+cublasStatus_t cublasCreate_v2(cublasHandle_t* handle) {
+  *handle = &context;
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t cublasGetStream_v2(cublasHandle_t handle, cudaStream_t* stream) {
+  *stream = NULL;
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t cublasGetPointerMode_v2(cublasHandle_t handle, cublasPointerMode_t* mode) {
+  *mode = CUBLAS_POINTER_MODE_HOST;
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t mode) {
+  handle->mathMode = mode;
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t cublasGetMathMode(cublasHandle_t handle, cublasMath_t* mode) {
+  *mode = handle->mathMode;
+  return CUBLAS_STATUS_SUCCESS;
+}
+
+cublasStatus_t cublasSgemm_v2(cublasHandle_t handle, cublasOperation_t transa,
+                              cublasOperation_t transb, int m, int n, int k, const float* alpha,
+                              const float* a, int lda, const float* b, int ldb, const float* beta,
+                              float* c, int ldc) {
+  printf("mock cublasSgemm_v2 %d %d %d, ldc %d, %s handle\n", m, n, k, ldc,
+         handle == &context ? "own" : "foreign");
+  return cublasLtMatmul(NULL, NULL, alpha, a, NULL, b, NULL, beta, c, NULL, c, NULL, NULL, NULL, 0,
+                        NULL);
+}

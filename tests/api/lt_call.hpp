@@ -1,0 +1,74 @@
+// A cublasLtMatmul call with its descriptors, which the real cuBLASLt makes without a GPU.
+#pragma once
+
+#include <cublasLt.h>
+
+#include <memory>
+
+#include "runtime/real_cublas.hpp"
+#include "tests/support/catch.hpp"
+
+namespace switchblas::test {
+
+struct LtMatrix {
+  void* data = nullptr;
+  cudaDataType type = CUDA_R_32F;
+  int64_t rows = 0;
+  int64_t columns = 0;
+  int64_t ld = 0;
+  cublasLtOrder_t order = CUBLASLT_ORDER_COL;
+  int32_t batch = 1;
+  int64_t stride = 0;
+
+  size_t indexOf(int64_t row, int64_t column, int64_t matrix) const {
+    const int64_t inMatrix = order == CUBLASLT_ORDER_ROW ? row * ld + column : row + column * ld;
+    return static_cast<size_t>(matrix * stride + inMatrix);
+  }
+};
+
+class LtCall {
+ public:
+  LtMatrix a, b, c, d;
+
+  explicit LtCall(cublasComputeType_t compute = CUBLAS_COMPUTE_32F,
+                  cudaDataType scale = CUDA_R_32F) {
+    REQUIRE(SWITCHBLAS_REAL(cublasLtMatmulDescCreate)(&operation_, compute, scale) == 0);
+  }
+  LtCall(const LtCall&) = delete;
+  LtCall& operator=(const LtCall&) = delete;
+  ~LtCall() { SWITCHBLAS_REAL(cublasLtMatmulDescDestroy)(operation_); }
+
+  template <class Value>
+  void set(cublasLtMatmulDescAttributes_t attribute, Value value) {
+    const auto real = SWITCHBLAS_REAL(cublasLtMatmulDescSetAttribute);
+    REQUIRE(real(operation_, attribute, &value, sizeof(Value)) == 0);
+  }
+
+  // `matmul` is our cublasLtMatmul, or the real one. A cuBLAS handle is a valid cuBLASLt handle.
+  template <class Matmul>
+  cublasStatus_t run(const Matmul& matmul, void* handle, const void* alpha, const void* beta,
+                     cudaStream_t stream = nullptr) const {
+    return matmul(static_cast<cublasLtHandle_t>(handle), operation_, alpha, a.data,
+                  layoutOf(a).get(), b.data, layoutOf(b).get(), beta, c.data, layoutOf(c).get(),
+                  d.data, layoutOf(d).get(), nullptr, nullptr, size_t{0}, stream);
+  }
+
+ private:
+  static std::shared_ptr<cublasLtMatrixLayoutOpaque_t> layoutOf(const LtMatrix& m) {
+    cublasLtMatrixLayout_t layout = nullptr;
+    REQUIRE(SWITCHBLAS_REAL(cublasLtMatrixLayoutCreate)(&layout, m.type, m.rows, m.columns, m.ld) ==
+            0);
+    const auto set = [&](cublasLtMatrixLayoutAttribute_t attribute, auto value) {
+      const auto real = SWITCHBLAS_REAL(cublasLtMatrixLayoutSetAttribute);
+      REQUIRE(real(layout, attribute, &value, sizeof value) == 0);
+    };
+    set(CUBLASLT_MATRIX_LAYOUT_ORDER, m.order);
+    set(CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, m.batch);
+    set(CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET, m.stride);
+    return {layout, [](auto* old) { SWITCHBLAS_REAL(cublasLtMatrixLayoutDestroy)(old); }};
+  }
+
+  cublasLtMatmulDesc_t operation_ = nullptr;
+};
+
+}  // namespace switchblas::test

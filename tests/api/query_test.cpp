@@ -1,0 +1,106 @@
+// The query API on a described device.
+#include <fstream>
+
+#include "kernels/catalogue.hpp"
+#include "tests/api/observe.hpp"
+#include "tests/support/temporary_folder.hpp"
+
+namespace switchblas::test {
+namespace {
+
+switchblasProblem_t decodeProblem() {
+  return {sizeof(switchblasProblem_t),
+          CUBLAS_OP_T,
+          CUBLAS_OP_N,
+          4096,
+          16,
+          4096,
+          CUDA_R_16BF,
+          CUDA_R_16BF,
+          CUBLAS_COMPUTE_32F};
+}
+
+switchblasChoice_t choiceFor(const switchblasProblem_t& problem, const char* device = "h100") {
+  switchblasChoice_t choice{sizeof choice};
+  REQUIRE(switchblasGetChoice(&problem, device, &choice) == CUBLAS_STATUS_SUCCESS);
+  return choice;
+}
+
+bool failsNaming(cublasStatus_t status, std::string_view cause) {
+  const std::string message = switchblasGetErrorMessage();
+  UNSCOPED_INFO(message);
+  return status == CUBLAS_STATUS_INVALID_VALUE && message.find(cause) != std::string::npos;
+}
+
+TEST_CASE("The kernel list is the catalogue", "[api]") {
+  REQUIRE(switchblasGetKernelCount() == std::ssize(kernelSpecs()));
+  switchblasKernel_t kernel{sizeof kernel};
+  int index = 0;
+  for (const KernelSpec& spec : kernelSpecs()) {
+    REQUIRE(switchblasGetKernel(index++, &kernel) == CUBLAS_STATUS_SUCCESS);
+    CHECK(kernel.name == spec.name);
+    CHECK(kernel.family == std::string(spec.family));
+    CHECK(kernel.tileK == spec.tile.k);
+  }
+  CHECK(failsNaming(switchblasGetKernel(index, &kernel), "index"));
+}
+
+TEST_CASE_METHOD(OwnKernelsOnly, "A forced kernel is chosen until it is released", "[api]") {
+  const auto specs = kernelSpecs();
+  const auto general = std::ranges::find_if(
+      specs, [](const KernelSpec& spec) { return spec.universal && spec.input == DataType::bf16; });
+  REQUIRE(switchblasSetKernel(general->name.c_str()) == CUBLAS_STATUS_SUCCESS);
+  CHECK(failsNaming(switchblasSetKernel("sm90_gone"), "sm90_gone"));
+  const switchblasChoice_t forced = choiceFor(decodeProblem());
+  CHECK(forced.kernel == general->name);
+  CHECK(forced.source == std::string("forced"));
+  CHECK(forced.splitK == 1);
+
+  REQUIRE(switchblasSetKernel(nullptr) == CUBLAS_STATUS_SUCCESS);
+  CHECK(choiceFor(decodeProblem()).source != std::string("forced"));
+}
+
+TEST_CASE("A choice says when a call would be forwarded, and why", "[api]") {
+  switchblasProblem_t problem = decodeProblem();
+  CHECK(choiceFor(problem, "a10").forwarded == 1);
+  problem.inputType = problem.outputType = CUDA_C_32F;
+  const switchblasChoice_t choice = choiceFor(problem);
+  CHECK(choice.kernel == std::string("forwarded"));
+  CHECK(choice.source == std::string("complex types"));
+
+  const OwnKernelsOnly never;
+  CHECK(choiceFor(problem).kernel == std::string("none"));
+  CHECK(choiceFor(decodeProblem(), "a10").forwarded == 0);
+}
+
+TEST_CASE("Structs may grow, but not shrink", "[api]") {
+  const switchblasProblem_t problem = decodeProblem();
+  struct {
+    switchblasChoice_t choice{sizeof(switchblasChoice_t) + sizeof(int64_t)};
+    int64_t later = 7;
+  } grown;
+  REQUIRE(switchblasGetChoice(&problem, "H200", &grown.choice) == CUBLAS_STATUS_SUCCESS);
+  CHECK(grown.choice.size == sizeof grown);
+  CHECK(grown.later == 7);
+  switchblasChoice_t unsized{};
+  CHECK(failsNaming(switchblasGetChoice(&problem, "h100", &unsized), "size"));
+}
+
+TEST_CASE("Bad queries name their cause, and damage nothing", "[api]") {
+  switchblasProblem_t problem = decodeProblem();
+  switchblasChoice_t choice{sizeof choice};
+  CHECK(failsNaming(switchblasGetChoice(&problem, "h1000", &choice), "h1000"));
+  CHECK(failsNaming(switchblasGetChoice(nullptr, "h100", &choice), "null"));
+  problem.lda = 4095;
+  CHECK(failsNaming(switchblasGetChoice(&problem, "h100", &choice), "lda"));
+
+  const TemporaryFolder folder;
+  const std::string notes = folder / "notes.txt";
+  std::ofstream(notes) << "precious";
+  CHECK(failsNaming(switchblasLoadTable(notes.c_str()), notes));
+  CHECK(failsNaming(switchblasRecord(notes.c_str()), notes));
+  CHECK(std::filesystem::file_size(notes) == 8);
+}
+
+}  // namespace
+}  // namespace switchblas::test

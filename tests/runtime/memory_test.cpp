@@ -1,0 +1,68 @@
+// What the runtime remembers between calls: all of it right, and all of it bounded.
+#include <array>
+
+#include "runtime/plan_cache.hpp"
+#include "runtime/summary.hpp"
+#include "runtime/workspace.hpp"
+#include "tests/support/catch.hpp"
+
+namespace switchblas {
+namespace {
+
+Problem problemOf(int index) { return {.m = index, .n = 16, .k = 4096}; }
+
+TEST_CASE("The plan cache is bounded, and never confuses problems or devices", "[runtime]") {
+  constexpr int kCount = 100'000;
+  const auto cache = std::make_unique<PlanCache>();
+  for (int i = 0; i < kCount; ++i) cache->insert(problemOf(i), i % 2, {.plan = {.kernel = i}});
+  size_t kept = 0;
+  int confused = 0;
+  for (int i = 0; i < kCount; ++i) {
+    const Choice* const choice = cache->find(problemOf(i), i % 2);
+    kept += choice != nullptr ? 1 : 0;
+    confused += choice != nullptr && choice->plan.kernel != i ? 1 : 0;
+    confused += cache->find(problemOf(i), 1 - i % 2) != nullptr ? 1 : 0;
+  }
+  CHECK(confused == 0);
+  CHECK(kept == PlanCache::kSets * PlanCache::kWays);
+  CHECK(cache->find(problemOf(kCount - 1), 1) != nullptr);
+}
+
+TEST_CASE("A workspace belongs to one handle and one stream", "[runtime]") {
+  alignas(256) std::array<char, 4096> memory{};
+  const auto handle = [&](size_t i) { return reinterpret_cast<cublasHandle_t>(&memory.at(i)); };
+  auto* const stream = reinterpret_cast<cudaStream_t>(memory.data());
+  CHECK(usableWorkspace(&memory[16], 256).bytes == 0);
+
+  noteWorkspace(handle(0), stream, usableWorkspace(memory.data(), memory.size()));
+  CHECK(workspaceOf(handle(0), nullptr).bytes == 0);
+  int64_t lentToOthers = 0;
+  for (size_t other = 1; other < memory.size(); ++other) {
+    lentToOthers += workspaceOf(handle(other), stream).bytes;
+    forgetWorkspace(handle(other));
+  }
+  CHECK(lentToOthers == 0);
+  CHECK(workspaceOf(handle(0), stream).bytes == 4096);
+  forgetWorkspace(handle(0));
+  CHECK(workspaceOf(handle(0), stream).bytes == 0);
+}
+
+TEST_CASE("The summary gives totals, reasons and the top shapes", "[runtime]") {
+  Summary summary;
+  const Problem large{.m = 1000, .n = 1000, .k = 1500};
+  summary.add(Outcome::served(large, {.source = Source::userTable}));
+  summary.add(Outcome::declined("complex types", 1e9));
+  for (size_t i = 0; i < 2 * Summary::kMaxShapes; ++i) {
+    summary.add(Outcome::served({.m = static_cast<int64_t>(i)}, {}));
+  }
+  const std::vector<std::string> lines = summary.lines();
+  REQUIRE(lines.size() == 6 + Summary::kShapesShown);
+  CHECK(lines[1] == "     32769         3.000   75.0%  served");
+  CHECK(lines[2] == "         1         3.000   75.0%    by your table");
+  CHECK(lines[3] == "         1         1.000   25.0%  forwarded");
+  CHECK(lines[4] == "         1         1.000   25.0%    complex types");
+  CHECK(lines[6].find("f32 NN 1000x1000x1500: ") != std::string::npos);
+}
+
+}  // namespace
+}  // namespace switchblas

@@ -1,0 +1,72 @@
+#include "runtime/settings.hpp"
+
+#include <map>
+
+#include "kernels/catalogue.hpp"
+#include "runtime/switchboard.hpp"
+#include "tests/support/catch.hpp"
+
+namespace switchblas {
+namespace {
+
+using Variables = std::map<std::string, std::string>;
+
+struct Reading {
+  explicit Reading(const Variables& variables) {
+    for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
+    settings =
+        settingsFromEnvironment([&](const std::string& text) { complaints.push_back(text); });
+    for (const auto& [name, value] : variables) unsetenv(name.c_str());
+  }
+
+  Settings settings;
+  std::vector<std::string> complaints;
+};
+
+TEST_CASE("Settings are read in any letter case, and an empty one is unset", "[runtime]") {
+  const Reading reading({{"SWITCHBLAS_DISABLE", ""},
+                         {"SWITCHBLAS_FALLBACK", "Never"},
+                         {"SWITCHBLAS_FP32", "NATIVE"},
+                         {"SWITCHBLAS_LOG", "calls"},
+                         {"SWITCHBLAS_KERNEL", kernelSpecs().back().name},
+                         {"NVIDIA_TF32_OVERRIDE", "0"}});
+  CHECK(reading.complaints.empty());
+  const Settings& settings = reading.settings;
+  CHECK(!settings.disabled);
+  CHECK(settings.neverFallsBack);
+  CHECK(settings.nativeFp32);
+  CHECK(settings.log == LogLevel::calls);
+  CHECK(settings.forcedKernel == std::ssize(kernelSpecs()) - 1);
+  CHECK(settings.tf32Override == false);
+}
+
+TEST_CASE("A value that cannot be used gets one complaint that names it", "[runtime]") {
+  const std::string name =
+      GENERATE("SWITCHBLAS_DISABLE", "SWITCHBLAS_FALLBACK", "SWITCHBLAS_FP32", "SWITCHBLAS_LOG",
+               "SWITCHBLAS_KERNEL", "SWITCHBLAS_TABLE", "SWITCHBLAS_RECORD", "SWITCHBLAS_VERIFY");
+  const Reading reading(Variables{{name, "no/such/thing"}});
+  REQUIRE(reading.complaints.size() == 1);
+  CHECK(reading.complaints.front().starts_with(name + "=no/such/thing is ignored: "));
+}
+
+TEST_CASE("A change of settings empties the plan cache", "[runtime]") {
+  const Problem problem{.m = 1, .n = 2, .k = 3};
+  thisThread().plans.insert(problem, 0, {});
+  CHECK(thisThread().plans.find(problem, 0) != nullptr);
+  changeSettings([](Settings& settings) { settings.userTable = nullptr; });
+  CHECK(thisThread().plans.find(problem, 0) == nullptr);
+}
+
+TEST_CASE("Each device has its own selector", "[runtime]") {
+  const Switchboard board({});
+  const Problem problem{
+      .m = 4096, .n = 4096, .k = 4096, .input = DataType::bf16, .output = DataType::bf16};
+  for (const char* name : {"h100", "a100", "h100"}) {
+    const DeviceInfo device = *describedDevice(name);
+    CHECK(board.choose(problem, device)->plan ==
+          Selector(kernelSpecs(), device).choose(problem)->plan);
+  }
+}
+
+}  // namespace
+}  // namespace switchblas
