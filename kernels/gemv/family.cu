@@ -170,7 +170,7 @@ __global__ void __launch_bounds__(kThreads, C::value.blocksPerSm())
   finishTile<C::value.input, kWarps>(args, work, tiles, {static_cast<int>(threadIdx.x), kThreads});
 }
 
-KernelSpec describe(const Config& config) {
+inline KernelSpec describe(const Config& config) {
   KernelSpec spec{.family = "gemv",
                   .input = config.input,
                   .layout = config.layout,

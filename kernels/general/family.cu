@@ -82,7 +82,7 @@ __global__ void __launch_bounds__(kThreads) gemm(const __grid_constant__ GemmArg
   }
 }
 
-cudaError_t launch(const Kernel& kernel, const KernelSpec&, const Launch& launch) {
+inline cudaError_t launch(const Kernel& kernel, const KernelSpec&, const Launch& launch) {
   constexpr int64_t kMaxBlocks = 1 << 20;
   const Problem& problem = launch.args.problem;
   const int64_t blocks = ceilDiv(problem.m * problem.n * problem.batch, kThreads);
@@ -91,7 +91,7 @@ cudaError_t launch(const Kernel& kernel, const KernelSpec&, const Launch& launch
                       &parameter, launch);
 }
 
-KernelSpec describe(Config config) {
+inline KernelSpec describe(Config config) {
   KernelSpec spec{.family = "general",
                   .input = config.input,
                   .tile = {kWarpSize, kThreads / kWarpSize, 1},

@@ -150,7 +150,7 @@ __global__ void __launch_bounds__(kThreads, C::value.blocksPerSm())
   });
 }
 
-KernelSpec describe(const Config& config) {
+inline KernelSpec describe(const Config& config) {
   KernelSpec spec{.family = "tiny",
                   .input = config.input,
                   .tile = config.tile,
