@@ -21,7 +21,8 @@
 extern "C" {
 #endif
 
-/* A call to cublasGemmStridedBatchedEx on well-aligned matrices, in the default math mode. */
+/* A call to cublasGemmStridedBatchedEx on well-aligned matrices, in the default math mode.
+ * With FP8 inputs, a call to cublasLtMatmul. */
 typedef struct switchblasProblem {
   size_t size;
   cublasOperation_t transa;
@@ -35,7 +36,9 @@ typedef struct switchblasProblem {
   int64_t lda; /* 0 for a matrix without padding */
   int64_t ldb;
   int64_t ldc;
-  int64_t batch; /* 0 means 1 */
+  int64_t batch;           /* 0 means 1 */
+  cudaDataType_t fp8TypeB; /* where B's FP8 type is not A's; otherwise 0 */
+  int fp8FastAccumulation; /* as CUBLASLT_MATMUL_DESC_FAST_ACCUM */
 } switchblasProblem_t;
 
 typedef struct switchblasChoice {

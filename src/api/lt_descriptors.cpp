@@ -115,8 +115,15 @@ LtOperation readOperation(cublasLtMatmulDesc_t operation) {
   reader.read(CUBLASLT_MATMUL_DESC_BIAS_POINTER, result.bias);
   reader.read(CUBLASLT_MATMUL_DESC_BIAS_BATCH_STRIDE, result.biasStride);
   reader.read(CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE, result.biasType);
+  reader.read(CUBLASLT_MATMUL_DESC_A_SCALE_POINTER, result.scaleA.data);
+  reader.read(CUBLASLT_MATMUL_DESC_A_SCALE_MODE, result.scaleA.mode);
+  reader.read(CUBLASLT_MATMUL_DESC_B_SCALE_POINTER, result.scaleB.data);
+  reader.read(CUBLASLT_MATMUL_DESC_B_SCALE_MODE, result.scaleB.mode);
+  reader.read(CUBLASLT_MATMUL_DESC_C_SCALE_POINTER, result.scaleC);
+  reader.read(CUBLASLT_MATMUL_DESC_D_SCALE_POINTER, result.scaleD);
+  reader.read(CUBLASLT_MATMUL_DESC_AMAX_D_POINTER, result.amax);
+  reader.read(CUBLASLT_MATMUL_DESC_FAST_ACCUM, result.fastAccumulation);
   reader.ignore(CUBLASLT_MATMUL_DESC_SM_COUNT_TARGET);  // a hint
-  reader.ignore(CUBLASLT_MATMUL_DESC_FAST_ACCUM);       // a permission, and for FP8 alone
   result.understood = reader.restIsDefault(*defaults);
   return result;
 }

@@ -20,6 +20,11 @@ struct LtLayout {
   bool understood = false;  // every attribute that is not read here has its default value
 };
 
+struct LtScale {
+  const float* data = nullptr;
+  cublasLtMatmulMatrixScale_t mode = CUBLASLT_MATMUL_MATRIX_SCALE_SCALAR_32F;
+};
+
 struct LtOperation {
   cublasComputeType_t compute = CUBLAS_COMPUTE_32F;
   cudaDataType scaleType = CUDA_R_32F;
@@ -29,7 +34,13 @@ struct LtOperation {
   uint32_t epilogue = CUBLASLT_EPILOGUE_DEFAULT;
   const void* bias = nullptr;
   int64_t biasStride = 0;
-  int32_t biasType = -1;  // a cudaDataType, or -1 for that of D
+  int32_t biasType = -1;  // a cudaDataType, or -1 for the default
+  LtScale scaleA;
+  LtScale scaleB;
+  const void* scaleC = nullptr;
+  const void* scaleD = nullptr;
+  const void* amax = nullptr;
+  int8_t fastAccumulation = 0;
   bool understood = false;
 };
 

@@ -63,7 +63,33 @@ bool fit(const Problem& shape, const LtOperation& operation, const Layouts& layo
          holdsItsLines(d) && (c.ld == 0 || holdsItsLines(c));
 }
 
-// After setTypes(). False if no kernel has this epilogue.
+// After setLtTypes(). Returns why no kernel covers the scales, or null.
+const char* setScales(Call& call, const LtOperation& operation) {
+  const LtScale& a = operation.scaleA;
+  const LtScale& b = operation.scaleB;
+  if (operation.amax != nullptr) return "the amax of D";
+  if (operation.scaleC != nullptr || operation.scaleD != nullptr) return "a scale on C or D";
+  const bool areVectors = a.mode == CUBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F;
+  if (a.mode != b.mode || (a.mode != CUBLASLT_MATMUL_MATRIX_SCALE_SCALAR_32F && !areVectors)) {
+    return "block scales, or two scale modes";
+  }
+  if (!isFp8(call.problem.input) && (a.data != nullptr || b.data != nullptr || areVectors)) {
+    return "scales on inputs that are not FP8";
+  }
+  // cuBLASLt does not say what either would mean.
+  if (areVectors && (a.data == nullptr || b.data == nullptr || call.problem.batch > 1)) {
+    return "vector scales that are null, or for a batch";
+  }
+  call.operands.scaleA = {a.data, areVectors};
+  call.operands.scaleB = {b.data, areVectors};
+  return nullptr;
+}
+
+DataType defaultBiasTypeOf(const Problem& problem) {
+  return isFp8(problem.input) && problem.output == DataType::f32 ? DataType::bf16 : problem.output;
+}
+
+// After setLtTypes(). False if no kernel has this epilogue.
 bool setEpilogue(Call& call, const LtOperation& operation) {
   if (operation.epilogue == CUBLASLT_EPILOGUE_DEFAULT) return true;
   if (accumulatorOf(call.problem.input) != DataType::f32 || call.problem.pointerArrays)
@@ -79,7 +105,7 @@ bool setEpilogue(Call& call, const LtOperation& operation) {
   if (activation == operation.epilogue) return true;
 
   const std::optional<DataType> type =
-      operation.biasType < 0 ? call.problem.output
+      operation.biasType < 0 ? defaultBiasTypeOf(call.problem)
                              : dataTypeOf(static_cast<cudaDataType>(operation.biasType));
   const bool isFloat = type == DataType::f32 || type == DataType::f16 || type == DataType::bf16;
   if (operation.bias == nullptr || !isFloat) return false;
@@ -90,7 +116,8 @@ bool setEpilogue(Call& call, const LtOperation& operation) {
 // Completes the call from the descriptors. Returns why no kernel covers it, or null.
 const char* describe(Call& call, const LtOperation& operation, const Layouts& layouts,
                      const CallTypes& types) {
-  if (const char* why = setTypes(call, types)) return why;
+  if (const char* why = setLtTypes(call, types)) return why;
+  if (const char* why = setScales(call, operation)) return why;
   if (!operation.understood) return "a cuBLASLt attribute that no kernel covers";
   if (!areCovered(layouts)) return "a cuBLASLt layout that no kernel covers";
   if (operation.pointerMode > CUBLASLT_POINTER_MODE_DEVICE ||
@@ -142,8 +169,8 @@ Outcome serve(ThreadState& thread, cublasLtHandle_t, cublasLtMatmulDesc_t descri
     operands.beta = {};
     operands.c = operands.d;
   }
-  problem.precision =
-      precisionOf(problem.input, types.compute, CUBLAS_DEFAULT_MATH, thread.board->settings());
+  problem.precision = ltPrecisionOf(problem.input, types.compute, operation.fastAccumulation != 0,
+                                    thread.board->settings());
   if (isRowMajor(layouts.d)) transpose(call);
   return dispatch(call, thread);
 }

@@ -93,14 +93,14 @@ Matrix matrixOf(int64_t ld, Extent stored) {
 }
 
 GemmRequest requestOf(const switchblasProblem_t& asked) {
-  GemmRequest request{
-      .transa = asked.transa,
-      .transb = asked.transb,
-      .m = asked.m,
-      .n = asked.n,
-      .k = asked.k,
-      .types = {asked.inputType, asked.inputType, asked.outputType, asked.computeType},
-      .batch = {asked.batch == 0 ? 1 : asked.batch}};
+  const cudaDataType typeB = asked.fp8TypeB == 0 ? asked.inputType : asked.fp8TypeB;
+  GemmRequest request{.transa = asked.transa,
+                      .transb = asked.transb,
+                      .m = asked.m,
+                      .n = asked.n,
+                      .k = asked.k,
+                      .types = {asked.inputType, typeB, asked.outputType, asked.computeType},
+                      .batch = {asked.batch == 0 ? 1 : asked.batch}};
   const Problem shape = shapeOf(request);
   request.a = matrixOf(asked.lda, storedA(shape));
   request.b = matrixOf(asked.ldb, storedB(shape));
@@ -109,15 +109,16 @@ GemmRequest requestOf(const switchblasProblem_t& asked) {
   return request;
 }
 
-Outcome predict(const GemmRequest& request, const DeviceInfo& device, const Switchboard& board) {
+Outcome predict(const GemmRequest& request, bool fastAccumulation, const DeviceInfo& device,
+                const Switchboard& board) {
   Call call{shapeOf(request), {.a = request.a, .b = request.b, .d = request.c}};
   Problem& problem = call.problem;
   if (board.settings().disabled) return Outcome::declined(kDisabledReason);
-  if (const char* why = setTypes(call, request.types)) return Outcome::declined(why);
+  if (const char* why = setLtTypes(call, request.types)) return Outcome::declined(why);
   if (problem.m == 0 || problem.n == 0) return Outcome::nothingToDo();
   if (breaksIntegerAlignment(call)) return Outcome::declined(kIntegerAlignmentReason);
   problem.precision =
-      precisionOf(problem.input, request.types.compute, CUBLAS_DEFAULT_MATH, board.settings());
+      ltPrecisionOf(problem.input, request.types.compute, fastAccumulation, board.settings());
   setAlignments(problem, call.operands);
   return board.outcomeOf(problem, board.choose(problem, device));
 }
@@ -144,7 +145,7 @@ cublasStatus_t switchblasGetChoice(const switchblasProblem_t* problem, const cha
     }
     const DeviceInfo info = device == nullptr ? *currentDevice() : deviceNamed(device);
     const Switchboard& board = *thisThread().board;
-    Outcome outcome = predict(request, info, board);
+    Outcome outcome = predict(request, problem->fp8FastAccumulation != 0, info, board);
     if (outcome.fate == Fate::forwarded && !mayForward(board.settings())) {
       outcome.fate = Fate::refused;
     }

@@ -73,6 +73,13 @@ Compute decode(cublasComputeType_t compute) {
 bool isComplex(cudaDataType type) { return type == CUDA_C_32F || type == CUDA_C_64F; }
 bool isFp8(cudaDataType type) { return type == CUDA_R_8F_E4M3 || type == CUDA_R_8F_E5M2; }
 
+std::optional<DataType> fp8PairOf(cudaDataType a, cudaDataType b) {
+  if (a == CUDA_R_8F_E4M3 && b == CUDA_R_8F_E4M3) return e4m3;
+  if (a == CUDA_R_8F_E4M3 && b == CUDA_R_8F_E5M2) return e4m3E5m2;
+  if (a == CUDA_R_8F_E5M2 && b == CUDA_R_8F_E4M3) return e5m2E4m3;
+  return std::nullopt;
+}
+
 Scalar scalarAt(const void* address, DataType type, bool onDevice) {
   if (onDevice) return {.onDevice = address};
   switch (type) {
@@ -107,11 +114,26 @@ const char* setTypes(Call& call, const CallTypes& types) {
   if (!scalar || !input || !output || types.a != types.b ||
       std::ranges::find(kCovered, Combination{*scalar, *input, *output}) == kCovered.end()) {
     if (isComplex(types.c)) return "complex types";
-    return isFp8(types.a) ? "FP8 types" : "types that no kernel covers";
+    return "types that no kernel covers";
   }
   call.problem.input = *input;
   call.problem.output = *output;
   call.operands.scalarType = *scalar;
+  return nullptr;
+}
+
+const char* setLtTypes(Call& call, const CallTypes& types) {
+  const std::optional<DataType> input = fp8PairOf(types.a, types.b);
+  if (!input) return setTypes(call, types);
+  if (isFp8(types.c)) return "FP8 output";
+  const std::optional<DataType> output = dataTypeOf(types.c);
+  if (types.compute != CUBLAS_COMPUTE_32F || (output != bf16 && output != f16 && output != f32)) {
+    return "FP8 with types that no kernel covers";
+  }
+  if (call.problem.layout != Layout::tn) return "FP8 in a layout other than TN";
+  call.problem.input = *input;
+  call.problem.output = *output;
+  call.operands.scalarType = f32;
   return nullptr;
 }
 
@@ -132,6 +154,12 @@ Precision precisionOf(DataType input, cublasComputeType_t compute, cublasMath_t 
   return settings.nativeFp32 ? Precision::native : Precision::standard;
 }
 
+Precision ltPrecisionOf(DataType input, cublasComputeType_t compute, bool fastAccumulation,
+                        const Settings& settings) {
+  if (isFp8(input) && fastAccumulation) return Precision::fastSums;
+  return precisionOf(input, compute, CUBLAS_DEFAULT_MATH, settings);
+}
+
 bool breaksIntegerAlignment(const Call& call) {
   const auto isOdd = [](const Matrix& matrix) {
     return matrix.ld % 4 != 0 || reinterpret_cast<uintptr_t>(matrix.data) % 4 != 0;
@@ -149,7 +177,11 @@ void transpose(Call& call) {
   Problem& problem = call.problem;
   std::swap(problem.m, problem.n);
   problem.layout = layoutOf(!transposesB(problem.layout), !transposesA(problem.layout));
+  if (problem.input == e4m3E5m2 || problem.input == e5m2E4m3) {
+    problem.input = problem.input == e4m3E5m2 ? e5m2E4m3 : e4m3E5m2;
+  }
   std::swap(call.operands.a, call.operands.b);
+  std::swap(call.operands.scaleA, call.operands.scaleB);
   call.operands.bias.perColumn = !call.operands.bias.perColumn;
 }
 

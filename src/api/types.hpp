@@ -22,11 +22,17 @@ cudaDataType cudaTypeOf(DataType type);  // that of A, where A and B differ
 // Sets the call's input, output and scalar types. Returns why no kernel covers them, or null.
 const char* setTypes(Call& call, const CallTypes& types);
 
+// The same for cublasLtMatmul, which alone takes FP8. The call must have its layout.
+const char* setLtTypes(Call& call, const CallTypes& types);
+
 // Operations of a product that may be of types that a Problem cannot describe.
 double flopsOf(const Problem& sizes, const CallTypes& types);
 
 Precision precisionOf(DataType input, cublasComputeType_t compute, cublasMath_t mathMode,
                       const Settings& settings);
+
+Precision ltPrecisionOf(DataType input, cublasComputeType_t compute, bool fastAccumulation,
+                        const Settings& settings);
 
 // cuBLAS multiplies into int32 only if every column of A and B starts on a 4-byte boundary.
 bool breaksIntegerAlignment(const Call& call);

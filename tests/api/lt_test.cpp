@@ -38,11 +38,9 @@ TEST_CASE("cublasLtMatmul accepts hints and every FP32 compute type", "[api][lt]
 }
 
 TEST_CASE_METHOD(EmptyProduct, "cublasLtMatmul ignores nothing that it lacks", "[api][lt]") {
-  SECTION("a scale or an amax") {
-    set(GENERATE(CUBLASLT_MATMUL_DESC_A_SCALE_POINTER, CUBLASLT_MATMUL_DESC_D_SCALE_POINTER,
-                 CUBLASLT_MATMUL_DESC_AMAX_D_POINTER),
-        &one);
-    isRefusedFor("attribute");
+  SECTION("a scale") {
+    set(GENERATE(CUBLASLT_MATMUL_DESC_A_SCALE_POINTER, CUBLASLT_MATMUL_DESC_D_SCALE_POINTER), &one);
+    isRefusedFor("scale");
   }
   SECTION("a transposed C") {
     set(CUBLASLT_MATMUL_DESC_TRANSC, CUBLAS_OP_T);
@@ -62,9 +60,55 @@ TEST_CASE_METHOD(EmptyProduct, "cublasLtMatmul ignores nothing that it lacks", "
     a.order = CUBLASLT_ORDER_COL32;
     isRefusedFor("layout");
   }
-  SECTION("FP8") {
-    a.type = b.type = CUDA_R_8F_E4M3;
-    isRefusedFor("FP8");
+}
+
+struct EmptyFp8Product : EmptyProduct {
+  EmptyFp8Product() {
+    a = {memory.data(), CUDA_R_8F_E4M3, 0, 8, 16};
+    b = {memory.data(), CUDA_R_8F_E5M2, 0, 4, 16};
+    set(CUBLASLT_MATMUL_DESC_TRANSA, CUBLAS_OP_T);
+    set(CUBLASLT_MATMUL_DESC_A_SCALE_POINTER, &one);
+    set(CUBLASLT_MATMUL_DESC_B_SCALE_POINTER, &one);
+  }
+
+  void setModes(cublasLtMatmulMatrixScale_t mode) {
+    set(CUBLASLT_MATMUL_DESC_A_SCALE_MODE, mode);
+    set(CUBLASLT_MATMUL_DESC_B_SCALE_MODE, mode);
+  }
+};
+
+TEST_CASE_METHOD(EmptyFp8Product, "cublasLtMatmul takes FP8 with either scale mode", "[api][lt]") {
+  setModes(GENERATE(CUBLASLT_MATMUL_MATRIX_SCALE_SCALAR_32F,
+                    CUBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F));
+  c.type = d.type = GENERATE(CUDA_R_16BF, CUDA_R_16F, CUDA_R_32F);
+  set(CUBLASLT_MATMUL_DESC_FAST_ACCUM, int8_t{1});
+  CHECK(status() == CUBLAS_STATUS_SUCCESS);
+}
+
+TEST_CASE_METHOD(EmptyFp8Product, "cublasLtMatmul says what it lacks of FP8", "[api][lt]") {
+  SECTION("FP8 output") {
+    d.type = CUDA_R_8F_E4M3;
+    isRefusedFor("FP8 output");
+  }
+  SECTION("E5M2 twice") {
+    a.type = CUDA_R_8F_E5M2;
+    isRefusedFor("types");
+  }
+  SECTION("another layout") {
+    set(CUBLASLT_MATMUL_DESC_TRANSA, CUBLAS_OP_N);
+    isRefusedFor("TN");
+  }
+  SECTION("amax") {
+    set(CUBLASLT_MATMUL_DESC_AMAX_D_POINTER, &one);
+    isRefusedFor("amax");
+  }
+  SECTION("a scale on C") {
+    set(CUBLASLT_MATMUL_DESC_C_SCALE_POINTER, &one);
+    isRefusedFor("C or D");
+  }
+  SECTION("block scales") {
+    setModes(CUBLASLT_MATMUL_MATRIX_SCALE_VEC128_32F);
+    isRefusedFor("block scales");
   }
 }
 

@@ -45,6 +45,14 @@ TEST_CASE("The kernel list is the catalogue", "[api]") {
   CHECK(failsNaming(switchblasGetKernel(index, &kernel), "index"));
 }
 
+TEST_CASE_METHOD(OwnKernelsOnly, "An FP8 problem names the types of A and of B", "[api]") {
+  switchblasProblem_t problem = decodeProblem();
+  problem.inputType = CUDA_R_8F_E5M2;
+  CHECK(choiceFor(problem).kernel == std::string("none"));
+  problem.fp8TypeB = CUDA_R_8F_E4M3;
+  CHECK(std::string(choiceFor(problem).kernel).find("_e5m2_e4m3_") != std::string::npos);
+}
+
 TEST_CASE_METHOD(OwnKernelsOnly, "A forced kernel is chosen until it is released", "[api]") {
   const auto specs = kernelSpecs();
   const auto general = std::ranges::find_if(

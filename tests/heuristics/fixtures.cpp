@@ -66,7 +66,7 @@ void addTiled(std::vector<KernelSpec>& specs, DataType input, Arithmetic arithme
 std::vector<KernelSpec> makeSpecs() {
   using enum DataType;
   std::vector<KernelSpec> specs;
-  for (const DataType input : {bf16, f16, f32, f64, i8}) {
+  for (const DataType input : {bf16, f16, f32, f64, i8, e4m3}) {
     add(specs, {.family = "any",
                 .input = input,
                 .tile = {32, 8, 1},
@@ -92,6 +92,7 @@ std::vector<KernelSpec> makeSpecs() {
                   .limits = {.n = 1},
                   .splitsK = true});
       addTiled(specs, input, input == f32 ? Arithmetic::splitBf16 : Arithmetic::tensor, layout);
+      if (input == e4m3) addTiled(specs, input, Arithmetic::fastSums, layout);
       if (input != f32) continue;
       addTiled(specs, input, Arithmetic::tf32, layout);
       addTiled(specs, input, Arithmetic::cudaCore, layout);
@@ -116,7 +117,7 @@ Problem shapeOf(std::string_view type, Layout layout, int64_t m, int64_t n, int6
 }
 
 Problem anyProblem(std::mt19937_64& random) {
-  constexpr std::array kTypes{"bf16", "f16", "f32", "tf32", "f64", "i8"};
+  constexpr std::array kTypes{"bf16", "f16", "f32", "tf32", "f64", "i8", "fp8"};
   const auto oneIn = [&random](unsigned count) { return random() % count == 0; };
   const auto size = [&] {
     const double octaves = oneIn(20) ? 36 : 15;
@@ -126,6 +127,7 @@ Problem anyProblem(std::mt19937_64& random) {
   Problem problem = shapeOf(kTypes[random() % kTypes.size()], kLayouts[random() % kLayouts.size()],
                             size(), size(), oneIn(30) ? 0 : size(), oneIn(4) ? size() : 1);
   if (oneIn(8)) problem.precision = Precision::native;
+  if (isFp8(problem.input) && oneIn(2)) problem.precision = Precision::fastSums;
   if (oneIn(4)) problem.scratchLimit = oneIn(2) ? 0 : size() * 256;
   problem.pointerArrays = oneIn(8);
   setTightAlignments(problem);

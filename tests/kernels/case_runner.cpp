@@ -1,6 +1,7 @@
 #include "tests/kernels/case_runner.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "core/scratch_layout.hpp"
 #include "kernels/catalogue.hpp"
@@ -91,13 +92,15 @@ Operands CaseRunner::prepareInputs(const Case& testCase) {
   };
   d_.reserve(testCase.d.bytes);
   const bool isUnread = variant.scaling == Scaling::zeroAlphaOnDevice;
-  Operands operands{.a = place(a_, testCase.a, storedA(p), p.input, seedA, isUnread),
-                    .b = place(b_, testCase.b, storedB(p), p.input, seedB, false),
-                    .d = testCase.d.in(d_.data(), p.output),
-                    .activation = variant.activation};
+  Operands operands{
+      .a = place(a_, testCase.a, storedA(p), p.input, seedA, isUnread),
+      .b = place(b_, testCase.b, storedB(p), harness::elementTypeOfB(p.input), seedB, false),
+      .d = testCase.d.in(d_.data(), p.output),
+      .activation = variant.activation};
   if (readsC(variant.scaling))
     operands.c = place(c_, testCase.c, storedC(p), p.output, seedC, false);
   setScalars(operands, testCase);
+  if (isFp8(p.input) && variant.scales != Fp8Scales::none) setScales(operands, testCase);
 
   if (variant.bias != BiasKind::none) {
     const bool perColumn = variant.bias == BiasKind::perColumn;
@@ -108,6 +111,23 @@ Operands CaseRunner::prepareInputs(const Case& testCase) {
     operands.bias = {bias_.data(), stride, type, perColumn};
   }
   return operands;
+}
+
+// Powers of two keep exact cases exact, and their period divides no tile. So do the sums: those of
+// small integers stay far below the 13 bits that tensor cores keep of them.
+void CaseRunner::setScales(Operands& operands, const Case& testCase) {
+  constexpr std::array kScales{-2.0F, 1.0F, 0.5F, 4.0F, -1.0F, 2.0F, -0.5F};
+  constexpr int kFirstOfB = 3;
+  const int64_t count =
+      std::max({testCase.problem.m, testCase.problem.n, int64_t{1} << 16}) + kFirstOfB;
+  if (scales_.reserve(count * int64_t{sizeof(float)})) {
+    std::vector<float> values(static_cast<size_t>(scales_.bytes()) / sizeof(float));
+    for (size_t i = 0; i < values.size(); ++i) values[i] = kScales[i % kScales.size()];
+    gpu_.upload(scales_.data(), values);
+  }
+  const bool areVectors = testCase.variant.scales == Fp8Scales::vectors;
+  operands.scaleA = {scales_.data<float>(), areVectors};
+  operands.scaleB = {scales_.data<float>() + kFirstOfB, areVectors};
 }
 
 Operands CaseRunner::disguise(Operands operands, const Case& testCase) {

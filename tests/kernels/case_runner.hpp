@@ -21,6 +21,7 @@ class CaseRunner {
  private:
   // The operands as the Inspector takes them, with everything but D filled.
   Operands prepareInputs(const Case& testCase);
+  void setScales(Operands& operands, const Case& testCase);
   // The same operands as the kernel gets them.
   Operands disguise(Operands operands, const Case& testCase);
   void multiply(const Case& testCase, const Operands& operands, uint8_t dirt);
@@ -35,6 +36,7 @@ class CaseRunner {
   harness::DeviceBuffer d_;
   harness::DeviceBuffer firstD_;
   harness::DeviceBuffer bias_;
+  harness::DeviceBuffer scales_;
   harness::DeviceBuffer scalars_;
   harness::DeviceBuffer pointers_;
 };

@@ -125,6 +125,13 @@ Variants epilogueVariants(const Geometry& g) {
        .uniformData = true}};
 }
 
+Variants fp8Variants(const KernelSpec& spec, const Geometry& g) {
+  if (!isFp8(spec.input)) return {};
+  const Sizes sizes = g.ragged(2, 2);
+  return {{.name = "per-tensor scales", .sizes = sizes, .scales = Fp8Scales::perTensor},
+          {.name = "no scales", .sizes = sizes, .scales = Fp8Scales::none}};
+}
+
 Variants splitVariants(const Geometry& g) {
   constexpr std::pair<Reduction, int> kSplits[] = {{Reduction::cluster, 2},
                                                    {Reduction::cluster, 3},
@@ -230,6 +237,7 @@ Case makeCase(Variant variant, Problem p, int kernel) {
 // Every layout and output type that the kernel takes.
 std::vector<std::pair<Layout, DataType>> formsOf(const KernelSpec& spec) {
   std::vector<DataType> outputs{spec.input == DataType::i8 ? DataType::i32 : spec.input};
+  if (isFp8(spec.input)) outputs = {DataType::bf16, DataType::f16};
   if (sizeOf(spec.input) <= 2) outputs.push_back(DataType::f32);
   std::vector<std::pair<Layout, DataType>> forms;
   for (const Layout layout : {Layout::nn, Layout::nt, Layout::tn, Layout::tt}) {
@@ -250,8 +258,9 @@ Problem problemFor(const KernelSpec& spec, Sizes sizes) {
                   .n = std::min(sizes.n, spec.limits.n),
                   .k = std::min(sizes.k, spec.limits.k),
                   .batch = sizes.batch,
-                  .layout = spec.layout.value_or(Layout::nn)};
+                  .layout = spec.layout.value_or(isFp8(spec.input) ? Layout::tn : Layout::nn)};
   setShapeType(problem, spec.arithmetic == Arithmetic::tf32 ? "tf32" : nameOf(spec.input));
+  if (spec.arithmetic == Arithmetic::fastSums) problem.precision = Precision::fastSums;
   setTightAlignments(problem);
   return problem;
 }
@@ -274,8 +283,9 @@ std::vector<Case> casesFor(const KernelSpec& spec, int kernel, const DeviceInfo&
   const auto forms = formsOf(spec);
   const Variants noProduct{{.name = "k = 0", .sizes = {5, 7, 0, 2}},
                            {.name = "k = 0, beta", .sizes = {5, 7, 0, 2}, .scaling = general}};
-  for (const Variants& group : {shapeVariants(spec, g), epilogueVariants(g), batchVariants(spec, g),
-                                splitVariants(g), panelVariants(g), noProduct}) {
+  for (const Variants& group :
+       {shapeVariants(spec, g), epilogueVariants(g), fp8Variants(spec, g), batchVariants(spec, g),
+        splitVariants(g), panelVariants(g), noProduct}) {
     for (const Variant& variant : group) {
       for (const auto& form : forms) add(variant, form);
     }

@@ -32,6 +32,8 @@ enum class Scaling : uint8_t {
 
 enum class BiasKind : uint8_t { none, perRow, perColumn };
 
+enum class Fp8Scales : uint8_t { vectors, perTensor, none };
+
 struct Sizes {
   int64_t m = 1;
   int64_t n = 1;
@@ -49,6 +51,7 @@ struct Variant {
   std::optional<Placement> c;  // empty: C is D
   bool pointerArrays = false;
   Scaling scaling = Scaling::plain;
+  Fp8Scales scales = Fp8Scales::vectors;
   BiasKind bias = BiasKind::none;
   Activation activation = Activation::none;
   // Uniform data must be close, and the same bit for bit in a second run. Otherwise the data are

@@ -70,6 +70,7 @@ __device__ double sumTolerance(const Problem& problem, Activation activation) {
   if (problem.output == DataType::i32) return 0;
   if (problem.output == DataType::f64) return 0x1p-48;
   if (problem.precision == Precision::tf32) return 0x1.4p-10;
+  if (isFp8(problem.input)) return problem.precision == Precision::fastSums ? 0x1p-8 : 0x1p-9;
   return activation == Activation::gelu ? 0x1p-17 : 0x1p-19;
 }
 
@@ -80,7 +81,7 @@ __device__ double outputTolerance(DataType type, double value) {
 
 __device__ Expectation expect(const Problem& problem, const Operands& operands, Position at,
                               double sum, double magnitude, bool mustBeExact) {
-  const double alpha = operands.alpha.value;
+  const double alpha = operands.alpha.value * scaleOf(operands, at);
   double value = alpha == 0 ? 0 : alpha * sum;
   magnitude = alpha == 0 ? 0 : fabs(alpha) * magnitude;
   const auto add = [&](double term) {

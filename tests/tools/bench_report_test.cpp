@@ -75,5 +75,7 @@ TEST_CASE("An error is acceptable near cuBLAS's or under its type's floor", "[to
   CHECK(accepts("tf32", 3.4e-4, 1e-7));
   CHECK(accepts("f64", 9e-15, 0));
   CHECK_FALSE(accepts("i8", 1e-12, 1));
+  CHECK(accepts("fp8", 2e-3, 0));
+  CHECK_FALSE(accepts("fp8", 4e-3, 1.7e-3));
   CHECK_FALSE(accepts("f32", INFINITY, INFINITY));
 }

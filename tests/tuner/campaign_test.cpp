@@ -140,7 +140,7 @@ TEST_CASE("a sample covers every kind, repeats with its seed and reads back", "[
   }
   for (const harness::Shape& shape : harness::readShapeFile("bench/shapes.csv"))
     REQUIRE(suites.contains(shape.suite));
-  CHECK(kinds.size() == 5 * 4 + 1);
+  CHECK(kinds.size() == 5 * 4 + 2);
   const auto same = [](const auto& left, const auto& right) {
     return std::ranges::equal(left, right, {}, &harness::Shape::problem, &harness::Shape::problem);
   };

@@ -60,9 +60,10 @@ std::vector<Shape> shapesOfFile(const BenchOptions& options) {
   keepOnly(shapes, given.type, "type", typeOf);
   keepOnly(shapes, given.layout, "layout",
            [](const Shape& shape) { return nameOf(shape.problem.layout); });
-  if (given.native) {
-    keepOnly(shapes, "f32", "type", typeOf);
-    for (Shape& shape : shapes) shape.problem.precision = Precision::native;
+  if (given.native || given.fastSums) {
+    keepOnly(shapes, given.native ? "f32" : "fp8", "type", typeOf);
+    const Precision precision = given.native ? Precision::native : Precision::fastSums;
+    for (Shape& shape : shapes) shape.problem.precision = precision;
   }
   // Several processes may have recorded the same shape.
   std::set<std::pair<std::string, Problem>> seen;
@@ -194,8 +195,9 @@ void addBenchCommand(CLI::App& app) {
   command.add_option("--csv-file", options->csvFile, "Also write CSV to this file");
   command.add_option("--json-file", options->jsonFile, "Also write JSON to this file");
   command.footer(
-      "With a file, --suite, --type and --layout take comma-separated lists and select rows, and\n"
-      "--native selects the f32 rows. cuBLAS keeps its default mode under --native.\n"
+      "With a file, --suite, --type and --layout take comma-separated lists and select rows.\n"
+      "--native selects the f32 rows, and --fast-sums the fp8 rows.\n"
+      "cuBLAS keeps its default mode under --native.\n"
       "The exit status is 1 if a row is wrong or not served.");
   command.callback([options] { bench(*options); });
 }

@@ -19,11 +19,15 @@ std::string knownDevices() {
 
 void addProblemOptions(CLI::App& command, ProblemOptions& options) {
   command.add_option("sizes", options.sizes, "M N K, as cuBLAS takes them (column-major)");
-  command.add_option("--type", options.type, "f32 (the default), tf32, f16, bf16, f64 or i8");
-  command.add_option("--layout", options.layout, "transa, transb: NN (the default), NT, TN or TT");
+  command.add_option("--type", options.type, "f32 (the default), tf32, f16, bf16, f64, i8 or fp8");
+  command.add_option("--layout", options.layout,
+                     "transa, transb: NN (the default), NT, TN (always for fp8) or TT");
   command.add_option("--batch", options.batch, "Number of strided matrices")->type_name("INT");
-  command.add_option("--output", options.output, "f32, for f32 results from f16, bf16 or i8");
+  command.add_option("--output", options.output,
+                     "f32, for f32 results from f16, bf16, i8 or fp8; f16 from fp8");
   command.add_flag("--native", options.native, "Keep to CUDA cores");
+  command.add_flag("--fast-sums", options.fastSums, "Allow FP8 fast accumulation")
+      ->excludes("--native");
 }
 
 Problem problemOf(const ProblemOptions& options) {
@@ -31,14 +35,14 @@ Problem problemOf(const ProblemOptions& options) {
     throw std::runtime_error("expected three sizes, M N K, but got " +
                              std::to_string(options.sizes.size()));
   }
-  return harness::parseProblem({{"m", options.sizes[0]},
-                                {"n", options.sizes[1]},
-                                {"k", options.sizes[2]},
-                                {"type", options.type.empty() ? "f32" : options.type},
-                                {"layout", options.layout.empty() ? "NN" : options.layout},
-                                {"batch", options.batch},
-                                {"output", options.output},
-                                {"precision", options.native ? "native" : ""}});
+  harness::ShapeCells cells{
+      {"m", options.sizes[0]},  {"n", options.sizes[1]},
+      {"k", options.sizes[2]},  {"type", options.type.empty() ? "f32" : options.type},
+      {"batch", options.batch}, {"output", options.output}};
+  if (!options.layout.empty()) cells["layout"] = options.layout;
+  if (options.native) cells["precision"] = nameOf(Precision::native);
+  if (options.fastSums) cells["precision"] = nameOf(Precision::fastSums);
+  return harness::parseProblem(cells);
 }
 
 void addDeviceOption(CLI::App& command, std::string& name) {

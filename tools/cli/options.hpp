@@ -10,7 +10,8 @@
 
 namespace switchblas::cli {
 
-// `--type bf16 --layout TN M N K [--batch B] [--output f32] [--native]`, as the user wrote it.
+// `--type bf16 --layout TN M N K [--batch B] [--output f32] [--native | --fast-sums]`, as the user
+// wrote it.
 struct ProblemOptions {
   std::vector<std::string> sizes;
   std::string type;  // empty: f32
@@ -18,6 +19,7 @@ struct ProblemOptions {
   std::string batch;
   std::string output;
   bool native = false;
+  bool fastSums = false;
 };
 
 void addProblemOptions(CLI::App& command, ProblemOptions& options);

@@ -4,11 +4,13 @@
 
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
+#include <cuda_fp8.h>
 
 #include <algorithm>
 
 #include "core/integer_math.hpp"
 #include "core/operands.hpp"
+#include "tools/harness/fill.hpp"
 
 namespace switchblas::harness {
 
@@ -43,7 +45,15 @@ __device__ inline void* addressOf(const Matrix& matrix, DataType type, Position 
   return static_cast<char*>(const_cast<void*>(base)) + index * sizeOf(type);
 }
 
+__device__ inline __nv_fp8_interpretation_t formatOf(DataType fp8) {
+  return fp8 == DataType::e5m2E4m3 ? __NV_E5M2 : __NV_E4M3;
+}
+
 __device__ inline double load(const void* address, DataType type) {
+  if (isFp8(type)) {
+    return __half2float(
+        __nv_cvt_fp8_to_halfraw(*static_cast<const uint8_t*>(address), formatOf(type)));
+  }
   switch (type) {
     case DataType::f16:
       return __half2float(*static_cast<const __half*>(address));
@@ -61,6 +71,11 @@ __device__ inline double load(const void* address, DataType type) {
 }
 
 __device__ inline void store(void* address, DataType type, double value) {
+  if (isFp8(type)) {
+    *static_cast<uint8_t*>(address) =
+        __nv_cvt_float_to_fp8(static_cast<float>(value), __NV_SATFINITE, formatOf(type));
+    return;
+  }
   switch (type) {
     case DataType::f16:
       *static_cast<__half*>(address) = __float2half_rn(static_cast<float>(value));
@@ -94,7 +109,16 @@ __device__ inline double loadA(const Problem& problem, const Operands& operands,
 
 __device__ inline double loadB(const Problem& problem, const Operands& operands, Position at) {
   if (transposesB(problem.layout)) at = {at.column, at.row, at.batch};
-  return load(addressOf(operands.b, problem.input, at, problem.pointerArrays), problem.input);
+  return load(addressOf(operands.b, problem.input, at, problem.pointerArrays),
+              elementTypeOfB(problem.input));
+}
+
+// What the FP8 scales multiply element `at` of the product by.
+__device__ inline double scaleOf(const Operands& operands, Position at) {
+  const auto factor = [](const Scale& scale, int64_t index) -> double {
+    return scale.data == nullptr ? 1 : scale.data[scale.isVector ? index : 0];
+  };
+  return factor(operands.scaleA, at.row) * factor(operands.scaleB, at.column);
 }
 
 // 64 well-mixed bits for each key: the SplitMix64 generator, addressed by position.

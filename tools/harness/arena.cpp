@@ -53,6 +53,9 @@ Arena::Arena(const Gpu& gpu, int64_t inputBytes) : gpu_(gpu) {
   check(cudaMemGetInfo(&freeBytes, &totalBytes), "measuring free memory");
   inputs_.reserve(std::min(inputBytes, static_cast<int64_t>(freeBytes / 4)));
   outputs_.reserve(inputs_.bytes() / 2);
+  std::vector<float> scales(2 * kScaleStride, 0.75F);
+  scales[kScaleStride] = 0.5F;
+  gpu.upload(scales_.data(), scales);
 }
 
 std::vector<Operands> Arena::operandsFor(const Problem& problem) {
@@ -74,6 +77,9 @@ std::vector<Operands> Arena::operandsFor(const Problem& problem) {
     const char* inputs = inputs_.data() + set * inputBytes;
     const Matrix output = d.at(outputs_.data() + set * d.bytes);
     sets.push_back({.a = a.at(inputs), .b = b.at(inputs + a.bytes), .c = output, .d = output});
+    if (!isFp8(problem.input)) continue;
+    sets.back().scaleA = {scales_.data<float>()};
+    sets.back().scaleB = {scales_.data<float>() + kScaleStride};
   }
   if (problem.pointerArrays) usePointerArrays(sets, problem);
   return sets;

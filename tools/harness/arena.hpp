@@ -19,9 +19,13 @@ class Arena {
   // inputs uniform in [-1, 1]. They have exactly the problem's alignments, with tight leading
   // dimensions where those allow it, and pointer arrays if it has them. They are valid until the
   // next call. Throws if the GPU cannot hold one set.
+  // FP8 sets share two per-tensor scales. Where B's FP8 type is not A's, B holds bytes that were
+  // drawn for A's: finite, but not uniform.
   std::vector<Operands> operandsFor(const Problem& problem);
 
  private:
+  static constexpr int64_t kScaleStride = 4;  // floats, which keeps both scales 16-byte aligned
+
   void fillInputs(DataType type, int64_t bytes);
   void usePointerArrays(std::vector<Operands>& sets, const Problem& problem);
 
@@ -29,6 +33,7 @@ class Arena {
   DeviceBuffer inputs_;
   DeviceBuffer outputs_;
   DeviceBuffer pointers_;
+  DeviceBuffer scales_{2 * kScaleStride * sizeof(float)};
   DataType filledType_ = DataType::f32;
   int64_t filledBytes_ = 0;
 };

@@ -5,9 +5,11 @@
 #include <switchblas/switchblas.h>
 
 #include <algorithm>
-#include <array>
 #include <climits>
 #include <filesystem>
+
+#include "tools/harness/library_call.hpp"
+#include "tools/harness/lt_contender.hpp"
 
 namespace switchblas::harness {
 namespace {
@@ -34,30 +36,6 @@ void* openSwitchblas() {
   return openFirstOf({bin.parent_path() / "lib" / "libswitchblas.so"});
 }
 
-void* symbolOf(void* library, const std::string& name) {
-  if (void* address = dlsym(library, name.c_str())) return address;
-  throw std::runtime_error(std::string("cannot call ") + dlerror());
-}
-
-// Calls a function whose parameters have exactly the types of these arguments.
-template <class... Arguments>
-cublasStatus_t call(void* function, Arguments... arguments) {
-  return reinterpret_cast<cublasStatus_t (*)(Arguments...)>(function)(arguments...);
-}
-
-void require(cublasStatus_t status, const char* name) {
-  if (status == CUBLAS_STATUS_SUCCESS) return;
-  const bool unsupported = status == CUBLAS_STATUS_NOT_SUPPORTED;
-  throw CallRefused(std::string(name) + " returned " +
-                    (unsupported ? "NOT_SUPPORTED" : "status " + std::to_string(status)));
-}
-
-cudaDataType_t cudaTypeOf(DataType type) {
-  constexpr std::array kTypes{CUDA_R_16F, CUDA_R_16BF, CUDA_R_32F,
-                              CUDA_R_64F, CUDA_R_8I,   CUDA_R_32I};
-  return kTypes.at(static_cast<size_t>(type));
-}
-
 cublasComputeType_t computeTypeOf(const Problem& problem) {
   const bool native = problem.precision == Precision::native;
   if (problem.output == DataType::i32) {
@@ -81,8 +59,6 @@ HostScalar hostScalar(const Scalar& scalar, DataType output) {
   if (output == DataType::i32) return {.i32 = static_cast<int32_t>(scalar.value)};
   return {.f32 = static_cast<float>(scalar.value)};
 }
-
-cublasOperation_t operationOf(bool transposed) { return transposed ? CUBLAS_OP_T : CUBLAS_OP_N; }
 
 const char* entryPointOf(const Problem& problem) {
   if (problem.pointerArrays) return "cublasGemmBatchedEx";
@@ -122,11 +98,13 @@ struct BlasLibrary::State {
   void* library = nullptr;
   DeviceBuffer workspace{kWorkspaceBytes};
   cublasHandle_t handle = nullptr;
+  cudaStream_t stream = nullptr;
 };
 
 // cuBLAS is opened first in either case, so that switchblas's handles are real ones too.
 BlasLibrary::BlasLibrary(const Gpu& gpu, Kind kind) : state_(std::make_unique<State>()) {
   State& state = *state_;
+  state.stream = gpu.stream();
   state.library = kind == Kind::cublas ? state.cublas : openSwitchblas();
   const auto run = [this](const char* name, auto... arguments) {
     require(call(symbol(name), arguments...), name);
@@ -145,6 +123,14 @@ BlasLibrary::~BlasLibrary() {
 }
 
 Contender BlasLibrary::contender(const Problem& problem) const {
+  if (isFp8(problem.input)) {
+    // cuBLAS links cuBLASLt, so a look-up in the one also searches the other.
+    return ltContender(problem, {.descriptors = state_->cublas,
+                                 .matmul = state_->library,
+                                 .handle = state_->handle,
+                                 .workspace = state_->workspace,
+                                 .stream = state_->stream});
+  }
   // Half of the range is left for padding in the leading dimensions.
   const bool wide = std::max({problem.m, problem.n, problem.k, problem.batch}) > INT_MAX / 2;
   const char* name = entryPointOf(problem);

@@ -34,6 +34,7 @@ class BlasLibrary {
   ~BlasLibrary();
 
   // Takes host scalars, C = D, and no bias or activation. Must not outlive the library.
+  // FP8 goes through cublasLtMatmul; see ltContender().
   Contender contender(const Problem& problem) const;
 
   // Throws if the library does not export `name`.

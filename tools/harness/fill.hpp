@@ -17,6 +17,12 @@ enum class Distribution : uint8_t {
   nan,            // every bit set
 };
 
+// As the type of an element, an FP8 input type means that of A. This one then means that of B.
+constexpr DataType elementTypeOfB(DataType input) {
+  if (input == DataType::e4m3E5m2) return DataType::e5m2E4m3;
+  return input == DataType::e5m2E4m3 ? DataType::e4m3 : input;
+}
+
 // Fills `count` elements in a row.
 void fill(const Gpu& gpu, void* data, DataType type, int64_t count, Distribution distribution,
           uint64_t seed = 0);

@@ -51,7 +51,8 @@ __global__ void multiplySamples(Problem problem, Operands operands, Sample* samp
   }
   if (thread > 0) return;
   void* address = addressOf(operands.d, problem.output, at, problem.pointerArrays);
-  samples[blockIdx.x] = {address, sums[0], magnitudes[0]};
+  const double scale = scaleOf(operands, at);
+  samples[blockIdx.x] = {address, scale * sums[0], fabs(scale) * magnitudes[0]};
 }
 
 __global__ void spoilResults(const Sample* samples, int count, DataType type) {
@@ -79,7 +80,16 @@ Error measure(const std::vector<Sample>& samples) {
   return {squaredDifference == 0 ? 0 : std::sqrt(squaredDifference / squaredExact), worst};
 }
 
+// Tensor cores truncate an FP8 sum to about 13 bits with every 32 products. Unless it is promoted,
+// that adds up over all of k, and cuBLAS may look better only because it happens to split k.
+double fp8ErrorFloorOf(const Problem& problem) {
+  const double rounding = problem.output == DataType::bf16 ? 2.5e-3 : 5e-4;
+  if (problem.precision != Precision::fastSums) return rounding;
+  return rounding + std::min(0.1, static_cast<double>(problem.k) / 32 * 0x1p-14);
+}
+
 double errorFloorOf(const Problem& problem) {
+  if (isFp8(problem.input)) return fp8ErrorFloorOf(problem);
   if (problem.input == DataType::f64) return 1e-14;
   if (problem.output != DataType::f32) return 0;
   return problem.precision == Precision::tf32 ? 3.5e-4 : 3e-7;

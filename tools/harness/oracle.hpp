@@ -1,5 +1,5 @@
-// Judges results against op(A) op(B) in FP64, computed on the device for every output of a small
-// problem and for a sample of a large one.
+// Judges results against op(A) op(B) in FP64, with any FP8 scales, computed on the device for every
+// output of a small problem and for a sample of a large one.
 #pragma once
 
 #include "tools/harness/gpu.hpp"

@@ -75,21 +75,27 @@ int64_t numberOf(const ShapeCells& cells, std::string_view column, int64_t least
 
 void readTypes(const ShapeCells& cells, Problem& problem) {
   if (cells.contains("type") && !setShapeType(problem, cellOf(cells, "type"))) {
-    reject(cells, "type", "f32, tf32, f16, bf16, f64 or i8");
+    reject(cells, "type", "f32, tf32, f16, bf16, f64, i8, fp8, e4m3_e5m2 or e5m2_e4m3");
   }
   if (const std::string_view name = cellOf(cells, "output"); !name.empty()) {
     const DataType wide = problem.input == DataType::f64 ? DataType::f64 : DataType::f32;
     const std::optional<DataType> output = parseDataType(name);
-    if (!output || (*output != problem.output && *output != wide)) {
-      const std::string usual(nameOf(problem.output));
+    const DataType other = isFp8(problem.input) ? DataType::f16 : wide;
+    if (!output || (*output != problem.output && *output != wide && *output != other)) {
+      const std::string usual(isFp8(problem.input) ? "bf16, f16" : nameOf(problem.output));
       reject(cells, "output", problem.output == wide ? usual : usual + " or f32");
     }
     problem.output = *output;
   }
   if (const std::string_view name = cellOf(cells, "precision"); !name.empty()) {
     const std::optional<Precision> precision = parsePrecision(name);
-    if (!precision || (*precision == Precision::tf32 && problem.input != DataType::f32)) {
-      reject(cells, "precision", "standard, native or, for f32, tf32");
+    if (isFp8(problem.input) && precision != Precision::standard &&
+        precision != Precision::fastSums) {
+      reject(cells, "precision", "standard or fast_sums for FP8");
+    }
+    if (!precision || (*precision == Precision::tf32 && problem.input != DataType::f32) ||
+        (*precision == Precision::fastSums && !isFp8(problem.input))) {
+      reject(cells, "precision", "standard, native or, for f32, tf32; fast_sums is for FP8");
     }
     problem.precision = *precision;
   }
@@ -173,9 +179,11 @@ Problem parseProblem(const ShapeCells& cells) {
       .scratchLimit = numberOf(cells, "scratch_limit", 0, INT64_MAX, kDefaultScratchLimit),
       .pointerArrays = numberOf(cells, "pointer_arrays", 0, 1, 0) == 1};
   readTypes(cells, problem);
+  if (isFp8(problem.input)) problem.layout = Layout::tn;
   if (cells.contains("layout")) {
     const std::optional<Layout> layout = parseLayout(cellOf(cells, "layout"));
     if (!layout) reject(cells, "layout", "NN, NT, TN or TT");
+    if (isFp8(problem.input) && layout != Layout::tn) reject(cells, "layout", "TN for FP8");
     problem.layout = *layout;
   }
   setTightAlignments(problem);

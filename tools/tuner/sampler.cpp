@@ -225,11 +225,12 @@ double roughMicroseconds(const Problem& p) {
 
 Problem drawProblem(Dice& dice, const Kind& kind) {
   Problem p;
-  setShapeType(
-      p, dice.oneOf({"bf16", "bf16", "bf16", "bf16", "bf16", "f16",  "f16", "f32", "f32", "f32",
-                     "f32",  "f32",  "tf32", "tf32", "tf32", "tf32", "f64", "f64", "f64", "i8"}));
+  setShapeType(p, dice.oneOf({"bf16", "bf16", "bf16", "bf16", "bf16", "f16",  "f16",  "f32",
+                              "f32",  "f32",  "f32",  "f32",  "tf32", "tf32", "tf32", "tf32",
+                              "f64",  "f64",  "f64",  "i8",   "fp8",  "fp8"}));
   if (shapeTypeOf(p) == "f32" && dice.chance(0.12)) p.precision = Precision::native;
   if (sizeOf(p.input) == 2 && dice.chance(0.06)) p.output = DataType::f32;
+  if (isFp8(p.input) && dice.chance(0.4)) p.precision = Precision::fastSums;
   const double limit = kind.mostMicroseconds * (dice.chance(0.05) ? 5 : 1);
   do {
     const Sizes sizes = kind.draw(dice);
@@ -241,13 +242,14 @@ Problem drawProblem(Dice& dice, const Kind& kind) {
     p.k = sizes.k;
     p.batch = sizes.batch;
   } while (roughMicroseconds(p) > limit);
-  if (p.input == DataType::i8) {
-    // What cuBLAS asks of integer products.
+  if (sizeOf(p.input) == 1) {
+    // What cuBLAS asks of integer and FP8 products.
+    const int grain = isFp8(p.input) ? 16 : 4;
     p.layout = Layout::tn;
-    p.m = roundUp(p.m, 4);
-    p.k = roundUp(p.k, 4);
+    p.m = roundUp(p.m, grain);
+    p.k = roundUp(p.k, grain);
   }
-  p.pointerArrays = p.batch > 1 && p.input != DataType::i8 && dice.chance(0.12);
+  p.pointerArrays = p.batch > 1 && sizeOf(p.input) > 1 && dice.chance(0.12);
   setTightAlignments(p);
   return p;
 }

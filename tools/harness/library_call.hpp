@@ -1,0 +1,31 @@
+// What the harness needs to call a cuBLAS or a switchblas that it has opened with dlopen.
+#pragma once
+
+#include <cublas_v2.h>
+
+#include <string>
+
+#include "core/data_type.hpp"
+
+namespace switchblas::harness {
+
+// Throws if the library does not export `name`.
+void* symbolOf(void* library, const std::string& name);
+
+// Calls a function whose parameters have exactly the types of these arguments.
+template <class... Arguments>
+cublasStatus_t call(void* function, Arguments... arguments) {
+  return reinterpret_cast<cublasStatus_t (*)(Arguments...)>(function)(arguments...);
+}
+
+// Throws CallRefused unless the status is success.
+void require(cublasStatus_t status, const char* name);
+
+// Of A, where B's differs.
+cudaDataType_t cudaTypeOf(DataType type);
+
+inline cublasOperation_t operationOf(bool transposed) {
+  return transposed ? CUBLAS_OP_T : CUBLAS_OP_N;
+}
+
+}  // namespace switchblas::harness
