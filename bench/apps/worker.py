@@ -1,5 +1,6 @@
 """One side of the comparison: a process that builds and runs programs when compare.py says so."""
 
+import contextlib
 import gc
 import os
 import sys
@@ -82,16 +83,15 @@ class Requests:
 
 def serve(driver: Connection, requests: Requests) -> None:
     while True:
+        name, arguments = driver.recv()
         try:
-            name, arguments = driver.recv()
-        except EOFError:
-            return
-        try:
-            driver.send((getattr(requests, name)(*arguments), None))
+            reply: tuple[Any, str | None] = getattr(requests, name)(*arguments), None
         except Exception:  # noqa: BLE001 - the driver reports it, and goes on to the next program
-            driver.send((None, traceback.format_exc()))
+            reply = None, traceback.format_exc()
+        driver.send(reply)
 
 
 if __name__ == "__main__":
     os.environ.setdefault("HF_HUB_OFFLINE", "1")
-    serve(Connection(int(sys.argv[1])), Requests(sys.argv[2], sys.argv[3] == "tiny"))
+    with contextlib.suppress(EOFError, ConnectionError):  # the driver has hung up
+        serve(Connection(int(sys.argv[1])), Requests(sys.argv[2], sys.argv[3] == "tiny"))
