@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "core/legality.hpp"
+#include "heuristics/sum_order.hpp"
 
 namespace switchblas {
 namespace {
@@ -157,6 +158,26 @@ struct Selector::State {
                     tuned ? Advice::serve : Advice::architectureNotTuned);
   }
 
+  // The same order of choice, but neighbours have no vote, because most of their plans split k.
+  std::optional<Choice> invariant(const Problem& problem) const {
+    const PlanSearch::Filter accept = invariantPlans(specs, problem, device);
+    const auto isForced = [&](const Plan& plan) {
+      return plan.kernel == options.forcedKernel && accept(plan);
+    };
+    const auto bestOf = [&](const PlanSearch::Filter& filter, Source source) {
+      const std::optional<Plan> plan = search.best(problem, {}, filter);
+      return plan ? std::optional(choiceOf(problem, *plan, source, Advice::serve)) : std::nullopt;
+    };
+    for (const std::optional<Choice>& choice :
+         {options.forcedKernel ? bestOf(isForced, Source::forced) : std::nullopt,
+          measured(problem, user, Source::userTable),
+          measured(problem, shipped, Source::shippedTable)}) {
+      if (choice && accept(choice->plan))
+        return Choice{choice->plan, choice->scratch, choice->source};
+    }
+    return bestOf(accept, Source::model);
+  }
+
   std::span<const KernelSpec> specs;
   DeviceInfo device;
   SelectorOptions options;
@@ -173,6 +194,7 @@ Selector::~Selector() = default;
 
 std::optional<Choice> Selector::choose(const Problem& problem) const {
   const State& state = *state_;
+  if (state.options.batchInvariant) return state.invariant(problem);
   if (auto choice = state.forced(problem)) return choice;
   if (auto choice = state.measured(problem, state.user, Source::userTable)) return choice;
   if (auto choice = state.measured(problem, state.shipped, Source::shippedTable)) return choice;

@@ -38,6 +38,8 @@ struct SelectorOptions {
   // Told once about each kind of table row that is skipped, and about a table that does not apply.
   std::function<void(const std::string&)> warn;
   std::span<const Table> shipped = shippedTables();
+  // Only plans that give the same bits whatever m, n and the batch count are, and never cuBLAS.
+  bool batchInvariant = false;
 };
 
 // Safe to share among threads.
@@ -46,7 +48,8 @@ class Selector {
   Selector(std::span<const KernelSpec> specs, DeviceInfo device, SelectorOptions options = {});
   ~Selector();
 
-  // Empty only if the catalogue has no kernel for the input type or the architecture.
+  // Empty only if the catalogue has no kernel for the input type or the architecture, or if no
+  // batch-invariant plan is legal.
   std::optional<Choice> choose(const Problem& problem) const;
 
   // The `count` legal plans with the shortest predicted times, best first.

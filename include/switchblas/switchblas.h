@@ -83,6 +83,11 @@ typedef struct switchblasStatistics {
   uint64_t forwarded;
   uint64_t refused;     /* neither served nor forwarded: these returned NOT_SUPPORTED */
   uint64_t byUserTable; /* the served calls that the user's table decided */
+  /* Under SWITCHBLAS_VERIFY, the served calls that ran a kernel, by how they compared with cuBLAS.
+   */
+  uint64_t agreed;
+  uint64_t differed;
+  uint64_t unchecked;
 } switchblasStatistics_t;
 
 typedef enum switchblasFallback {

@@ -50,8 +50,9 @@ Outcome finish(ThreadState& thread, cublasHandle_t handle, const Request& reques
   }
   const Settings& settings = thread.board->settings();
   problem.precision = precisionOf(problem.input, request.types.compute, state.mathMode, settings);
-  if (std::is_same_v<Request, GemvRequest> && problem.precision == Precision::tf32) {
-    // cuBLAS never rounds the inputs of a GEMV.
+  // cuBLAS never rounds the inputs of a GEMV, but a lone token must match one in a GEMM.
+  if (std::is_same_v<Request, GemvRequest> && problem.precision == Precision::tf32 &&
+      !settings.batchInvariant) {
     problem.precision = settings.nativeFp32 ? Precision::native : Precision::standard;
   }
   setScalars(operands, request.alpha, request.beta,

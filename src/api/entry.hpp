@@ -28,6 +28,7 @@ cublasStatus_t enter(const RealFunction<Signature>& real, Serve serve, Handle ha
   return withoutExceptions([&] {
     ThreadState& thread = thisThread();
     const Settings& settings = thread.board->settings();
+    if (settings.verifies) thread.askCublas = [&] { return real(handle, arguments...); };
     Outcome outcome = settings.disabled ? Outcome::declined(kDisabledReason)
                       : handle == nullptr
                           ? Outcome::failed(CUBLAS_STATUS_NOT_INITIALIZED, "the handle is null")
@@ -35,7 +36,7 @@ cublasStatus_t enter(const RealFunction<Signature>& real, Serve serve, Handle ha
     if (outcome.fate == Fate::forwarded && !(mayForward(settings) && real.exists())) {
       outcome.fate = Fate::refused;
     }
-    report(real.name(), outcome, settings.log);
+    report(real.name(), outcome, settings);
     if (outcome.fate != Fate::failed) thread.latest = outcome;
     return outcome.fate == Fate::forwarded ? real(handle, arguments...) : outcome.status;
   });

@@ -188,8 +188,9 @@ cublasStatus_t switchblasGetKernel(int index, switchblasKernel_t* kernel) {
 
 cublasStatus_t switchblasGetStatistics(switchblasStatistics_t* target) {
   return answer([&] {
-    const auto [served, forwarded, refused, byUserTable] = statistics();
-    return fill(target, {0, served, forwarded, refused, byUserTable});
+    const auto [served, forwarded, refused, byUserTable, agreed, differed, unchecked] =
+        statistics();
+    return fill(target, {0, served, forwarded, refused, byUserTable, agreed, differed, unchecked});
   });
 }
 

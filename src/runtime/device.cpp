@@ -1,5 +1,6 @@
 #include "runtime/device.hpp"
 
+#include <cuda.h>
 #include <cuda_runtime_api.h>
 
 #include <array>
@@ -31,6 +32,13 @@ std::unique_ptr<const DeviceInfo> readDevice(int ordinal) {
                  .memoryBytesPerSecond = bytesPerClock * kilohertz * 1e3});
 }
 
+decltype(&cuCtxGetId) findContextIdGetter() {
+  constexpr unsigned kFirstVersion = 12000;
+  void* function = nullptr;
+  cudaGetDriverEntryPointByVersion("cuCtxGetId", &function, kFirstVersion, cudaEnableDefault);
+  return reinterpret_cast<decltype(&cuCtxGetId)>(function);
+}
+
 }  // namespace
 
 const DeviceInfo* currentDevice() {
@@ -41,6 +49,17 @@ const DeviceInfo* currentDevice() {
   if (known != nullptr) return known;
   auto fresh = readDevice(ordinal);
   return slot.compare_exchange_strong(known, fresh.get()) ? fresh.release() : known;
+}
+
+std::optional<uint64_t> currentContext() {
+  static const auto getContextId = findContextIdGetter();
+  unsigned long long id = 0;
+  if (getContextId == nullptr || getContextId(nullptr, &id) != CUDA_SUCCESS) return std::nullopt;
+  return id;
+}
+
+void ensureContext(const DeviceInfo& device) {
+  if (!currentContext()) cudaSetDevice(device.ordinal);
 }
 
 }  // namespace switchblas

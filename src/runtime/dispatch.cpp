@@ -1,8 +1,11 @@
 #include "runtime/dispatch.hpp"
 
+#include <utility>
+
 #include "kernels/run_plan.hpp"
 #include "runtime/device.hpp"
 #include "runtime/scratch.hpp"
+#include "runtime/verifier.hpp"
 
 namespace switchblas {
 namespace {
@@ -11,12 +14,25 @@ bool isKnownToBe(const Scalar& scalar, double value) {
   return scalar.onDevice == nullptr && scalar.value == value;
 }
 
+bool hasInputs(const Operands& o) { return o.a.data != nullptr && o.b.data != nullptr; }
+
+// An alpha on the device may turn out to be 0, which makes null inputs legal.
+bool lacksInputs(const Problem& problem, const Operands& o) {
+  return problem.k > 0 && !hasInputs(o) && o.alpha.onDevice == nullptr && o.alpha.value != 0;
+}
+
 // With no product to take, A and B must stay unread. k = 0 says so.
 void dropEmptyProduct(Problem& problem, Operands& operands) {
-  const bool hasInputs = operands.a.data != nullptr && operands.b.data != nullptr;
-  if (problem.k > 0 && hasInputs && !isKnownToBe(operands.alpha, 0)) return;
+  if (problem.k > 0 && hasInputs(operands) && !isKnownToBe(operands.alpha, 0)) return;
   problem.k = 0;
   operands.a = operands.b = {};
+}
+
+// Stores by TMA round alpha and the bias together, and other stores round them apart. Which of them
+// runs depends on the sizes, unless D counts as too odd for TMA.
+void keepToOneWayOfStoring(Problem& problem, const Operands& operands) {
+  if (isKnownToBe(operands.alpha, 1)) return;
+  problem.alignC = std::min<uint8_t>(problem.alignC, kFullAlignment / 2);
 }
 
 bool changesNothing(const Problem& problem, const Operands& o) {
@@ -38,7 +54,7 @@ std::optional<Choice> choose(const Problem& problem, const DeviceInfo& device,
 
 Outcome run(Call& call, const DeviceInfo& device, ThreadState& thread) {
   Problem& problem = call.problem;
-  const Outcome outcome = thread.board->outcomeOf(problem, choose(problem, device, thread));
+  Outcome outcome = thread.board->outcomeOf(problem, choose(problem, device, thread));
   if (outcome.fate != Fate::served) return outcome;
 
   const Choice& choice = *outcome.choice;
@@ -49,9 +65,16 @@ Outcome run(Call& call, const DeviceInfo& device, ThreadState& thread) {
     return run(call, device, thread);
   }
 
+  std::optional<Verifier> verifier;
+  if (thread.board->settings().verifies) {
+    verifier.emplace(call, device, std::exchange(thread.askCublas, nullptr));
+  }
   const cudaError_t error = runPlan(problem, call.operands, choice.plan, choice.scratch,
                                     {device, call.stream, scratch.data()});
-  if (error == cudaSuccess) return outcome;
+  if (error == cudaSuccess) {
+    if (verifier) outcome.verdict = verifier->judge(choice.plan);
+    return outcome;
+  }
   if (error == cudaErrorNoKernelImageForDevice) {
     return Outcome::declined("built for another GPU", problem);
   }
@@ -63,11 +86,14 @@ Outcome run(Call& call, const DeviceInfo& device, ThreadState& thread) {
 }  // namespace
 
 Outcome dispatch(Call& call, ThreadState& thread) {
+  if (lacksInputs(call.problem, call.operands)) return Outcome::invalid("A or B is null");
   dropEmptyProduct(call.problem, call.operands);
   if (changesNothing(call.problem, call.operands)) return Outcome::nothingToDo();
   setAlignments(call.problem, call.operands);
+  if (thread.board->settings().batchInvariant) keepToOneWayOfStoring(call.problem, call.operands);
   const DeviceInfo* const device = currentDevice();
   if (device == nullptr) return Outcome::declined("no GPU with a CUDA 13 driver", call.problem);
+  ensureContext(*device);
   return run(call, *device, thread);
 }
 

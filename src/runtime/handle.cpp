@@ -4,6 +4,7 @@
 
 #include "core/scratch_layout.hpp"
 #include "runtime/device.hpp"
+#include "runtime/scratch.hpp"
 
 namespace switchblas {
 namespace {
@@ -74,7 +75,9 @@ cublasStatus_t createHandle(cublasHandle_t* handle) {
 cublasStatus_t destroyHandle(cublasHandle_t handle) {
   static const auto real = SWITCHBLAS_REAL(cublasDestroy_v2, own::destroy);
   forgetWorkspace(handle);
-  return real(handle);
+  const cublasStatus_t status = real(handle);
+  releaseIdleScratch();
+  return status;
 }
 
 cublasStatus_t setWorkspace(cublasHandle_t handle, void* data, size_t bytes) {

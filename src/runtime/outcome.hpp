@@ -18,6 +18,10 @@ enum class Fate : uint8_t {
 };
 constexpr size_t kFateCount = 4;
 
+// What SWITCHBLAS_VERIFY made of a served call.
+enum class Verdict : uint8_t { notAsked, agreed, differed, unchecked };
+constexpr size_t kVerdictCount = 4;
+
 struct Outcome {
   Fate fate = Fate::served;
   cublasStatus_t status = CUBLAS_STATUS_SUCCESS;  // returned unless the call is forwarded
@@ -25,6 +29,7 @@ struct Outcome {
   double flops = 0;
   std::optional<Problem> problem;
   std::optional<Choice> choice;
+  Verdict verdict = Verdict::notAsked;
 
   static Outcome served(const Problem& problem, const Choice& choice) {
     return {.flops = flopsOf(problem), .problem = problem, .choice = choice};

@@ -15,9 +15,11 @@ namespace switchblas {
 namespace {
 
 constinit std::array<std::atomic<uint64_t>, kFateCount> callsByFate{};
+constinit std::array<std::atomic<uint64_t>, kVerdictCount> callsByVerdict{};
 constinit std::atomic<uint64_t> callsByUserTable = 0;
 
 uint64_t callsThatWere(Fate fate) { return callsByFate[static_cast<size_t>(fate)]; }
+uint64_t callsThatWere(Verdict verdict) { return callsByVerdict[static_cast<size_t>(verdict)]; }
 
 // `switchblas run` learns from this file whether any process of the program called us.
 void tellLauncher() {
@@ -28,35 +30,57 @@ void tellLauncher() {
   close(file);
 }
 
-struct SummaryAtExit {
-  SummaryAtExit() { std::atexit(print); }
+// From the first call on, `kPrint` is due at exit.
+template <void (*kPrint)()>
+void printAtExit() {
+  static const pid_t process = [] {
+    // A forked child has only a copy of its parent's counts.
+    std::atexit([] {
+      if (getpid() == process) kPrint();
+    });
+    return getpid();
+  }();
+}
 
-  static void print() {
-    const SummaryAtExit& self = immortal<SummaryAtExit>();
-    if (getpid() != self.process) return;  // a forked child has only a copy of its parent's counts
-    for (const std::string& line : self.summary.lines()) logLine(line);
-  }
+void printSummary() {
+  for (const std::string& line : immortal<Summary>().lines()) logLine(line);
+}
 
-  const pid_t process = getpid();
-  Summary summary;
-};
+void printVerdicts() {
+  const Statistics counts = statistics();
+  logLine("VERIFY: " + std::to_string(counts.agreed) + " calls agreed with cuBLAS, " +
+          std::to_string(counts.differed) + " differed, " + std::to_string(counts.unchecked) +
+          " unchecked");
+}
 
 }  // namespace
 
-void report(const char* function, const Outcome& outcome, LogLevel log) {
+void report(const char* function, const Outcome& outcome, const Settings& settings) {
   auto& count = callsByFate[static_cast<size_t>(outcome.fate)];
   if (count.fetch_add(1, std::memory_order_relaxed) == 0) tellLauncher();
   if (isByUserTable(outcome)) callsByUserTable.fetch_add(1, std::memory_order_relaxed);
-  if (log == LogLevel::off) return;
-  immortal<SummaryAtExit>().summary.add(outcome);
-  if (log == LogLevel::calls) logLine(describeCall(function, outcome));
+  if (settings.verifies) {
+    ++callsByVerdict[static_cast<size_t>(outcome.verdict)];
+    printAtExit<printVerdicts>();
+  }
+  if (settings.batchInvariant && outcome.fate == Fate::forwarded) {
+    warn(std::string(function) +
+         " goes to cuBLAS, which is not batch-invariant: " + outcome.reason);
+  }
+  if (settings.log == LogLevel::off) return;
+  immortal<Summary>().add(outcome);
+  printAtExit<printSummary>();
+  if (settings.log == LogLevel::calls) logLine(describeCall(function, outcome));
 }
 
 Statistics statistics() {
   return {.served = callsThatWere(Fate::served),
           .forwarded = callsThatWere(Fate::forwarded),
           .refused = callsThatWere(Fate::refused),
-          .byUserTable = callsByUserTable};
+          .byUserTable = callsByUserTable,
+          .agreed = callsThatWere(Verdict::agreed),
+          .differed = callsThatWere(Verdict::differed),
+          .unchecked = callsThatWere(Verdict::unchecked)};
 }
 
 }  // namespace switchblas

@@ -1,28 +1,15 @@
 #include "runtime/scratch.hpp"
 
-#include <cuda.h>
-
 #include <map>
 #include <mutex>
 
 #include "core/problem.hpp"
+#include "runtime/device.hpp"
 #include "runtime/graph_buffers.hpp"
 #include "runtime/immortal.hpp"
 
 namespace switchblas {
 namespace {
-
-// Allocating is an error while any thread captures in global mode, unless this thread is relaxed.
-class RelaxedCaptureMode {
- public:
-  RelaxedCaptureMode() { cudaThreadExchangeStreamCaptureMode(&mode_); }
-  RelaxedCaptureMode(const RelaxedCaptureMode&) = delete;
-  RelaxedCaptureMode& operator=(const RelaxedCaptureMode&) = delete;
-  ~RelaxedCaptureMode() { cudaThreadExchangeStreamCaptureMode(&mode_); }
-
- private:
-  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
-};
 
 cudaMemPool_t createPool(const DeviceInfo& device) {
   cudaMemPoolProps properties{};
@@ -47,26 +34,18 @@ struct ContextMemory {
   GraphBuffers graphBuffers;
 };
 
-decltype(&cuCtxGetId) findContextIdGetter() {
-  constexpr unsigned kFirstVersion = 12000;
-  void* function = nullptr;
-  cudaGetDriverEntryPointByVersion("cuCtxGetId", &function, kFirstVersion, cudaEnableDefault);
-  return reinterpret_cast<decltype(&cuCtxGetId)>(function);
-}
-
 // Kept by context, not by device, so that nothing from before a cudaDeviceReset is used again.
-ContextMemory* memoryOfCurrentContext(const DeviceInfo& device) {
-  static const auto getContextId = findContextIdGetter();
-  unsigned long long id = 0;
-  if (getContextId == nullptr || getContextId(nullptr, &id) != CUDA_SUCCESS) return nullptr;
+struct Contexts {
+  std::mutex mutex;
+  std::map<uint64_t, ContextMemory> memory;
+};
 
-  struct Contexts {
-    std::mutex mutex;
-    std::map<unsigned long long, ContextMemory> memory;
-  };
+ContextMemory* memoryOfCurrentContext(const DeviceInfo& device) {
+  const std::optional<uint64_t> id = currentContext();
+  if (!id) return nullptr;
   Contexts& contexts = immortal<Contexts>();
   const std::lock_guard lock(contexts.mutex);
-  return &contexts.memory.try_emplace(id, device).first->second;
+  return &contexts.memory.try_emplace(*id, device).first->second;
 }
 
 }  // namespace
@@ -96,6 +75,17 @@ void Scratch::allocate(int64_t bytes, Workspace workspace, const DeviceInfo& dev
 void Scratch::returnToPool() {
   const RelaxedCaptureMode relaxed;
   cudaFreeAsync(data_, stream_);
+}
+
+void releaseIdleScratch() {
+  Contexts& contexts = immortal<Contexts>();
+  const std::lock_guard lock(contexts.mutex);
+  if (contexts.memory.empty()) return;  // and CUDA may never have been started
+  const std::optional<uint64_t> id = currentContext();
+  const auto found = id ? contexts.memory.find(*id) : contexts.memory.end();
+  if (found == contexts.memory.end() || found->second.pool == nullptr) return;
+  const RelaxedCaptureMode relaxed;
+  cudaMemPoolTrimTo(found->second.pool, 0);
 }
 
 }  // namespace switchblas

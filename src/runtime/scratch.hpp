@@ -9,6 +9,19 @@
 
 namespace switchblas {
 
+// Allocating or waiting is an error while any thread captures in global mode, unless this thread is
+// relaxed.
+class RelaxedCaptureMode {
+ public:
+  RelaxedCaptureMode() { cudaThreadExchangeStreamCaptureMode(&mode_); }
+  RelaxedCaptureMode(const RelaxedCaptureMode&) = delete;
+  RelaxedCaptureMode& operator=(const RelaxedCaptureMode&) = delete;
+  ~RelaxedCaptureMode() { cudaThreadExchangeStreamCaptureMode(&mode_); }
+
+ private:
+  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
+};
+
 class Scratch {
  public:
   Scratch(int64_t bytes, Workspace workspace, cudaStream_t stream, const DeviceInfo& device)
@@ -35,5 +48,9 @@ class Scratch {
   cudaStream_t stream_;
   Origin origin_ = Origin::workspace;
 };
+
+// Gives the driver back what the current context's pool holds but does not use. A device reset
+// would not free it.
+void releaseIdleScratch();
 
 }  // namespace switchblas

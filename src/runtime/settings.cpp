@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <stdexcept>
 
+#include "core/legality.hpp"
 #include "core/names.hpp"
 #include "kernels/catalogue.hpp"
 #include "runtime/log.hpp"
@@ -23,10 +24,6 @@ int oneOf(std::string_view value, std::initializer_list<std::string_view> choice
 }
 
 bool isOn(std::string_view value) { return oneOf(value, {"0", "1"}) == 1; }
-
-void refuseIfOn(std::string_view value) {
-  if (isOn(value)) throw std::runtime_error("this release does not have that mode");
-}
 
 }  // namespace
 
@@ -61,9 +58,23 @@ Settings settingsFromEnvironment(const std::function<void(const std::string&)>& 
   read("SWITCHBLAS_TABLE", [&](Text path) { s.userTable = loadTable(path); });
   read("SWITCHBLAS_RECORD",
        [&](Text path) { s.recorder = std::make_shared<Recorder>(pathOfRank(path)); });
-  read("SWITCHBLAS_VERIFY", refuseIfOn);
-  read("SWITCHBLAS_BATCH_INVARIANT", refuseIfOn);
+  read("SWITCHBLAS_VERIFY", [&](Text value) { s.verifies = isOn(value); });
+  read("SWITCHBLAS_BATCH_INVARIANT", [&](Text value) { s.batchInvariant = isOn(value); });
   return s;
+}
+
+SelectorOptions selectorOptionsOf(const Settings& settings,
+                                  const std::function<void(const std::string&)>& complain) {
+  return {.forcedKernel = settings.forcedKernel,
+          .userTable = settings.userTable,
+          .warn = complain,
+          .batchInvariant = settings.batchInvariant};
+}
+
+std::string whyForcedKernelIsUnused(int kernel, const Problem& problem, const DeviceInfo& device) {
+  const KernelSpec& spec = kernelSpecs()[static_cast<size_t>(kernel)];
+  const std::string_view why = whyPlanIsIllegal(spec, {.kernel = kernel}, problem, device);
+  return std::string(why.empty() ? "it is not batch-invariant" : why);
 }
 
 int kernelNamed(std::string_view name) {

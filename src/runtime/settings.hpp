@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "heuristics/table.hpp"
+#include "heuristics/selector.hpp"
 #include "runtime/recorder.hpp"
 
 namespace switchblas {
@@ -17,6 +17,8 @@ struct Settings {
   bool disabled = false;
   bool neverFallsBack = false;
   bool nativeFp32 = false;
+  bool verifies = false;
+  bool batchInvariant = false;
   std::optional<bool> tf32Override;
   LogLevel log = LogLevel::off;
   std::optional<int> forcedKernel;
@@ -31,6 +33,12 @@ inline bool mayForward(const Settings& settings) {
 // Also opens the files that the variables name. A value that cannot be used keeps its default, and
 // `complain` is told why.
 Settings settingsFromEnvironment(const std::function<void(const std::string&)>& complain);
+
+SelectorOptions selectorOptionsOf(const Settings& settings,
+                                  const std::function<void(const std::string&)>& complain);
+
+// For a problem whose choice was another kernel.
+std::string whyForcedKernelIsUnused(int kernel, const Problem& problem, const DeviceInfo& device);
 
 // The index of a kernel of the catalogue. Throws std::runtime_error if there is none of that name.
 int kernelNamed(std::string_view name);

@@ -2,7 +2,6 @@
 
 #include <pthread.h>
 
-#include "core/legality.hpp"
 #include "kernels/catalogue.hpp"
 #include "runtime/immortal.hpp"
 #include "runtime/log.hpp"
@@ -38,8 +37,7 @@ bool cublasIsPresent() {
 void warnOfIllegalKernel(int kernel, const Problem& problem, const DeviceInfo& device) {
   const KernelSpec& spec = kernelSpecs()[static_cast<size_t>(kernel)];
   warn("the forced kernel " + spec.name + " cannot run " + toString(problem) + " (" +
-       std::string(whyPlanIsIllegal(spec, {.kernel = kernel}, problem, device)) +
-       "); such calls get the usual choice");
+       whyForcedKernelIsUnused(kernel, problem, device) + "); such calls get the usual choice");
 }
 
 }  // namespace
@@ -54,7 +52,12 @@ std::optional<Choice> Switchboard::choose(const Problem& problem, const DeviceIn
 }
 
 Outcome Switchboard::outcomeOf(const Problem& problem, const std::optional<Choice>& choice) const {
-  if (!choice) return Outcome::declined("no kernel for this GPU", problem);
+  if (!choice) {
+    return Outcome::declined(settings_.batchInvariant
+                                 ? "no batch-invariant kernel for this size, memory or GPU"
+                                 : "no kernel for this GPU",
+                             problem);
+  }
   const bool insists = settings_.neverFallsBack || settings_.forcedKernel;
   if (choice->advice == Advice::serve || insists || !cublasIsPresent()) {
     return Outcome::served(problem, *choice);
@@ -67,10 +70,9 @@ Outcome Switchboard::outcomeOf(const Problem& problem, const std::optional<Choic
 
 const Selector& Switchboard::selectorFor(const DeviceInfo& device) const {
   const std::lock_guard lock(mutex_);
-  SelectorOptions options{
-      .forcedKernel = settings_.forcedKernel, .userTable = settings_.userTable, .warn = warn};
   return selectors_
-      .try_emplace({device.ordinal, device.name}, kernelSpecs(), device, std::move(options))
+      .try_emplace({device.ordinal, device.name}, kernelSpecs(), device,
+                   selectorOptionsOf(settings_, warn))
       .first->second;
 }
 

@@ -39,6 +39,8 @@ struct ThreadState {
   std::shared_ptr<const Switchboard> board;
   PlanCache plans;
   std::optional<Outcome> latest;
+  // Under SWITCHBLAS_VERIFY, gives the call in progress to the real cuBLAS.
+  std::function<cublasStatus_t()> askCublas;
 };
 
 // Up to date with the settings. The first call in a process reads the environment.

@@ -116,6 +116,10 @@ TEST_CASE_METHOD(EmptyProduct, "cublasLtMatmul checks its arguments", "[api][lt]
   CHECK(run(cublasLtMatmul, nullptr, &one, &one) == CUBLAS_STATUS_NOT_INITIALIZED);
   SECTION("sizes that disagree") { b.columns = 5; }
   SECTION("a short ld") { d.ld = 7; }
+  SECTION("a null A that is needed") {
+    a = {nullptr, CUDA_R_32F, 8, 4, 8};
+    b.rows = 4;
+  }
   SECTION("a null C that is needed") { c.data = nullptr; }
   CHECK(status() == CUBLAS_STATUS_INVALID_VALUE);
 }

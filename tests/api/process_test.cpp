@@ -75,6 +75,18 @@ TEST_CASE("FALLBACK=never refuses, and DISABLE forwards all the same", "[api]") 
   CHECK(disabled.has("SWITCHBLAS_DISABLE is set"));
 }
 
+TEST_CASE("Under BATCH_INVARIANT no call is forwarded in silence", "[api]") {
+  const ShellResult result = preloaded("SWITCHBLAS_BATCH_INVARIANT=1");
+  CHECK(result.count("cublasSgemm_v2 goes to cuBLAS, which is not batch-invariant: no GPU") == 1);
+  CHECK(result.has(kReachedMock));
+}
+
+TEST_CASE("VERIFY says at exit how much it checked, even if that is nothing", "[api]") {
+  const ShellResult result = preloaded("SWITCHBLAS_VERIFY=1");
+  CHECK(result.count(kReachedMock) == 1);
+  CHECK(result.count("VERIFY: 0 calls agreed with cuBLAS, 0 differed, 0 unchecked") == 1);
+}
+
 TEST_CASE("The math mode and the environment decide the precision", "[api]") {
   struct Case {
     const char* settings;

@@ -43,7 +43,8 @@ TEST_CASE("Settings are read in any letter case, and an empty one is unset", "[r
 TEST_CASE("A value that cannot be used gets one complaint that names it", "[runtime]") {
   const std::string name =
       GENERATE("SWITCHBLAS_DISABLE", "SWITCHBLAS_FALLBACK", "SWITCHBLAS_FP32", "SWITCHBLAS_LOG",
-               "SWITCHBLAS_KERNEL", "SWITCHBLAS_TABLE", "SWITCHBLAS_RECORD", "SWITCHBLAS_VERIFY");
+               "SWITCHBLAS_KERNEL", "SWITCHBLAS_TABLE", "SWITCHBLAS_RECORD", "SWITCHBLAS_VERIFY",
+               "SWITCHBLAS_BATCH_INVARIANT");
   const Reading reading(Variables{{name, "no/such/thing"}});
   REQUIRE(reading.complaints.size() == 1);
   CHECK(reading.complaints.front().starts_with(name + "=no/such/thing is ignored: "));

@@ -72,16 +72,15 @@ Explanation explain(const ExplainOptions& options) {
   if (settings.nativeFp32 && shapeTypeOf(e.problem) == "f32")
     e.problem.precision = Precision::native;
 
-  const Selector selector(kernelSpecs(), e.device,
-                          {settings.forcedKernel, settings.userTable, note});
+  const Selector selector(kernelSpecs(), e.device, selectorOptionsOf(settings, note));
   const std::optional<Choice> choice = selector.choose(e.problem);
   if (!choice)
     throw std::runtime_error("no kernel serves " + toString(e.problem) + " on " + e.device.name);
   e.choice = *choice;
   if (settings.forcedKernel && choice->source != Source::forced) {
     const Plan forced{.kernel = *settings.forcedKernel};
-    note("the forced kernel " + specOf(forced).name + " cannot run this: " +
-         std::string(whyPlanIsIllegal(specOf(forced), forced, e.problem, e.device)));
+    note("the forced kernel " + specOf(forced).name +
+         " cannot run this: " + whyForcedKernelIsUnused(forced.kernel, e.problem, e.device));
   }
   e.row = decidingRow(e, settings.userTable.get());
   e.candidates = selector.rank(e.problem, options.candidates);
