@@ -11,7 +11,8 @@ _FATES = ("served", "forwarded", "refused")
 
 class _Statistics(ctypes.Structure):
     _fields_ = [("size", ctypes.c_size_t)] + [
-        (name, ctypes.c_uint64) for name in (*_FATES, "by_user_table")
+        (name, ctypes.c_uint64)
+        for name in (*_FATES, "by_user_table", "agreed", "differed", "unchecked")
     ]
 
 
