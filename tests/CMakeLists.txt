@@ -23,3 +23,8 @@ foreach(folder support core kernels heuristics runtime api tools tuner apps)
     add_subdirectory(${folder})
   endif()
 endforeach()
+
+# Tests of the library as a whole.
+foreach(folder compatibility differential reference_blas sanitizers)
+  add_subdirectory(${folder})
+endforeach()

@@ -4,11 +4,17 @@
 #include <cublasLt.h>
 
 #include <memory>
+#include <stdexcept>
+#include <string>
 
 #include "runtime/real_cublas.hpp"
-#include "tests/support/catch.hpp"
+#include "runtime/workspace.hpp"
 
 namespace switchblas::test {
+
+inline void mustSucceed(cublasStatus_t status) {
+  if (status != CUBLAS_STATUS_SUCCESS) throw std::runtime_error("status " + std::to_string(status));
+}
 
 struct LtMatrix {
   void* data = nullptr;
@@ -29,10 +35,11 @@ struct LtMatrix {
 class LtCall {
  public:
   LtMatrix a, b, c, d;
+  Workspace workspace;
 
   explicit LtCall(cublasComputeType_t compute = CUBLAS_COMPUTE_32F,
                   cudaDataType scale = CUDA_R_32F) {
-    REQUIRE(SWITCHBLAS_REAL(cublasLtMatmulDescCreate)(&operation_, compute, scale) == 0);
+    mustSucceed(SWITCHBLAS_REAL(cublasLtMatmulDescCreate)(&operation_, compute, scale));
   }
   LtCall(const LtCall&) = delete;
   LtCall& operator=(const LtCall&) = delete;
@@ -41,7 +48,7 @@ class LtCall {
   template <class Value>
   void set(cublasLtMatmulDescAttributes_t attribute, Value value) {
     const auto real = SWITCHBLAS_REAL(cublasLtMatmulDescSetAttribute);
-    REQUIRE(real(operation_, attribute, &value, sizeof(Value)) == 0);
+    mustSucceed(real(operation_, attribute, &value, sizeof(Value)));
   }
 
   // `matmul` is our cublasLtMatmul, or the real one. A cuBLAS handle is a valid cuBLASLt handle.
@@ -50,17 +57,18 @@ class LtCall {
                      cudaStream_t stream = nullptr) const {
     return matmul(static_cast<cublasLtHandle_t>(handle), operation_, alpha, a.data,
                   layoutOf(a).get(), b.data, layoutOf(b).get(), beta, c.data, layoutOf(c).get(),
-                  d.data, layoutOf(d).get(), nullptr, nullptr, size_t{0}, stream);
+                  d.data, layoutOf(d).get(), nullptr, workspace.data,
+                  static_cast<size_t>(workspace.bytes), stream);
   }
 
  private:
   static std::shared_ptr<cublasLtMatrixLayoutOpaque_t> layoutOf(const LtMatrix& m) {
     cublasLtMatrixLayout_t layout = nullptr;
-    REQUIRE(SWITCHBLAS_REAL(cublasLtMatrixLayoutCreate)(&layout, m.type, m.rows, m.columns, m.ld) ==
-            0);
+    mustSucceed(
+        SWITCHBLAS_REAL(cublasLtMatrixLayoutCreate)(&layout, m.type, m.rows, m.columns, m.ld));
     const auto set = [&](cublasLtMatrixLayoutAttribute_t attribute, auto value) {
       const auto real = SWITCHBLAS_REAL(cublasLtMatrixLayoutSetAttribute);
-      REQUIRE(real(layout, attribute, &value, sizeof value) == 0);
+      mustSucceed(real(layout, attribute, &value, sizeof value));
     };
     set(CUBLASLT_MATRIX_LAYOUT_ORDER, m.order);
     set(CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, m.batch);

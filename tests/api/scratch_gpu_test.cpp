@@ -157,7 +157,7 @@ TEST_CASE("from a cold start", "[.]") {
 }
 
 TEST_CASE("The first call may be captured, and the device may be reset", "[api][scratch]") {
-  const ShellResult result = shell("$BIN/switchblas_gpu_tests 'from a cold start'");
+  const ShellResult result = hiddenTest("from a cold start");
   INFO(result.output);
   CHECK(result.status == 0);
   CHECK(result.has("All tests passed"));

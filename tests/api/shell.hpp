@@ -39,4 +39,12 @@ inline ShellResult shell(const std::string& command) {
   return result;
 }
 
+// Runs a hidden GPU test in a process of its own, under a timeout.
+inline ShellResult hiddenTest(const std::string& name, const std::string& settings = "") {
+  ShellResult result = shell("SWITCHBLAS_FALLBACK=never " + settings +
+                             " timeout -k 2 90 $BIN/switchblas_gpu_tests '" + name + "'");
+  if (result.has("No test cases matched")) result.status = 1;
+  return result;
+}
+
 }  // namespace switchblas::test

@@ -21,6 +21,7 @@ FRAMEWORKS = {
     "pytorch": "torch",
     "compile": "torch",
     "training": "torch",
+    "invariance": "torch",
     "cupy": "cupy",
     "jax": "jax",
 }

@@ -54,16 +54,27 @@ CaseRunner::CaseRunner(const harness::Gpu& gpu) : gpu_(gpu), scalars_(2 * sizeof
 }
 
 std::string CaseRunner::run(const Case& testCase) {
+  const Problem& p = testCase.problem;
+  const harness::Contender contender = plans_.contender(p, testCase.plan);
+  const KernelSpec& spec = kernelSpecs()[static_cast<size_t>(testCase.plan.kernel)];
+  const int64_t used =
+      layOutScratch(p, spec, testCase.plan, gpu_.device()).value_or(ScratchLayout{}).bytes();
+  return run(testCase, contender, used);
+}
+
+std::string CaseRunner::run(const Case& testCase, const harness::Contender& contender,
+                            int64_t scratchBytes) {
   const Operands truth = prepareInputs(testCase);
   const Operands given = disguise(truth, testCase);
   const int64_t bytes = testCase.d.bytes;
-  multiply(testCase, given, kNanByte);
+  const auto call = [&] { contender(given); };
+  multiply(testCase, call, scratchBytes, kNanByte);
   if (testCase.variant.uniformData) {
     firstD_.reserve(bytes);
     harness::check(cudaMemcpyAsync(firstD_.data(), d_.data(), static_cast<size_t>(bytes),
                                    cudaMemcpyDeviceToDevice, gpu_.stream()),
                    "keeping the first result");
-    multiply(testCase, given, 0x3f);
+    multiply(testCase, call, scratchBytes, 0x3f);
     inspector_.compare(Damage::secondRun, d_.data(), firstD_.data(), bytes);
   }
   Problem strided = testCase.problem;
@@ -162,13 +173,10 @@ Operands CaseRunner::disguise(Operands operands, const Case& testCase) {
   return operands;
 }
 
-void CaseRunner::multiply(const Case& testCase, const Operands& operands, uint8_t dirt) {
+void CaseRunner::multiply(const Case& testCase, const std::function<void()>& call, int64_t used,
+                          uint8_t dirt) {
   const Problem& p = testCase.problem;
   const Variant& variant = testCase.variant;
-  const harness::Contender contender = plans_.contender(p, testCase.plan);
-  const KernelSpec& spec = kernelSpecs()[static_cast<size_t>(testCase.plan.kernel)];
-  const int64_t used =
-      layOutScratch(p, spec, testCase.plan, gpu_.device()).value_or(ScratchLayout{}).bytes();
   char* const scratch = plans_.scratch().data();
   const int64_t guardBytes = std::min(kScratchGuardBytes, plans_.scratch().bytes() - used);
   if (used > 0) {
@@ -179,7 +187,7 @@ void CaseRunner::multiply(const Case& testCase, const Operands& operands, uint8_
   const bool holdsC = readsC(variant.scaling) && !variant.c;
   fillMatrix(gpu_, testCase.d.in(d_.data(), p.output), storedC(p), p.batch, p.output,
              holdsC ? dataOf(variant) : Distribution::nan, seedC);
-  contender(operands);
+  call();
   if (used > 0) inspector_.compare(Damage::pastScratch, scratch + used, nullptr, guardBytes);
 }
 

@@ -16,6 +16,9 @@ class CaseRunner {
   // What went wrong, in words; empty if nothing did. Throws on a CUDA error.
   std::string run(const Case& testCase);
 
+  // The same without the case's plan. `contender` may use that many bytes of plans().scratch().
+  std::string run(const Case& testCase, const harness::Contender& contender, int64_t scratchBytes);
+
   const harness::PlanRunner& plans() const { return plans_; }
 
  private:
@@ -24,7 +27,9 @@ class CaseRunner {
   void setScales(Operands& operands, const Case& testCase);
   // The same operands as the kernel gets them.
   Operands disguise(Operands operands, const Case& testCase);
-  void multiply(const Case& testCase, const Operands& operands, uint8_t dirt);
+  // Runs `call` on a fresh D, and with the first `used` bytes of scratch set to `dirt`.
+  void multiply(const Case& testCase, const std::function<void()>& call, int64_t used,
+                uint8_t dirt);
   void setBytes(void* data, uint8_t byte, int64_t count) const;
 
   const harness::Gpu& gpu_;

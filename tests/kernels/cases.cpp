@@ -212,6 +212,25 @@ Storage store(Extent extent, DataType type, Placement placement, int64_t batch) 
   return storage;
 }
 
+// Every layout and output type that the kernel takes.
+std::vector<std::pair<Layout, DataType>> formsOf(const KernelSpec& spec) {
+  std::vector<DataType> outputs{spec.input == DataType::i8 ? DataType::i32 : spec.input};
+  if (isFp8(spec.input)) outputs = {DataType::bf16, DataType::f16};
+  if (sizeOf(spec.input) <= 2) outputs.push_back(DataType::f32);
+  std::vector<std::pair<Layout, DataType>> forms;
+  for (const Layout layout : {Layout::nn, Layout::nt, Layout::tn, Layout::tt}) {
+    if (spec.layout.value_or(layout) != layout) continue;
+    for (const DataType output : outputs) forms.emplace_back(layout, output);
+  }
+  return forms;
+}
+
+}  // namespace
+
+Matrix Storage::in(const void* buffer, DataType type) const {
+  return {static_cast<const char*>(buffer) + first * sizeOf(type), ld, batchStride};
+}
+
 Case makeCase(Variant variant, Problem p, int kernel) {
   if (p.output == DataType::f64 || p.output == DataType::i32) {
     variant.bias = BiasKind::none;
@@ -232,25 +251,6 @@ Case makeCase(Variant variant, Problem p, int kernel) {
   setAlignments(result.problem,
                 {.a = atOrigin(result.a), .b = atOrigin(result.b), .d = atOrigin(result.d)});
   return result;
-}
-
-// Every layout and output type that the kernel takes.
-std::vector<std::pair<Layout, DataType>> formsOf(const KernelSpec& spec) {
-  std::vector<DataType> outputs{spec.input == DataType::i8 ? DataType::i32 : spec.input};
-  if (isFp8(spec.input)) outputs = {DataType::bf16, DataType::f16};
-  if (sizeOf(spec.input) <= 2) outputs.push_back(DataType::f32);
-  std::vector<std::pair<Layout, DataType>> forms;
-  for (const Layout layout : {Layout::nn, Layout::nt, Layout::tn, Layout::tt}) {
-    if (spec.layout.value_or(layout) != layout) continue;
-    for (const DataType output : outputs) forms.emplace_back(layout, output);
-  }
-  return forms;
-}
-
-}  // namespace
-
-Matrix Storage::in(const void* buffer, DataType type) const {
-  return {static_cast<const char*>(buffer) + first * sizeOf(type), ld, batchStride};
 }
 
 Problem problemFor(const KernelSpec& spec, Sizes sizes) {

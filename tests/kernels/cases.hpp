@@ -83,6 +83,9 @@ struct Case {
   Storage d;
 };
 
+// Lays out the operands of `p` as the variant says, and drops what its types do not allow.
+Case makeCase(Variant variant, Problem p, int kernel);
+
 // The legal ones, simplest first; none if the kernel cannot run on `device`.
 std::vector<Case> casesFor(const KernelSpec& spec, int kernel, const DeviceInfo& device);
 

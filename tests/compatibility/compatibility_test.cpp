@@ -1,0 +1,41 @@
+// What release 0.1 left with its users. The files beside this one never change; nor does a line
+// ever leave tests/api/exports.txt.
+#include "heuristics/table.hpp"
+#include "tests/api/shell.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/temporary_folder.hpp"
+#include "tools/harness/shape_file.hpp"
+
+namespace switchblas::test {
+namespace {
+
+const std::string kTable = "tests/compatibility/table_format_1.json";
+const std::string kRecording = "tests/compatibility/recording_format_1.csv";
+
+TEST_CASE("A client of release 0.1 still runs, with its table and recording", "[compatibility]") {
+  const TemporaryFolder folder;
+  const std::string copy = folder / "recording.csv";
+  std::filesystem::copy_file(kRecording, copy);
+  const ShellResult result = shell("$MOCKS/client_0_1 " + kTable + " " + copy);
+  INFO(result.output);
+  CHECK(result.status == 0);
+  CHECK(result.has("a_kernel_that_is_gone"));
+}
+
+TEST_CASE("A table and a recording of format 1 keep their meaning", "[compatibility]") {
+  const auto table = loadTable(kTable);
+  std::vector<std::string> problems;
+  for (const harness::Shape& shape : harness::readShapeFile(kRecording)) {
+    problems.push_back(toString(shape.problem));
+    REQUIRE(table->has(shape.problem));
+    if (shape.problem.precision != Precision::tf32) continue;
+    const Plan plan = table->rowsFor(shape.problem).front().plan;
+    CHECK(plan == Plan{plan.kernel, 4, Reduction::twoPass, 3});
+  }
+  CHECK(problems == std::vector<std::string>{"bf16 TN 4096x16x4096", "tf32 NN 64x32x4096",
+                                             "f16->f32 NT 5x6x7 batch 2 native pointer arrays"});
+  CHECK(table->constants.at("all")[Term::launch] == 1.25F);
+}
+
+}  // namespace
+}  // namespace switchblas::test

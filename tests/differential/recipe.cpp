@@ -1,0 +1,157 @@
+#include "tests/differential/recipe.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "kernels/catalogue.hpp"
+
+namespace switchblas::test {
+namespace {
+
+using enum DataType;
+using enum Placement;
+using enum Scaling;
+
+// Forcing another kernel rebuilds the selector, so neighbouring cases share one.
+constexpr uint64_t kCasesPerKernel = 50;
+
+// SplitMix64, which unlike the standard distributions gives the same draws everywhere.
+class Dice {
+ public:
+  Dice(uint64_t seed, uint64_t number) : state_(seed) { state_ = next() ^ number; }
+
+  int64_t upTo(int64_t most) {
+    return 1 + static_cast<int64_t>(next() % static_cast<uint64_t>(most));
+  }
+  bool oneIn(int64_t count) { return upTo(count) == 1; }
+
+  template <class T>
+  T among(std::initializer_list<T> choices) {
+    return choices.begin()[upTo(std::ssize(choices)) - 1];
+  }
+
+  // Small sides as often as large ones, and often at or beside a multiple of a tile.
+  int64_t side(int64_t most) {
+    const int64_t any = upTo(std::max<int64_t>(1, most >> (upTo(4) - 1)));
+    if (oneIn(2)) return any;
+    const int64_t tile = among({1, 8, 16, 64, 128});
+    return std::max<int64_t>(1, any / tile * tile + among({-1, 0, 0, 1}));
+  }
+
+ private:
+  uint64_t next() {
+    uint64_t bits = state_ += 0x9E3779B97F4A7C15;
+    bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9;
+    bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EB;
+    return bits ^ (bits >> 31);
+  }
+
+  uint64_t state_;
+};
+
+Sizes drawSizes(Dice& dice) {
+  const int64_t kind = dice.upTo(40);
+  if (kind == 1) return {dice.side(1500), dice.side(1500), dice.side(200)};
+  if (kind == 2) return {dice.side(24), dice.side(24), dice.side(40), dice.upTo(600)};
+  if (kind == 3) return {dice.side(100), dice.side(100), 0, dice.upTo(2)};
+  if (kind <= 6) return {dice.side(150), dice.side(40), dice.side(4000)};
+  return {dice.side(300), kind <= 10 ? 1 : dice.side(300), dice.side(300),
+          dice.oneIn(3) ? dice.upTo(5) : 1};
+}
+
+Problem drawProblem(Dice& dice, const KernelSpec* forced) {
+  const Sizes sizes = drawSizes(dice);
+  Problem p{.m = sizes.m, .n = sizes.n, .k = sizes.k, .batch = sizes.batch};
+  setShapeType(p, dice.among({"bf16", "f16", "f32", "tf32", "f64", "i8"}));
+  if (forced != nullptr) p = problemFor(*forced, sizes);
+  if (forced == nullptr || !forced->layout) p.layout = static_cast<Layout>(dice.upTo(4) - 1);
+  if (sizeOf(p.input) <= 2 && dice.oneIn(4)) p.output = f32;
+  const bool mayBeNative = forced == nullptr || forced->arithmetic == Arithmetic::cudaCore;
+  if (mayBeNative && dice.oneIn(10)) p.precision = Precision::native;
+  return p;
+}
+
+Variant drawVariant(Dice& dice, const Problem& p) {
+  const auto placement = [&] { return dice.among({padded, padded, tight, tight, odd, oddBatch}); };
+  // cuBLAS wants a leading dimension of at least 1, and for int32 results a multiple of 4.
+  const bool needsPadding = p.k == 0 || p.output == i32;
+  const auto input = [&] { return dice.oneIn(12) ? shared : needsPadding ? padded : placement(); };
+  return {.name = "drawn",
+          .a = input(),
+          .b = input(),
+          .d = placement(),
+          .scaling = dice.among({plain, plain, plain, alphaOnly, general, general, onDevice,
+                                 halvesOnDevice, zeroBetaOnDevice, zeroAlphaOnDevice}),
+          .uniformData = dice.oneIn(4)};
+}
+
+void drawLtExtras(Dice& dice, const Problem& p, Entry entry, Variant& variant) {
+  const bool readsC = variant.scaling == general || variant.scaling == onDevice;
+  if (readsC && dice.oneIn(2)) variant.c = dice.among({padded, odd, oneColumn});
+  if (accumulatorOf(p.input) != f32) return;
+  if (dice.oneIn(2)) variant.bias = entry == Entry::lt ? BiasKind::perRow : BiasKind::perColumn;
+  variant.activation =
+      dice.among({Activation::none, Activation::none, Activation::relu, Activation::gelu});
+  if (variant.activation == Activation::gelu) variant.uniformData = true;
+}
+
+Entry drawEntry(Dice& dice, const Problem& p, const Variant& variant) {
+  const bool isSingleOrDouble = sizeOf(p.input) >= 4;
+  // A GEMV never rounds to TF32, does nothing for k = 0, and takes a tight row as a column.
+  const bool isGemv = isSingleOrDouble && p.n == 1 && p.k > 0 && p.precision != Precision::tf32 &&
+                      variant.b != tight;
+  if (isGemv && dice.oneIn(2)) return Entry::gemv;
+  const Entry entry =
+      dice.among({Entry::ex, Entry::ex, Entry::typed, Entry::typed, Entry::lt, Entry::ltRows});
+  const bool isTyped = isSingleOrDouble || (p.output == f16 && !variant.uniformData);
+  return entry == Entry::typed && !isTyped ? Entry::ex : entry;
+}
+
+}  // namespace
+
+Recipe drawRecipe(uint64_t seed, uint64_t number, const std::vector<int>& kernels) {
+  Recipe recipe;
+  Dice forKernel(~seed, number / kCasesPerKernel);
+  if (kernels.size() == 1 || !forKernel.oneIn(3)) {
+    recipe.forced = &kernelSpecs()[kernels.at(forKernel.upTo(std::ssize(kernels)) - 1)];
+  }
+  Dice dice(seed, number);
+  const Problem problem = drawProblem(dice, recipe.forced);
+  Variant variant = drawVariant(dice, problem);
+  const Entry entry = drawEntry(dice, problem, variant);
+  if (entry >= Entry::lt) drawLtExtras(dice, problem, entry, variant);
+  variant.pointerArrays = entry <= Entry::typed && dice.oneIn(6);
+  // A half cannot hold the scalars that go with uniform data.
+  if (variant.scaling == halvesOnDevice && variant.uniformData) variant.scaling = onDevice;
+  recipe.hasHalfScalars = entry == Entry::typed && problem.input == f16;
+  if (recipe.hasHalfScalars && variant.scaling >= onDevice) variant.scaling = halvesOnDevice;
+
+  recipe.testCase = makeCase(variant, problem, 0);
+  recipe.route = {entry, dice.oneIn(4)};
+  recipe.workspaceBytes = dice.among({0, 0, 256, 16 << 10, 256 << 10, 4 << 20});
+  return recipe;
+}
+
+bool bindsCublas(const Recipe& recipe) {
+  const Problem& p = recipe.testCase.problem;
+  const Variant& v = recipe.testCase.variant;
+  // It reads A although alpha is 0, and may round partial sums to the output type.
+  if (v.uniformData || v.scaling == zeroAlphaOnDevice || p.k == 0) return false;
+  if (sizeOf(p.output) == 2 && p.k > (p.output == bf16 ? 64 : 512)) return false;
+  if (p.input == i8 && (v.scaling != plain || p.layout != Layout::tn || p.m % 4 != 0)) return false;
+  // It trusts the alignment of addresses that it cannot see, and cuBLASLt's is the caller's to
+  // state.
+  const bool isAligned = v.a == padded && v.b == padded && v.d == padded && !v.c;
+  if (v.pointerArrays || p.input == i8) return isAligned;
+  return recipe.route.entry < Entry::lt || (isAligned && v.bias == BiasKind::none);
+}
+
+std::string toString(const Recipe& recipe) {
+  constexpr std::array kEntries{"GemmEx", "typed GEMM", "GEMV", "LtMatmul",
+                                "LtMatmul in row order"};
+  return toString(recipe.testCase.problem) + " | " +
+         kEntries.at(static_cast<size_t>(recipe.route.entry)) +
+         (recipe.forced == nullptr ? "" : " | forced " + recipe.forced->name);
+}
+
+}  // namespace switchblas::test

@@ -1,0 +1,25 @@
+// Draws the differential tester's cases. Each follows from the seed and its own number alone.
+#pragma once
+
+#include "tests/api/caller.hpp"
+#include "tests/kernels/cases.hpp"
+
+namespace switchblas::test {
+
+struct Recipe {
+  Case testCase;  // whose plan is unused
+  Route route;
+  const KernelSpec* forced = nullptr;
+  int64_t workspaceBytes = 0;
+  bool hasHalfScalars = false;
+};
+
+// Forces one of `kernels` in most cases, or in all of them if it is the only one.
+Recipe drawRecipe(uint64_t seed, uint64_t number, const std::vector<int>& kernels);
+
+// Whether cuBLAS, too, promises the exact answer.
+bool bindsCublas(const Recipe& recipe);
+
+std::string toString(const Recipe& recipe);
+
+}  // namespace switchblas::test
