@@ -98,58 +98,90 @@ __device__ auto addLayers(Tile* layers, int row, int column) {
   return sum;
 }
 
-// finishTile() under Reduction::cluster. Each block adds up and stores a share of the tile.
-template <DataType kInput, int kLayers = 1, class Tile>
-__device__ void finishTileInCluster(const GemmArgs& args, const Work& work, Tile* layers,
-                                    Team team) {
-  constexpr int kWide = sizeof(Accumulator<kInput>) == 8 ? 2 : 4;
+// Replaces this block's sums in `share` of its first layer by the sums over the cluster. No other
+// block reads those. Each thread keeps kPacks * kBlocks loads in flight.
+template <int kPacks, int kBlocks, class Tile>
+__device__ void gatherShare(Tile* layers, int blocks, Region share, Team team) {
+  constexpr int kWide = sizeof(layers->sums[0]) == 8 ? 2 : 4;
   constexpr unsigned kPerColumn = Tile::kTileRows / kWide;
-  constexpr int kBlocksInFlight = 4;
-  const int blocks = args.schedule.slices.value();
-  const Region region =
-      clip(args.problem, work.row, work.column, Tile::kTileRows, Tile::kTileColumns);
-  withOutputOfBatch<kInput>(args, work.batch, [&](const auto& output) {
-    ptx::syncCluster();
+  using Sums = decltype(loadPack<kWide>(layers->sums));
+  const unsigned end = (share.column + share.columns) * kPerColumn;
 #pragma unroll 1
-    for (unsigned index = ptx::clusterRank() * team.size + team.thread;
-         index < kPerColumn * region.columns; index += team.size * blocks) {
-      const int row = index % kPerColumn * kWide;
-      const int column = index / kPerColumn;
-      if (row >= region.rows) continue;
-      Pack<Accumulator<kInput>, kWide> sums{};
-#pragma unroll 1
-      for (int first = 0; first < blocks; first += kBlocksInFlight) {
-        decltype(sums) loaded[kBlocksInFlight] = {};
+  for (unsigned first = share.column * kPerColumn + team.thread; first < end;
+       first += kPacks * team.size) {
+    Sums loaded[kPacks][kBlocks] = {};
 #pragma unroll
-        for (int i = 0; i < kBlocksInFlight; ++i) {
-          if (first + i >= blocks) continue;
-          loaded[i] = addLayers<kWide, kLayers>(ptx::inBlock(layers, first + i), row, column);
-        }
-#pragma unroll
-        for (int i = 0; i < kBlocksInFlight; ++i) sums += loaded[i];
-      }
-      output.storeClipped(region.row + row, region.column + column, sums, region.rows - row);
+    for (int i = 0; i < kPacks * kBlocks; ++i) {
+      const unsigned index = first + i / kBlocks * team.size;
+      if (index >= end || i % kBlocks >= blocks) continue;
+      loaded[i / kBlocks][i % kBlocks] = loadPack<kWide>(
+          &ptx::inBlock(layers, i % kBlocks)->at(index % kPerColumn * kWide, index / kPerColumn));
     }
-  });
-  // No block may leave while another still reads its shared memory.
-  ptx::syncClusterRelaxed();
+#pragma unroll
+    for (int i = 0; i < kPacks; ++i) {
+      const unsigned index = first + i * team.size;
+#pragma unroll
+      for (int block = 1; block < kBlocks; ++block) loaded[i][0] += loaded[i][block];
+      if (index < end) storePack(&layers->at(index % kPerColumn * kWide, index / kPerColumn), loaded[i][0]);
+    }
+  }
 }
 
-// Adds up `kLayers` tiles of this block and, under Reduction::cluster, those of the other blocks.
-// All threads of `team` call it once the tiles are written and the block has synchronised. Threads
-// outside the team must have exited.
+// Adds the other layers into the first.
+template <int kLayers, class Tile>
+__device__ void flatten(Tile* layers, Team team) {
+  constexpr int kWide = sizeof(layers->sums[0]) == 8 ? 2 : 4;
+  constexpr unsigned kPerColumn = Tile::kTileRows / kWide;
+#pragma unroll 1
+  for (unsigned index = team.thread; index < kPerColumn * Tile::kTileColumns; index += team.size) {
+    const int row = index % kPerColumn * kWide;
+    const int column = index / kPerColumn;
+    storePack(&layers->at(row, column), addLayers<kWide, kLayers>(layers, row, column));
+  }
+}
+
+// Adds up the tiles of a cluster's blocks, in the order of their ranks. Each block ends with a share
+// of the columns in its first layer; this returns that share of `region`, counted from its corner.
+template <int kLayers, class Tile>
+__device__ Region reduceInCluster(Tile* layers, int blocks, Region region, Team team) {
+  const int width = ceilDiv(region.columns, blocks);
+  const int first = min(ptx::clusterRank() * width, region.columns);
+  const Region share{0, first, region.rows, min(width, region.columns - first)};
+  if constexpr (kLayers > 1) flatten<kLayers>(layers, team);
+  ptx::syncCluster();
+  if (blocks <= 2) {
+    gatherShare<4, 2>(layers, blocks, share, team);
+  } else if (blocks <= 4) {
+    gatherShare<2, 4>(layers, blocks, share, team);
+  } else {
+    gatherShare<1, kMaxClusterSplit>(layers, blocks, share, team);
+  }
+  // This also keeps a block from leaving while another still reads its shared memory.
+  ptx::syncCluster();
+  return share;
+}
+
+// Adds up `kLayers` tiles of this block and, under Reduction::cluster, those of the other blocks,
+// and stores the result. All threads of `team` call it once the tiles are written and, if there is
+// no cluster or more than one layer, the block has synchronised. Other threads must have exited.
 template <DataType kInput, int kLayers = 1, class Tile>
 __device__ void finishTile(const GemmArgs& args, const Work& work, Tile* layers, Team team) {
+  Region region = clip(args.problem, work.row, work.column, Tile::kTileRows, Tile::kTileColumns);
+  int firstColumn = 0;
+  bool flat = kLayers == 1;
 #if __CUDA_ARCH__ >= 900
   if (args.schedule.reduction == Reduction::cluster) {
-    return finishTileInCluster<kInput, kLayers>(args, work, layers, team);
+    const Region share = reduceInCluster<kLayers>(layers, args.schedule.slices.value(), region, team);
+    firstColumn = share.column;
+    region.column += share.column;
+    region.columns = share.columns;
+    flat = true;
   }
 #endif
-  const Region region =
-      clip(args.problem, work.row, work.column, Tile::kTileRows, Tile::kTileColumns);
   withOutput<kInput>(args, work, [&](const auto& output) {
     drain<Tile::kTileRows>(output, region, team, [&](auto width, int row, int column) {
-      return addLayers<width, kLayers>(layers, row, column);
+      return flat ? addLayers<width, 1>(layers, row, firstColumn + column)
+                  : addLayers<width, kLayers>(layers, row, column);
     });
   });
 }

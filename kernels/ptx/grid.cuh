@@ -36,10 +36,13 @@ __device__ inline int clusterRank() {
   return rank;
 }
 
-// A barrier for every thread of the cluster that has not exited.
+// A barrier for every thread of the cluster that has not exited. It orders shared memory alone,
+// which spares it a fence that would wait on the whole GPU.
 __device__ inline void syncCluster() {
 #if __CUDA_ARCH__ >= 900
-  asm volatile("barrier.cluster.arrive.release; barrier.cluster.wait.acquire;" ::: "memory");
+  asm volatile(
+      "fence.release.sync_restrict::shared::cta.cluster; barrier.cluster.arrive.relaxed;"
+      "barrier.cluster.wait; fence.acquire.sync_restrict::shared::cluster.cluster;" ::: "memory");
 #endif
 }
 

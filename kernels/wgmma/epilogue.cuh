@@ -39,7 +39,7 @@ class Epilogue {
                              work.column + Walk::columnInCluster(), work.batch};
     if constexpr (isFp8(kConfig.input)) applyScales(sums, corner);
     if constexpr (kConfig.reducesInCluster()) {
-      if (args_.schedule.reduction == Reduction::cluster) return reduceInCluster(sums, work);
+      if (args_.schedule.reduction == Reduction::cluster) return storeThroughCluster(sums, work);
     }
     // TMA clips a store to whole 16 bytes, not to elements.
     const bool clipsExactly =
@@ -246,7 +246,7 @@ class Epilogue {
   }
 
   // The block has one item of work, so its ring is free once every consumer is done.
-  __device__ void reduceInCluster(Sums<kConfig>& sums, const Work& work) {
+  __device__ void storeThroughCluster(Sums<kConfig>& sums, const Work& work) {
     constexpr int kThreads = kConfig.consumers * kGroupThreads;
     auto* tile = reinterpret_cast<SumTile<Sum, kConfig.m, kConfig.n>*>(shared_.tiles);
     static_assert(sizeof(*tile) <= Shared<kConfig>::kLoadedBytes);
@@ -259,7 +259,7 @@ class Epilogue {
                  i / 4 * 8 + thread() % 4 * 2 + i % 2) = sums[block][i];
       }
     }
-    finishTileInCluster<kConfig.input>(args_, work, tile,
+    finishTile<kConfig.input>(args_, work, tile,
                                        {static_cast<int>(threadIdx.x), kThreads});
   }
 
