@@ -7,37 +7,41 @@
 
 namespace switchblas::gemv {
 
-constexpr int kWarps = 4;
-constexpr int kThreads = 32 * kWarps;
-
 struct Config {
   DataType input = DataType::f32;
   Layout layout = Layout::tn;
   int n = 1;
+  int chunks = 4;  // of A that a thread loads in one step
+  int stepsInFlight = 2;
+  int warps = 4;
+  int blocksPerSm = 4;
 
   constexpr bool kMajor() const { return transposesA(layout); }
   constexpr int perChunk() const { return 16 / sizeOf(input); }
   // A thread's chunks run along k in a k-major A, and along m otherwise.
   constexpr int threadsDown() const { return kMajor() ? 1 : 8; }
-  constexpr int rowsPerThread() const { return kMajor() ? 4 : perChunk(); }
-  constexpr int depthPerThread() const { return kMajor() ? perChunk() : 4; }
-  constexpr int stepsInFlight() const { return n == 1 ? 4 : 2; }
-  constexpr int blocksPerSm() const { return n > 1 || transposesB(layout) ? 3 : 4; }
+  constexpr int rowsPerThread() const { return kMajor() ? chunks : perChunk(); }
+  constexpr int depthPerThread() const { return kMajor() ? perChunk() : chunks; }
+  constexpr int threads() const { return 32 * warps; }
   constexpr Tile tile() const {
-    return {threadsDown() * rowsPerThread(), n, kThreads / threadsDown() * depthPerThread()};
+    return {threadsDown() * rowsPerThread(), n, threads() / threadsDown() * depthPerThread()};
   }
 };
 
+// clang-format off
 constexpr auto kConfigs = join(
-    forEach(&Config::input, std::array{DataType::bf16, DataType::f16, DataType::f32, DataType::f64},
-            std::array{
-                Config{.layout = Layout::tn, .n = 1},
-                Config{.layout = Layout::tn, .n = 4},
-                Config{.layout = Layout::nn, .n = 1},
-                Config{.layout = Layout::nn, .n = 4},
-                Config{.layout = Layout::tt, .n = 1},
-                Config{.layout = Layout::nt, .n = 1},
-            }),
-    std::array{Config{.input = DataType::f32, .layout = Layout::tn, .n = 8}});
+    forEach(&Config::input, std::array{DataType::bf16, DataType::f16, DataType::f32, DataType::f64}, std::array{
+        Config{.layout = Layout::tn, .n = 1, .stepsInFlight = 2, .warps = 4, .blocksPerSm = 7},
+        Config{.layout = Layout::tn, .n = 1, .stepsInFlight = 4, .warps = 8, .blocksPerSm = 2},
+        Config{.layout = Layout::tn, .n = 4},
+        Config{.layout = Layout::nn, .n = 1, .stepsInFlight = 4},
+        Config{.layout = Layout::nn, .n = 4, .blocksPerSm = 3},
+        Config{.layout = Layout::tt, .n = 1},
+        Config{.layout = Layout::nt, .n = 1}}),
+    std::array{
+        Config{.input = DataType::f32, .n = 8, .chunks = 8, .stepsInFlight = 1, .warps = 2, .blocksPerSm = 6},
+        Config{.input = DataType::f32, .n = 8, .chunks = 8, .stepsInFlight = 2, .warps = 4, .blocksPerSm = 2},
+        Config{.input = DataType::f32, .n = 8, .chunks = 8, .stepsInFlight = 2, .warps = 8, .blocksPerSm = 1}});
+// clang-format on
 
 }  // namespace switchblas::gemv

@@ -25,7 +25,7 @@ class Thread {
     if (problem_.pointerArrays) return;
     const In* a = batchOf<In>(operands_.a, batch, problem_);
 #pragma unroll
-    for (int i = 0; i < kConfig.stepsInFlight() * kChunks; ++i) {
+    for (int i = 0; i < kConfig.stepsInFlight * kChunks; ++i) {
       const int k = firstK_ + i / kChunks * kStep;
       const Chunk at = chunkOfA(k, i % kChunks);
       if (at.exists) ptx::prefetchToL2(a + at.column * operands_.a.ld + at.first);
@@ -41,31 +41,43 @@ class Thread {
                         (isAligned(b, problem_.n > 1 ? operands_.b.ld : 0, alignof(RunOfB)) &&
                          problem_.k % kDepth == 0);
     if (wholeA && wholeB) {
-      multiplySteps<kConfig.stepsInFlight(), true>(a, b);
+      multiplySteps<kConfig.stepsInFlight, true>(a, b);
     } else {
       multiplySteps<1, false>(a, b);
     }
   }
 
-  // Adds up the lanes that hold the same rows.
+  // Adds up the lanes that hold the same rows. While a lane has several sums, it keeps one half and
+  // trades away the other, so each round has half as many shuffles as the one before.
   __device__ void writeWarpSums(Tile& tile) {
+    constexpr int kCount = kRows * kConfig.n;
+    constexpr int kSharers = kWarpSize / kConfig.threadsDown();
+    int first = 0;
 #pragma unroll
-    for (int i = 0; i < kRows * kConfig.n; ++i) {
-      Sum sum = sums_[i % kRows][i / kRows];
+    for (int round = 0; round < std::countr_zero(unsigned{kSharers}); ++round) {
+      const int partner = kConfig.threadsDown() << round;
+      const int half = kCount >> (round + 1);
+      const bool upper = (threadIdx.x & partner) != 0;
+      if (half == 0) sums_[0] += __shfl_xor_sync(kFullWarp, sums_[0], partner);
 #pragma unroll
-      for (int lane = kConfig.threadsDown(); lane < kWarpSize; lane *= 2) {
-        sum += __shfl_xor_sync(kFullWarp, sum, lane);
+      for (int i = 0; i < kCount / 2; ++i) {
+        if (i >= half) break;
+        const Sum traded = __shfl_xor_sync(kFullWarp, upper ? sums_[i] : sums_[i + half], partner);
+        sums_[i] = (upper ? sums_[i + half] : sums_[i]) + traded;
       }
-      if (threadIdx.x % kWarpSize < kConfig.threadsDown()) {
-        tile.at(rowInTile() + i % kRows, i / kRows) = sum;
-      }
+      first += upper ? half : 0;
+    }
+    if (threadIdx.x % kWarpSize / kConfig.threadsDown() >= kCount) return;
+#pragma unroll
+    for (int i = 0; i < ceilDiv(kCount, kSharers); ++i) {
+      tile.at(rowInTile() + (first + i) % kRows, (first + i) / kRows) = sums_[i];
     }
   }
 
  private:
   static constexpr int kRows = kConfig.rowsPerThread();
   static constexpr int kDepth = kConfig.depthPerThread();
-  static constexpr int kChunks = kRows * kDepth / kConfig.perChunk();
+  static constexpr int kChunks = kConfig.chunks;
   static constexpr int kStep = kConfig.tile().k;
   using RunOfA = Pack<In, kConfig.perChunk()>;
   using RunOfB = Pack<In, kDepth>;
@@ -143,7 +155,7 @@ class Thread {
       for (int row = 0; row < kRows; ++row) {
         const In element = kConfig.kMajor() ? a[row % kChunks].at[k % kConfig.perChunk()]
                                             : a[k % kChunks].at[row % kConfig.perChunk()];
-        sums_[row][column] += static_cast<Sum>(element) * static_cast<Sum>(b.at[k]);
+        sums_[row + column * kRows] += static_cast<Sum>(element) * static_cast<Sum>(b.at[k]);
       }
     }
   }
@@ -153,13 +165,13 @@ class Thread {
   int row_;
   int firstK_;
   int endK_;
-  Sum sums_[kRows][kConfig.n] = {};
+  Sum sums_[kRows * kConfig.n] = {};
 };
 
 template <class C>
-__global__ void __launch_bounds__(kThreads, C::value.blocksPerSm())
+__global__ void __launch_bounds__(C::value.threads(), C::value.blocksPerSm)
     gemm(const __grid_constant__ GemmArgs args) {
-  __shared__ typename Thread<C::value>::Tile tiles[kWarps];
+  __shared__ typename Thread<C::value>::Tile tiles[C::value.warps];
   const Work work = args.schedule.at(blockIdx.x);
   Thread<C::value> thread(args, work);
   thread.prefetch(work.batch);
@@ -167,7 +179,8 @@ __global__ void __launch_bounds__(kThreads, C::value.blocksPerSm())
   thread.multiply(work.batch);
   thread.writeWarpSums(tiles[threadIdx.x / kWarpSize]);
   __syncthreads();
-  finishTile<C::value.input, kWarps>(args, work, tiles, {static_cast<int>(threadIdx.x), kThreads});
+  finishTile<C::value.input, C::value.warps>(args, work, tiles,
+                                             {static_cast<int>(threadIdx.x), C::value.threads()});
 }
 
 inline KernelSpec describe(const Config& config) {
@@ -175,8 +188,8 @@ inline KernelSpec describe(const Config& config) {
                   .input = config.input,
                   .layout = config.layout,
                   .tile = config.tile(),
-                  .threads = kThreads,
-                  .blocksPerSm = config.blocksPerSm(),
+                  .threads = config.threads(),
+                  .blocksPerSm = config.blocksPerSm,
                   .limits = {.n = config.n},
                   .splitsK = true,
                   .reducesInCluster = true};

@@ -16,25 +16,25 @@ struct SplitPair {
   uint32_t lo;
 };
 
-// Notes values that the split cannot carry: Inf and NaN; 2^60 and above, where a sum of products
-// could overflow; and non-zero values below 2^-110, whose low parts underflow. A k step that holds
-// one must be redone with FMAs.
+// Notes values that the split cannot carry: Inf and NaN; about 2^60 and above, where a sum of
+// products could overflow; and non-zero values below 2^-110, whose low parts underflow. A k step
+// that holds one must be redone with FMAs.
 class SplitGuard {
  public:
   __device__ void note(float x, float y, __nv_bfloat162 hi) {
     // Doubling drops the sign, and taking 1 makes zero the largest value.
     smallest_ = min(smallest_, min(__float_as_uint(x) * 2 - 1, __float_as_uint(y) * 2 - 1));
-    largest_ = __hmax2_nan(largest_, __habs2(hi));
+    squares_ = __hfma2(hi, hi, squares_);
   }
 
   __device__ bool tripped() const {
     return smallest_ < __float_as_uint(0x1p-110f) * 2 - 1 ||
-           !(__bfloat162float(__hmax_nan(largest_.x, largest_.y)) < 0x1p60f);
+           !(__low2float(squares_) + __high2float(squares_) < 0x1p120f);
   }
 
  private:
   uint32_t smallest_ = ~0u;
-  __nv_bfloat162 largest_{__ushort_as_bfloat16(0), __ushort_as_bfloat16(0)};
+  __nv_bfloat162 squares_{__ushort_as_bfloat16(0), __ushort_as_bfloat16(0)};
 };
 
 __device__ inline SplitPair splitPair(float x, float y, SplitGuard& guard) {

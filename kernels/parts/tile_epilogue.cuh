@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/parts/output.cuh"
+#include "kernels/parts/slice_sum.cuh"
 #include "kernels/ptx/grid.cuh"
 
 namespace switchblas {
@@ -37,9 +38,19 @@ __device__ void drainPacks(const Output<Out>& output, Region region, Team team, 
     int column = team.thread / kPerColumn;
     Out* target = output.d + (region.row + row) + (region.column + column) * output.ldd;
     if (row >= region.rows) return;
-#pragma unroll 4
-    for (; column < region.columns; column += stride, target += stride * output.ldd) {
-      storePack(target, output.scaled(read(kWidth, row, column)));
+    // Loads go first, since the compiler cannot move them past the stores.
+    constexpr int kInFlight = N == 1 ? 8 : 4;
+#pragma unroll 1
+    for (; column < region.columns; column += kInFlight * stride) {
+      decltype(read(kWidth, 0, 0)) sums[kInFlight];
+#pragma unroll
+      for (int i = 0; i < kInFlight; ++i) {
+        if (column + i * stride < region.columns) sums[i] = read(kWidth, row, column + i * stride);
+      }
+#pragma unroll
+      for (int i = 0; i < kInFlight; ++i, target += stride * output.ldd) {
+        if (column + i * stride < region.columns) storePack(target, output.scaled(sums[i]));
+      }
     }
     return;
   }
@@ -98,67 +109,38 @@ __device__ auto addLayers(Tile* layers, int row, int column) {
   return sum;
 }
 
-// Replaces this block's sums in `share` of its first layer by the sums over the cluster. No other
-// block reads those. Each thread keeps kPacks * kBlocks loads in flight.
-template <int kPacks, int kBlocks, class Tile>
-__device__ void gatherShare(Tile* layers, int blocks, Region share, Team team) {
-  constexpr int kWide = sizeof(layers->sums[0]) == 8 ? 2 : 4;
-  constexpr unsigned kPerColumn = Tile::kTileRows / kWide;
-  using Sums = decltype(loadPack<kWide>(layers->sums));
-  const unsigned end = (share.column + share.columns) * kPerColumn;
-#pragma unroll 1
-  for (unsigned first = share.column * kPerColumn + team.thread; first < end;
-       first += kPacks * team.size) {
-    Sums loaded[kPacks][kBlocks] = {};
-#pragma unroll
-    for (int i = 0; i < kPacks * kBlocks; ++i) {
-      const unsigned index = first + i / kBlocks * team.size;
-      if (index >= end || i % kBlocks >= blocks) continue;
-      loaded[i / kBlocks][i % kBlocks] = loadPack<kWide>(
-          &ptx::inBlock(layers, i % kBlocks)->at(index % kPerColumn * kWide, index / kPerColumn));
-    }
-#pragma unroll
-    for (int i = 0; i < kPacks; ++i) {
-      const unsigned index = first + i * team.size;
-#pragma unroll
-      for (int block = 1; block < kBlocks; ++block) loaded[i][0] += loaded[i][block];
-      if (index < end) storePack(&layers->at(index % kPerColumn * kWide, index / kPerColumn), loaded[i][0]);
-    }
-  }
-}
-
-// Adds the other layers into the first.
-template <int kLayers, class Tile>
-__device__ void flatten(Tile* layers, Team team) {
-  constexpr int kWide = sizeof(layers->sums[0]) == 8 ? 2 : 4;
-  constexpr unsigned kPerColumn = Tile::kTileRows / kWide;
-#pragma unroll 1
-  for (unsigned index = team.thread; index < kPerColumn * Tile::kTileColumns; index += team.size) {
-    const int row = index % kPerColumn * kWide;
-    const int column = index / kPerColumn;
-    storePack(&layers->at(row, column), addLayers<kWide, kLayers>(layers, row, column));
-  }
-}
-
-// Adds up the tiles of a cluster's blocks, in the order of their ranks. Each block ends with a share
-// of the columns in its first layer; this returns that share of `region`, counted from its corner.
+// Adds up the tiles of a cluster's blocks, in the order of their ranks. Each block ends with a
+// share of the columns in its first layer, and returns that share of `region`'s columns.
 template <int kLayers, class Tile>
 __device__ Region reduceInCluster(Tile* layers, int blocks, Region region, Team team) {
+  constexpr int kWide = kSumsPerPack<decltype(+layers->sums[0])>;
+  constexpr unsigned kPerColumn = Tile::kTileRows / kWide;
+  const auto rowOf = [](unsigned pack) { return pack % kPerColumn * kWide; };
+  const auto packOf = [&](Tile* tile, unsigned pack) {
+    return &tile->at(rowOf(pack), pack / kPerColumn);
+  };
+  if constexpr (kLayers > 1) {
+#pragma unroll 1
+    for (unsigned pack = team.thread; pack < kPerColumn * region.columns; pack += team.size) {
+      storePack(packOf(layers, pack),
+                addLayers<kWide, kLayers>(layers, rowOf(pack), pack / kPerColumn));
+    }
+  }
   const int width = ceilDiv(region.columns, blocks);
   const int first = min(ptx::clusterRank() * width, region.columns);
-  const Region share{0, first, region.rows, min(width, region.columns - first)};
-  if constexpr (kLayers > 1) flatten<kLayers>(layers, team);
+  const int end = min(first + width, region.columns);
   ptx::syncCluster();
-  if (blocks <= 2) {
-    gatherShare<4, 2>(layers, blocks, share, team);
-  } else if (blocks <= 4) {
-    gatherShare<2, 4>(layers, blocks, share, team);
-  } else {
-    gatherShare<1, kMaxClusterSplit>(layers, blocks, share, team);
-  }
+  // No other block reads this block's share, so the totals can go back in place.
+  addSlices(
+      {first * kPerColumn + team.thread, end * kPerColumn, static_cast<unsigned>(team.size)},
+      blocks,
+      [&](unsigned pack, int block) {
+        return loadPack<kWide>(packOf(ptx::inBlock(layers, block), pack));
+      },
+      [&](unsigned pack, const auto& total) { storePack(packOf(layers, pack), total); });
   // This also keeps a block from leaving while another still reads its shared memory.
   ptx::syncCluster();
-  return share;
+  return {.column = first, .columns = end - first};
 }
 
 // Adds up `kLayers` tiles of this block and, under Reduction::cluster, those of the other blocks,
@@ -171,7 +153,8 @@ __device__ void finishTile(const GemmArgs& args, const Work& work, Tile* layers,
   bool flat = kLayers == 1;
 #if __CUDA_ARCH__ >= 900
   if (args.schedule.reduction == Reduction::cluster) {
-    const Region share = reduceInCluster<kLayers>(layers, args.schedule.slices.value(), region, team);
+    const Region share =
+        reduceInCluster<kLayers>(layers, args.schedule.slices.value(), region, team);
     firstColumn = share.column;
     region.column += share.column;
     region.columns = share.columns;

@@ -1,9 +1,10 @@
-// The second pass of split-K. A thread adds four rows of one column. When the slices are many and
-// the tiles few, several threads share those rows and take every so many slices each.
+// The second pass of split-K. A thread adds packs of four rows. When the slices are many and the
+// packs few, several threads share a pack and take every so many slices each.
 #include <algorithm>
 #include <bit>
 
 #include "kernels/parts/output.cuh"
+#include "kernels/parts/slice_sum.cuh"
 #include "kernels/passes/passes.hpp"
 #include "kernels/ptx/grid.cuh"
 
@@ -11,25 +12,10 @@ namespace switchblas {
 namespace {
 
 constexpr int kThreads = 256;
+constexpr int kBlocksPerSm = 2;
 constexpr int kRows = 4;
 constexpr int kMaxSharers = 64;
-constexpr int kLoadsInFlight = 8;
-
-template <class Sum>
-__device__ Pack<Sum, kRows> addSlices(const Sum* first, int64_t slotSize, int slices) {
-  Pack<Sum, kRows> total{};
-  for (int slice = threadIdx.y; slice < slices; slice += kLoadsInFlight * blockDim.y) {
-    Pack<Sum, kRows> loaded[kLoadsInFlight] = {};
-#pragma unroll
-    for (int i = 0; i < kLoadsInFlight; ++i) {
-      const int next = slice + i * blockDim.y;
-      if (next < slices) loaded[i] = loadPack<kRows>(first + next * slotSize);
-    }
-#pragma unroll
-    for (int i = 0; i < kLoadsInFlight; ++i) total += loaded[i];
-  }
-  return total;
-}
+constexpr int kSlicesPerSharer = 8;
 
 // The result is valid in the threads with y = 0.
 template <class Sums>
@@ -45,24 +31,45 @@ __device__ Sums addSharers(Sums sums) {
 }
 
 template <DataType kInput>
-__global__ void __launch_bounds__(kThreads) reduce(const __grid_constant__ GemmArgs args) {
-  using Sum = Accumulator<kInput>;
+__global__ void __launch_bounds__(kThreads, kBlocksPerSm)
+    reduce(const __grid_constant__ GemmArgs args, const Divisor packsPerColumn) {
+  using Sums = Pack<Accumulator<kInput>, kRows>;
   const Schedule& schedule = args.schedule;
   const int slices = schedule.slices.value();
-  const int64_t slotSize = schedule.slotRows * schedule.slotColumns;
+  const unsigned packsPerSlot = packsPerColumn.value() * schedule.slotColumns;
   const Work tile = schedule.tileAt(schedule.wholeTiles + blockIdx.x);
-  const int inSlot = (blockIdx.y * blockDim.x + threadIdx.x) * kRows;
-  const int row = tile.row + inSlot % schedule.slotRows;
-  const int column = tile.column + inSlot / schedule.slotRows;
-  const bool inside = inSlot < slotSize && row < args.problem.m && column < args.problem.n;
-  const Sum* first =
-      static_cast<const Sum*>(args.partials) + blockIdx.x * slotSize * slices + inSlot;
+  const int rows = static_cast<int>(args.problem.m) - tile.row;
+  const int columns = min(schedule.slotColumns, static_cast<int>(args.problem.n) - tile.column);
+  const PackRange range{blockIdx.y * blockDim.x + threadIdx.x,
+                        static_cast<unsigned>(packsPerColumn.value() * columns),
+                        gridDim.y * blockDim.x};
+  // Rows past the matrix's edge are added too, whatever they hold, but never stored.
+  const Sums* slots =
+      static_cast<const Sums*>(args.partials) + (blockIdx.x * slices + threadIdx.y) * packsPerSlot;
+  const auto load = [&](unsigned pack, unsigned slice) {
+    return slots[slice * blockDim.y * packsPerSlot + pack];
+  };
 
   ptx::awaitPriorKernels();
-  const auto sums = addSharers(addSlices(first, slotSize, inside ? slices : 0));
-  if (!inside || threadIdx.y != 0) return;
   withOutputOfBatch<kInput>(args, tile.batch, [&](const auto& output) {
-    output.storeClipped(row, column, sums, static_cast<int>(args.problem.m) - row);
+    const bool plain = output.isPlain() && output.template movesPacksOf<kRows>();
+    const auto store = [&](unsigned pack, const Sums& total) {
+      const int column = packsPerColumn.divide(pack);
+      const int row = (pack - column * packsPerColumn.value()) * kRows;
+      if (plain && row + kRows <= rows) {
+        storePack(output.d + (tile.row + row) + (tile.column + column) * output.ldd,
+                  output.scaled(total));
+      } else {
+        output.storeClipped(tile.row + row, tile.column + column, total, rows - row);
+      }
+    };
+    if (blockDim.y == 1) return addSlices(range, slices, load, store);
+    // The grid then has a thread for every pack.
+    Sums own{};
+    addSlicesInGroups<1, kSlicesPerSharer>(range, ceilDiv(slices - threadIdx.y, blockDim.y), load,
+                                           [&](unsigned, const Sums& total) { own = total; });
+    own = addSharers(own);
+    if (threadIdx.y == 0 && range.first < range.end) store(range.first, own);
   });
 }
 
@@ -86,16 +93,21 @@ const void* reduceFor(DataType input) {
 
 cudaError_t launchReduce(const Launch& launch) {
   const Schedule& schedule = launch.args.schedule;
-  const auto slices = static_cast<unsigned>(schedule.slices.value());
-  // The order of the sum depends on the slice count alone.
+  const unsigned slices = schedule.slices.value();
+  const unsigned tiles = schedule.slotCount() / slices;
+  Divisor packsPerColumn(schedule.slotRows / kRows);
+  const unsigned packs = packsPerColumn.value() * schedule.slotColumns;
+  // A thread takes as long to start as to add several packs, so the grid is at most one wave.
+  const unsigned threadsPerTile = launch.device.smCount * kBlocksPerSm * kThreads / tiles;
   const unsigned sharers =
-      std::min<unsigned>(std::bit_ceil(ceilDiv(slices, kLoadsInFlight)), kMaxSharers);
+      std::min({std::bit_ceil(ceilDiv(slices, kSlicesPerSharer)),
+                std::bit_floor(std::max(1u, threadsPerTile / packs)), unsigned{kMaxSharers}});
   const unsigned width = kThreads / sharers;
-  const unsigned packs = schedule.slotRows * schedule.slotColumns / kRows;
-  const Grid grid{.blocks = {schedule.slotCount() / slices, ceilDiv(packs, width)},
+  const unsigned mostBlocks = sharers > 1 ? packs : std::max(1u, threadsPerTile / kThreads);
+  const Grid grid{.blocks = {tiles, std::min(ceilDiv(packs, width), mostBlocks)},
                   .threads = {width, sharers}};
-  void* parameter = const_cast<GemmArgs*>(&launch.args);
-  return launchFunction(reduceFor(launch.args.problem.input), grid, &parameter, launch);
+  void* parameters[] = {const_cast<GemmArgs*>(&launch.args), &packsPerColumn};
+  return launchFunction(reduceFor(launch.args.problem.input), grid, parameters, launch);
 }
 
 }  // namespace switchblas

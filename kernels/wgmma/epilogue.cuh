@@ -35,6 +35,8 @@ class Epilogue {
   }
 
   __device__ void store(Sums<kConfig>& sums, const Work& work) {
+    // Otherwise every address below is worked out before the main loop, and crowds it.
+    ptx::pinRegisters(thread_);
     const ptx::Corner corner{work.row + Walk::rowInCluster() + firstRow_,
                              work.column + Walk::columnInCluster(), work.batch};
     if constexpr (isFp8(kConfig.input)) applyScales(sums, corner);
@@ -70,8 +72,8 @@ class Epilogue {
   static constexpr int kWideColumns = kConfig.chunkColumns(4);
   static constexpr int kWideChunks = ceilDiv(kConfig.n, kWideColumns);
 
-  __device__ static unsigned thread() { return threadIdx.x % kGroupThreads; }
-  __device__ static unsigned rowInBlock() {
+  __device__ unsigned thread() const { return thread_; }
+  __device__ unsigned rowInBlock() const {
     return thread() / kWarpSize * 16 + thread() % kWarpSize / 4;
   }
 
@@ -260,7 +262,7 @@ class Epilogue {
       }
     }
     finishTile<kConfig.input>(args_, work, tile,
-                                       {static_cast<int>(threadIdx.x), kThreads});
+                              {consumer_ * kGroupThreads + static_cast<int>(thread()), kThreads});
   }
 
   const GemmArgs& args_;
@@ -268,6 +270,7 @@ class Epilogue {
   Shared<kConfig>& shared_;
   int consumer_;
   int firstRow_;
+  unsigned thread_ = threadIdx.x % kGroupThreads;
   int bufferIndex_ = 0;
   Sum tmaAlpha_ = 0;  // 0 if this call cannot store by TMA
 };

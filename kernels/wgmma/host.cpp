@@ -57,7 +57,7 @@ bool encode(const MapKey& key, CUtensorMap& map) {
          encodeTiled(&map, key.type, 3, const_cast<char*>(key.address), key.extents.data(),
                      key.strideBytes.data(), key.box.data(), kEveryElement.data(),
                      CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
-                     CU_TENSOR_MAP_L2_PROMOTION_L2_256B,
+                     CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
                      CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) == CUDA_SUCCESS;
 }
 

@@ -96,21 +96,25 @@ class MainLoop {
     if constexpr (kConfig.convertsB()) shared_.conversions.release(place.converted);
   }
 
-  // The upper of the two rows of which this thread holds sums and fragments of A.
-  __device__ unsigned rowOfThread(int block) const {
-    return firstRow_ + block * kBlockRows + threadIdx.x / kWarpSize % kGroupWarps * 16 +
-           threadIdx.x % kWarpSize / 4;
+  // The upper of the two rows of which this thread holds sums and fragments of A in its first
+  // block.
+  __device__ unsigned rowOfThread() const {
+    return firstRow_ + threadIdx.x / kWarpSize % kGroupWarps * 16 + threadIdx.x % kWarpSize / 4;
   }
 
-  // Runs one step's instructions to their end, in this consumer's turn.
+  // Starts one step's instructions in this consumer's turn.
   template <class Results, class Issue>
-  __device__ void runInTurn(Results& results, Issue issue) {
+  __device__ void startInTurn(Results& results, Issue issue) {
     if constexpr (kStepsInTurns) turns_.await();
     ptx::pinRegisters(results);
     ptx::beginWgmmas();
     issue();
     ptx::commitWgmmas();
     if constexpr (kStepsInTurns) turns_.pass();
+  }
+
+  template <class Results>
+  __device__ static void await(Results& results) {
     ptx::awaitWgmmas<0>();
     ptx::pinRegisters(results);
   }
@@ -144,8 +148,7 @@ class MainLoop {
       previous = place;
     }
     issued();
-    ptx::awaitWgmmas<0>();
-    ptx::pinRegisters(sums);
+    await(sums);
     release(previous);
   }
 
@@ -161,7 +164,7 @@ class MainLoop {
 #pragma unroll
       for (int block = 0; block < kBlocks; ++block) {
         float stepSums[kConfig.n / 2];
-        runInTurn(stepSums, [&] {
+        startInTurn(stepSums, [&] {
 #pragma unroll
           for (int i = 0; i < kInstructionsPerStep; ++i) {
             Instruction::template run<ptx::KMajorForm<kConfig.input>>(
@@ -169,6 +172,7 @@ class MainLoop {
                 ptx::advanceDescriptor(b, i * kStrideB), i > 0);
           }
         });
+        await(stepSums);
         if (block == kBlocks - 1) release(place);
 #pragma unroll
         for (int i = 0; i < kConfig.n / 2; ++i) sums[block][i] += stepSums[i];
@@ -206,31 +210,40 @@ class MainLoop {
       forEachInstruction([&](int i, int block) {
         loadTf32Fragment(a[i][block],
                          shared_.a(place.loaded.stage) + block * kBlockRows * kLineBytes,
-                         rowOfThread(0), 8 * i);
+                         rowOfThread(), 8 * i);
       });
       const uint64_t b = awaitB(place);
       ptx::pinRegisters(a);
-      runInTurn(sums, [&] {
+      startInTurn(sums, [&] {
         forEachInstruction([&](int i, int block) {
           Instruction::template run<ptx::KMajorForm<DataType::f32>>(
               sums[block], a[i][block], ptx::advanceDescriptor(b, i * kStrideB), i > 0 || step > 0);
         });
       });
+      await(sums);
       release(place);
     }
   }
 
-  // Fills fragments[part][half of the step]; returns whether this warp's guard tripped.
-  __device__ bool splitA(uint32_t (&fragments)[kSplitParts][2][4], const char* a) {
+  // The fragments of one bf16 part, for the two instructions of a step.
+  using PartOfA = uint32_t[2][4];
+
+  // Returns whether this warp's guard tripped.
+  __device__ bool splitA(PartOfA& hi, PartOfA& mid, PartOfA& lo, const char* a) {
     SplitGuard guard;
 #pragma unroll
     for (int i = 0; i < 8; ++i) {
-      const auto values = loadAlongK<kConfig.a(), 2>(a, rowOfThread(0) + i % 2 * 8,
-                                                     i / 2 * 8 + threadIdx.x % 4 * 2);
+      // Whole periods of the swizzle are added apart, so that they become constant offsets.
+      const unsigned down = i % 2 * 8;
+      const unsigned deep = i / 2 * 8;
+      constexpr bool kMajor = kConfig.a().kMajor;
+      const auto values = loadAlongK<kConfig.a(), 2>(a + (kMajor ? down : deep) * kLineBytes,
+                                                     rowOfThread() + (kMajor ? 0 : down),
+                                                     threadIdx.x % 4 * 2 + (kMajor ? deep : 0));
       const SplitPair pair = splitPair(values.at[0], values.at[1], guard);
-      fragments[0][i / 4][i % 4] = pair.hi;
-      fragments[1][i / 4][i % 4] = pair.mid;
-      fragments[2][i / 4][i % 4] = pair.lo;
+      hi[i / 4][i % 4] = pair.hi;
+      mid[i / 4][i % 4] = pair.mid;
+      lo[i / 4][i % 4] = pair.lo;
     }
     return __any_sync(kFullWarp, guard.tripped());
   }
@@ -241,8 +254,8 @@ class MainLoop {
     for (float& sum : sums) sum = 0;
 #pragma unroll 1
     for (unsigned k = 0; k < kConfig.k(); ++k) {
-      const float upper = loadAlongK<kConfig.a(), 1>(shared_.a(stage), rowOfThread(0), k).at[0];
-      const float lower = loadAlongK<kConfig.a(), 1>(shared_.a(stage), rowOfThread(0) + 8, k).at[0];
+      const float upper = loadAlongK<kConfig.a(), 1>(shared_.a(stage), rowOfThread(), k).at[0];
+      const float lower = loadAlongK<kConfig.a(), 1>(shared_.a(stage), rowOfThread() + 8, k).at[0];
 #pragma unroll
       for (int i = 0; i < kConfig.n / 4; ++i) {
         const char* strip = shared_.b(stage) + i / 8 * kStripOfRowsBytes;
@@ -254,34 +267,60 @@ class MainLoop {
     }
   }
 
-  // Tensor cores truncate as they add. So each step starts from zero, takes its small products
-  // first, and joins the running sums by ordinary rounded adds.
-  __device__ void runSplit(Sums<kConfig>& sums, int steps) {
-    static_assert(kBlocks == 1);
-    constexpr int kProducts = 6;
-    constexpr int kPartOfA[kProducts] = {2, 0, 1, 1, 0, 0};
-    constexpr int kPartOfB[kProducts] = {0, 2, 1, 0, 1, 0};
+  // Starts the products of one part of A with the first `count` parts of B, the smallest first.
+  __device__ static void multiplyPart(float (&sums)[kConfig.n / 2], const PartOfA& a, uint64_t b,
+                                      int count, bool add) {
     constexpr int kPartBytes = kConfig.convertedBytes() / kSplitParts;
 #pragma unroll
-    for (float& sum : sums[0]) sum = 0;
-#pragma unroll 1
-    for (int step = 0; step < steps; ++step) {
-      const Place place = take();
-      uint32_t a[kSplitParts][2][4];
-      const bool trippedA = splitA(a, shared_.a(place.loaded.stage));
-      const uint64_t b = awaitB(place);
-      const uint32_t trippedB = reinterpret_cast<uint32_t&>(shared_.tripped[place.converted.stage]);
-      float stepSums[kConfig.n / 2];
-      ptx::pinRegisters(a);
-      runInTurn(stepSums, [&] {
+    for (int i = 0; i < 2 * count; ++i) {
+      Instruction::template run<ptx::Bf16RegisterForm>(
+          sums, a[i % 2],
+          ptx::advanceDescriptor(b, (count - 1 - i / 2) * kPartBytes + i % 2 * kStrideB),
+          add || i > 0);
+    }
+  }
+
+  // Tensor cores truncate as they add. So each step starts from zero, takes its largest product
+  // last, and joins the running sums by ordinary rounded adds.
+  __device__ void runSplit(Sums<kConfig>& sums, int steps) {
+    static_assert(kBlocks == 1);
 #pragma unroll
-        for (int i = 0; i < 2 * kProducts; ++i) {
-          Instruction::template run<ptx::Bf16RegisterForm>(
-              stepSums, a[kPartOfA[i / 2]][i % 2],
-              ptx::advanceDescriptor(b, kPartOfB[i / 2] * kPartBytes + i % 2 * kStrideB), i > 0);
-        }
+    for (float& sum : sums[0]) sum = 0;
+    PartOfA hi, mid, lo, nextHi;
+    Place next = take();
+    uint64_t b;
+    bool nextTripped;
+    const auto prepareNext = [&] {
+      nextTripped = splitA(nextHi, mid, lo, shared_.a(next.loaded.stage));
+      ptx::pinRegisters(nextHi);
+      ptx::pinRegisters(mid);
+      ptx::pinRegisters(lo);
+      b = awaitB(next);
+      nextTripped |= reinterpret_cast<uint32_t&>(shared_.tripped[next.converted.stage]) != 0;
+    };
+    prepareNext();
+#pragma unroll 1
+    for (int left = steps; left > 0; --left) {
+      const Place place = next;
+      const bool tripped = nextTripped;
+      // blockIdx.y is 0. It keeps ptxas from merging the two arrays and serialising the products.
+#pragma unroll
+      for (int i = 0; i < 8; ++i) hi[i / 4][i % 4] = nextHi[i / 4][i % 4] + blockIdx.y;
+      float stepSums[kConfig.n / 2];
+      ptx::pinRegisters(hi);
+      startInTurn(stepSums, [&] {
+        multiplyPart(stepSums, lo, b, 1, false);
+        multiplyPart(stepSums, mid, b, 2, true);
+        ptx::commitWgmmas();
+        multiplyPart(stepSums, hi, b, 3, true);
       });
-      if (trippedA || trippedB != 0) redoOnCudaCores(stepSums, place.loaded.stage);
+      // While the products of hi run, the next step is split. After the last step this one is
+      // split again, which costs less than a branch.
+      if (left > 1) next = take();
+      ptx::awaitWgmmas<1>();
+      prepareNext();
+      await(stepSums);
+      if (tripped) redoOnCudaCores(stepSums, place.loaded.stage);
       __syncwarp();
       release(place);
 #pragma unroll

@@ -38,11 +38,14 @@ __device__ void forEachBoxOfStep(const GemmArgs& args, const TensorMaps& maps, c
                                    });
 }
 
-// Keeps memory busy while the kernel before this one drains.
+// Hides the first loads' latency behind the kernel before this one. A prefetch takes as much of
+// TMA's time as a load, so more steps would cost more than they save.
+constexpr int kPrefetchedSteps = 2;
+
 template <Config kConfig>
 __device__ void prefetchFirstSteps(const GemmArgs& args, const TensorMaps& maps, const Work& work) {
 #pragma unroll 1
-  for (int step = 0; step < min(work.steps, kConfig.stages()); ++step) {
+  for (int step = 0; step < min(work.steps, kPrefetchedSteps); ++step) {
     forEachBoxOfStep<kConfig>(
         args, maps, work, step,
         [](const CUtensorMap& map, int, ptx::Corner at, int) { ptx::prefetchBox(map, at); });

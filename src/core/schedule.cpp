@@ -25,7 +25,9 @@ int64_t tileCount(const Problem& problem, const KernelSpec& spec) {
 }
 
 int tilesPerWave(const KernelSpec& spec, const DeviceInfo& device) {
-  return std::max(1, device.smCount / spec.cluster.size() * residentBlocks(spec, device));
+  // A cluster must fit within one group of SMs. The groups' sizes are even, but no more regular.
+  const int usableSms = spec.cluster.size() > 2 ? device.smCount * 10 / 11 : device.smCount;
+  return std::max(1, usableSms / spec.cluster.size() * residentBlocks(spec, device));
 }
 
 int64_t splitTileCount(const Problem& problem, const KernelSpec& spec, const Plan& plan,

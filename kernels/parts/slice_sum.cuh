@@ -1,0 +1,60 @@
+// Adds up the slices of a split k, in their order, from wherever they lie. Such memory is far away,
+// so each thread keeps eight loads in flight however many slices there are.
+#pragma once
+
+#include "kernels/parts/element.cuh"
+
+namespace switchblas {
+
+// Sums move in packs of 16 bytes.
+template <class Sum>
+constexpr int kSumsPerPack = 16 / sizeof(Sum);
+
+// The packs that one thread takes.
+struct PackRange {
+  unsigned first;
+  unsigned end;
+  unsigned stride;
+};
+
+template <int kPacks, int kSlices, class Load, class Use>
+__device__ void addSlicesInGroups(PackRange range, int slices, Load load, Use use) {
+  using Sums = decltype(load(0, 0));
+#pragma unroll 1
+  for (unsigned first = range.first; first < range.end; first += kPacks * range.stride) {
+    Sums totals[kPacks] = {};
+    int slice = 0;
+#pragma unroll 1
+    do {
+      Sums loaded[kPacks * kSlices] = {};
+#pragma unroll
+      for (int i = 0; i < kPacks * kSlices; ++i) {
+        const unsigned pack = first + i / kSlices * range.stride;
+        if (pack < range.end && slice + i % kSlices < slices) {
+          loaded[i] = load(pack, slice + i % kSlices);
+        }
+      }
+#pragma unroll
+      for (int i = 0; i < kPacks * kSlices; ++i) totals[i / kSlices] += loaded[i];
+      slice += kSlices;
+    } while (kPacks == 1 && slice < slices);
+#pragma unroll
+    for (int i = 0; i < kPacks; ++i) {
+      if (first + i * range.stride < range.end) use(first + i * range.stride, totals[i]);
+    }
+  }
+}
+
+// Calls `use(pack, total)` with the sum of `load(pack, slice)` over all slices.
+template <class Load, class Use>
+__device__ void addSlices(PackRange range, int slices, Load load, Use use) {
+  if (slices <= 2) {
+    addSlicesInGroups<4, 2>(range, slices, load, use);
+  } else if (slices <= 4) {
+    addSlicesInGroups<2, 4>(range, slices, load, use);
+  } else {
+    addSlicesInGroups<1, 8>(range, slices, load, use);
+  }
+}
+
+}  // namespace switchblas
