@@ -133,7 +133,8 @@ Workload::Workload(const KernelModel& kernel, const Problem& problem) : kernel_(
   shared_[Term::l2] = blockSteps * fetched * (1 / kL2RatePerSm);
   shared_[Term::oddC] = 0.3 * oddness(problem.alignC, problem);
   addDramTraffic(problem, down, across);
-  if (std::min(problem.alignA, problem.alignB) == kFullAlignment && !problem.pointerArrays) return;
+  const bool aligned = std::min(problem.alignA, problem.alignB) == kFullAlignment;
+  if (aligned && !problem.pointerArrays && !spec.turnsB) return;
   if (spec.needsAlignment) {
     addRepacking(problem);
   } else {
@@ -180,22 +181,26 @@ void Workload::addRepacking(const Problem& problem) {
   const double copied =
       panelsDeep * (real(layout->copyBytesA) * panelsDown +
                     real(layout->copyBytesB) * panelsAcross * std::ceil(panelsDown));
-  // Every further panel starts anew, and ends on a wave that is half empty on average.
-  const double halfWave = 0.5 * kernel_->resident * real(steps_) * kernel_->stepMicroseconds;
   shared_[Term::repackLaunch] = kPass * panels;
   shared_[Term::repackByte] = 2 * copied / dramRate(kernel_->device);
   shared_[Term::launch] *= panels;
-  shared_[Term::step] = (panels - 1) * halfWave;
+  // Each panel has its own waves.
+  Problem panel = problem;
+  panel.m = layout->panelM;
+  panel.n = layout->panelN;
+  panel.batch = layout->panelBatch;
+  tiles_ = tileCount(panel, kernel_->spec);
+  panels_ = panels;
 }
 
 // Adds the work of the busiest SM on `tiles` tiles that are each cut as `plan` says.
 void Workload::addRounds(Load& load, int64_t tiles, const Plan& plan) const {
   const KernelModel& kernel = *kernel_;
-  const int smCount = kernel.device.smCount;
+  const int smCount = kernel.wave * kernel.spec.cluster.size() / kernel.resident;
   const int64_t blocks = tiles * plan.splitK * kernel.spec.cluster.size();
   const int64_t busiest = ceilDiv(blocks, smCount);
-  const double perSm = real(busiest);
-  const double rounds = real(kernel.resident == 1 ? busiest : ceilDiv(busiest, kernel.resident));
+  const double perSm = real(busiest) * panels_;
+  const double rounds = panels_ * real(ceilDiv(busiest, kernel.resident));
   const double steps = real(plan.splitK == 1 ? steps_ : ceilDiv(steps_, plan.splitK));
   const bool inCluster = plan.reduction == Reduction::cluster;
   load[Term::step] += perSm * steps * kernel.stepMicroseconds;
@@ -206,14 +211,14 @@ void Workload::addRounds(Load& load, int64_t tiles, const Plan& plan) const {
     load[Term::tile] += perSm * tileBytes_ * (1 / kSmStoreRate);
     load[Term::drain] = tileBytes_ * (0.5 / kSmStoreRate);
   } else if (inCluster) {
-    const double safeBlocks = kSafeClusterShare * smCount * perSm;
+    const double safeBlocks = kSafeClusterShare * smCount * real(busiest);
     load[Term::clusterLaunch] = rounds * kClusterMeeting;
     load[Term::clusterByte] = perSm * partialBytes_ * (1 / kSmStoreRate);
-    load[Term::crowding] = plan.splitK > 2 && real(blocks) > safeBlocks ? 0.3 / perSm : 0;
+    load[Term::crowding] = plan.splitK > 2 && real(blocks) > safeBlocks ? 0.3 / real(busiest) : 0;
   } else {
     load[Term::partialTile] = perSm * partialBytes_ * (1 / kSmStoreRate);
-    load[Term::reduceLaunch] = kPass;
-    load[Term::reduceByte] = 3 * real(blocks) * partialBytes_ / (kL2RatePerSm * smCount);
+    load[Term::reduceLaunch] = kPass * panels_;
+    load[Term::reduceByte] = 3 * panels_ * real(blocks) * partialBytes_ / (kL2RatePerSm * smCount);
   }
 }
 
@@ -232,7 +237,7 @@ double Workload::microseconds(const Plan& plan) const {
 double Workload::splitFloor() const {
   const KernelModel& kernel = *kernel_;
   const double evenSteps =
-      real(tiles_) * kernel.spec.cluster.size() * real(steps_) / kernel.device.smCount;
+      panels_ * real(tiles_) * kernel.spec.cluster.size() * real(steps_) / kernel.device.smCount;
   Load even = shared_;
   even[Term::step] += evenSteps * kernel.stepMicroseconds;
   even[Term::smLoad] = evenSteps * stepBytes_ * (1 / kSmLoadRate);

@@ -57,7 +57,8 @@ class Workload {
   void addRounds(Load& load, int64_t tiles, const Plan& plan) const;
 
   const KernelModel* kernel_;
-  int64_t tiles_ = 0;
+  int64_t tiles_ = 0;  // of one panel
+  double panels_ = 1;
   int64_t steps_ = 0;
   int band_ = kDefaultBand;
   double stepBytes_ = 0;  // that one block loads

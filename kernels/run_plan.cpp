@@ -70,7 +70,10 @@ cudaError_t runPanel(const Problem& panel, const Operands& operands, const Plan&
 
   RepackJobs jobs;
   if (layout.copyBytesA > 0) jobs.a = redirect(args.operands.a, storedA(panel), copyA, panel);
-  if (layout.copyBytesB > 0) jobs.b = redirect(args.operands.b, storedB(panel), copyB, panel);
+  if (spec.turnsB) args.problem.layout = layoutOf(transposesA(panel.layout), false);
+  if (layout.copyBytesB > 0)
+    jobs.b = redirect(args.operands.b, storedB(args.problem), copyB, panel);
+  jobs.b.transposes = spec.turnsB;
   if (reusesA) jobs.a = {};
   if (jobs.a.batch + jobs.b.batch > 0) {
     if (const cudaError_t error = launchRepack(jobs, launch); error != cudaSuccess) return error;

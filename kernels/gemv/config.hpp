@@ -31,17 +31,17 @@ struct Config {
 // clang-format off
 constexpr auto kConfigs = join(
     forEach(&Config::input, std::array{DataType::bf16, DataType::f16, DataType::f32, DataType::f64}, std::array{
-        Config{.layout = Layout::tn, .n = 1, .stepsInFlight = 2, .warps = 4, .blocksPerSm = 7},
-        Config{.layout = Layout::tn, .n = 1, .stepsInFlight = 4, .warps = 8, .blocksPerSm = 2},
-        Config{.layout = Layout::tn, .n = 4},
+        Config{.layout = Layout::tn, .n = 1, .blocksPerSm = 7},
+        Config{.layout = Layout::tn, .n = 1, .warps = 8, .blocksPerSm = 3},
+        Config{.layout = Layout::tn, .n = 4, .blocksPerSm = 3},
         Config{.layout = Layout::nn, .n = 1, .stepsInFlight = 4},
         Config{.layout = Layout::nn, .n = 4, .blocksPerSm = 3},
         Config{.layout = Layout::tt, .n = 1},
         Config{.layout = Layout::nt, .n = 1}}),
     std::array{
         Config{.input = DataType::f32, .n = 8, .chunks = 8, .stepsInFlight = 1, .warps = 2, .blocksPerSm = 6},
-        Config{.input = DataType::f32, .n = 8, .chunks = 8, .stepsInFlight = 2, .warps = 4, .blocksPerSm = 2},
-        Config{.input = DataType::f32, .n = 8, .chunks = 8, .stepsInFlight = 2, .warps = 8, .blocksPerSm = 1}});
+        Config{.input = DataType::f32, .n = 8, .chunks = 8, .stepsInFlight = 1, .warps = 8, .blocksPerSm = 1},
+        Config{.input = DataType::f32, .n = 8, .chunks = 8, .stepsInFlight = 2, .warps = 4, .blocksPerSm = 2}});
 // clang-format on
 
 }  // namespace switchblas::gemv

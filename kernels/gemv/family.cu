@@ -3,6 +3,7 @@
 #include "kernels/parts/shard.cuh"
 #include "kernels/parts/tile_epilogue.cuh"
 #include "kernels/parts/unaligned.cuh"
+#include "kernels/ptx/async_copy.cuh"
 
 namespace switchblas {
 namespace gemv {
@@ -21,14 +22,18 @@ class Thread {
         firstK_(work.firstStep * kStep + threadIdx.x / kConfig.threadsDown() * kDepth),
         endK_(min(static_cast<int>(args.problem.k), (work.firstStep + work.steps) * kStep)) {}
 
+  // Only the first wave can start while the kernel before it is still running.
   __device__ void prefetch(int batch) const {
-    if (problem_.pointerArrays) return;
+    if (problem_.pointerArrays || blockIdx.x >= ptx::smIdCount() * kConfig.blocksPerSm) return;
     const In* a = batchOf<In>(operands_.a, batch, problem_);
+    const In* b = batchOf<In>(operands_.b, batch, problem_);
 #pragma unroll
-    for (int i = 0; i < kConfig.stepsInFlight * kChunks; ++i) {
-      const int k = firstK_ + i / kChunks * kStep;
-      const Chunk at = chunkOfA(k, i % kChunks);
-      if (at.exists) ptx::prefetchToL2(a + at.column * operands_.a.ld + at.first);
+    for (int step = 0; step < kConfig.stepsInFlight; ++step) {
+      const int k = firstK_ + step * kStep;
+      if (k + kDepth > endK_) break;
+      ptx::prefetchToL2(b + offsetInB(k, blockIdx.x % kConfig.n));
+#pragma unroll
+      for (int i = 0; i < kChunks; ++i) ptx::prefetchToL2(lineOfA(a, k, i) + firstInLine(k));
     }
   }
 
@@ -36,15 +41,15 @@ class Thread {
     const In* a = batchOf<In>(operands_.a, batch, problem_);
     const In* b = batchOf<In>(operands_.b, batch, problem_);
     const bool wholeA = isAligned(a, operands_.a.ld, kChunkBytes) &&
-                        storedA(problem_).rows % kConfig.perChunk() == 0;
+                        (kConfig.kMajor() || row_ + kRows <= problem_.m);
     const bool wholeB = transposesB(kConfig.layout) ||
-                        (isAligned(b, problem_.n > 1 ? operands_.b.ld : 0, alignof(RunOfB)) &&
-                         problem_.k % kDepth == 0);
+                        isAligned(b, problem_.n > 1 ? operands_.b.ld : 0, alignof(RunOfB));
+    int k = firstK_;
     if (wholeA && wholeB) {
-      multiplySteps<kConfig.stepsInFlight, true>(a, b);
-    } else {
-      multiplySteps<1, false>(a, b);
+      multiplySteps<kConfig.stepsInFlight, true>(a, b, k);
+      if constexpr (kConfig.stepsInFlight > 1) multiplySteps<1, true>(a, b, k);
     }
+    multiplySteps<1, false>(a, b, k);
   }
 
   // Adds up the lanes that hold the same rows. While a lane has several sums, it keeps one half and
@@ -82,68 +87,65 @@ class Thread {
   using RunOfA = Pack<In, kConfig.perChunk()>;
   using RunOfB = Pack<In, kDepth>;
 
-  // A place in A as it is stored.
-  struct Chunk {
-    int first;
-    int column;
-    bool exists;
-  };
-
   __device__ static int rowInTile() { return threadIdx.x % kConfig.threadsDown() * kRows; }
 
-  __device__ Chunk chunkOfA(int k, int index) const {
-    const int m = problem_.m;
-    if constexpr (kConfig.kMajor()) {
-      return {k, row_ + index, k < endK_ && row_ + index < m};
-    } else {
-      return {row_, k + index, k + index < endK_ && row_ < m};
-    }
+  // Rows and columns past an edge repeat the last one, which spares the loop its tests. Their sums
+  // are never stored.
+  __device__ int lastRow() const { return static_cast<int>(problem_.m) - 1; }
+  __device__ int firstInLine(int k) const { return kConfig.kMajor() ? k : min(row_, lastRow()); }
+  __device__ const In* lineOfA(const In* a, int k, int chunk) const {
+    return a + (kConfig.kMajor() ? min(row_ + chunk, lastRow()) : k + chunk) * operands_.a.ld;
+  }
+  __device__ int64_t offsetInB(int k, int column) const {
+    column = min(column, static_cast<int>(problem_.n) - 1);
+    return transposesB(kConfig.layout) ? column + k * operands_.b.ld : k + column * operands_.b.ld;
   }
 
+  // A whole chunk is aligned, and lies inside the matrix.
   template <bool kWhole>
-  __device__ RunOfA loadA(const In* a, Chunk at) const {
+  __device__ RunOfA loadA(const In* a, int k, int chunk) const {
     uint4 bits{};
-    const In* column = a + at.column * operands_.a.ld;
-    if (at.exists) {
+    if constexpr (kWhole) {
       // A is read once, so it should not push B out of L1.
-      bits = kWhole ? __ldcg(reinterpret_cast<const uint4*>(column + at.first))
-                    : loadChunk(column, at.first, static_cast<int>(storedA(problem_).rows));
+      bits = __ldcg(reinterpret_cast<const uint4*>(lineOfA(a, k, chunk) + firstInLine(k)));
+    } else if (kConfig.kMajor() || k + chunk < endK_) {
+      bits = loadChunk<In, int>(lineOfA(a, k, chunk), firstInLine(k), storedA(problem_).rows);
     }
     return reinterpret_cast<const RunOfA&>(bits);
   }
 
   template <bool kWhole>
   __device__ RunOfB loadB(const In* b, int k, int column) const {
-    constexpr bool kTransposed = transposesB(kConfig.layout);
-    const int64_t ld = operands_.b.ld;
-    RunOfB run{};
-    if (column >= problem_.n) return run;
-    if constexpr (kWhole && !kTransposed) {
-      if (k < endK_) run = loadPack<kDepth>(b + k + column * ld);
+    if constexpr (kWhole && !transposesB(kConfig.layout)) {
+      return loadPack<kDepth>(b + offsetInB(k, column));
     } else {
+      RunOfB run{};
 #pragma unroll
       for (int i = 0; i < kDepth; ++i) {
-        if (k + i < endK_)
-          run.at[i] = kTransposed ? b[column + (k + i) * ld] : b[k + i + column * ld];
+        if (kWhole || k + i < endK_) run.at[i] = b[offsetInB(k + i, column)];
       }
+      return run;
     }
-    return run;
   }
 
+  // Goes on from `k` for as long as kSteps more steps fit.
   template <int kSteps, bool kWhole>
-  __device__ void multiplySteps(const In* a, const In* b) {
+  __device__ void multiplySteps(const In* a, const In* b, int& k) {
+    constexpr int kReach = kWhole ? (kSteps - 1) * kStep + kDepth : 1;
 #pragma unroll 1
-    for (int k = firstK_; k < endK_; k += kSteps * kStep) {
+    for (; k + kReach <= endK_; k += kSteps * kStep) {
       RunOfA fromA[kSteps][kChunks];
+      RunOfB fromB[kSteps][kConfig.n];
 #pragma unroll
-      for (int i = 0; i < kSteps * kChunks; ++i) {
-        fromA[i / kChunks][i % kChunks] =
-            loadA<kWhole>(a, chunkOfA(k + i / kChunks * kStep, i % kChunks));
+      for (int step = 0; step < kSteps; ++step) {
+#pragma unroll
+        for (int i = 0; i < kChunks; ++i) fromA[step][i] = loadA<kWhole>(a, k + step * kStep, i);
+#pragma unroll
+        for (int i = 0; i < kConfig.n; ++i) fromB[step][i] = loadB<kWhole>(b, k + step * kStep, i);
       }
 #pragma unroll
       for (int i = 0; i < kSteps * kConfig.n; ++i) {
-        const int step = i / kConfig.n;
-        addProducts(fromA[step], loadB<kWhole>(b, k + step * kStep, i % kConfig.n), i % kConfig.n);
+        addProducts(fromA[i / kConfig.n], fromB[i / kConfig.n][i % kConfig.n], i % kConfig.n);
       }
     }
   }

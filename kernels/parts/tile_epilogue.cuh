@@ -38,20 +38,21 @@ __device__ void drainPacks(const Output<Out>& output, Region region, Team team, 
     int column = team.thread / kPerColumn;
     Out* target = output.d + (region.row + row) + (region.column + column) * output.ldd;
     if (row >= region.rows) return;
+    const int64_t step = stride * output.ldd;
     // Loads go first, since the compiler cannot move them past the stores.
-    constexpr int kInFlight = N == 1 ? 8 : 4;
+    const auto storeRuns = [&]<int kInFlight>() {
 #pragma unroll 1
-    for (; column < region.columns; column += kInFlight * stride) {
-      decltype(read(kWidth, 0, 0)) sums[kInFlight];
+      for (; column + (kInFlight - 1) * stride < region.columns; column += kInFlight * stride) {
+        decltype(read(kWidth, 0, 0)) sums[kInFlight];
 #pragma unroll
-      for (int i = 0; i < kInFlight; ++i) {
-        if (column + i * stride < region.columns) sums[i] = read(kWidth, row, column + i * stride);
-      }
+        for (int i = 0; i < kInFlight; ++i) sums[i] = read(kWidth, row, column + i * stride);
 #pragma unroll
-      for (int i = 0; i < kInFlight; ++i, target += stride * output.ldd) {
-        if (column + i * stride < region.columns) storePack(target, output.scaled(sums[i]));
+        for (int i = 0; i < kInFlight; ++i, target += step)
+          storePack(target, output.scaled(sums[i]));
       }
-    }
+    };
+    storeRuns.template operator()<(N == 1 ? 8 : 4)>();
+    storeRuns.template operator()<1>();
     return;
   }
   // Otherwise the next pack of C is loaded while this one is stored.

@@ -8,9 +8,10 @@ namespace switchblas {
 struct RepackJob {
   Matrix source;
   void* target = nullptr;
-  Extent stored;
+  Extent stored;  // in the target
   int64_t targetLd = 0;
-  int64_t batch = 0;  // 0: nothing to copy
+  int64_t batch = 0;        // 0: nothing to copy
+  bool transposes = false;  // only for B, and only for 4-byte elements
 };
 
 struct RepackJobs {

@@ -1,4 +1,5 @@
-// Copies operands whose columns are not 16-byte aligned to scratch, where TMA can read them.
+// Copies operands to scratch in a form that wgmma kernels can read: with 16-byte aligned columns,
+// and for TF32 with k contiguous.
 #include <algorithm>
 
 #include "kernels/parts/unaligned.cuh"
@@ -10,22 +11,70 @@ namespace {
 
 constexpr int kThreads = 256;
 constexpr int kChunksPerThread = 4;
+constexpr int kSquare = 64;  // the side of what one block transposes
 
-// A copy numbered in 16-byte chunks of its target. The scratch limit keeps those below 2^31.
+// A copy numbered in pieces of its target: 16-byte chunks, or squares if it transposes. The scratch
+// limit keeps their count below 2^31.
 struct Copy {
   RepackJob job;
-  Divisor chunksPerColumn;
-  Divisor columns;
-  int chunks = 0;
+  Divisor piecesDown;
+  Divisor piecesAcross;
+  int pieces = 0;
   int blocks = 0;
 };
 
 Copy describeCopy(const RepackJob& job, int elementBytes) {
   if (job.batch == 0) return {};
-  const auto perColumn = static_cast<int>(job.targetLd * elementBytes / kChunkBytes);
-  const auto chunks = static_cast<int>(perColumn * job.stored.columns * job.batch);
-  return {job, Divisor(perColumn), Divisor(static_cast<int>(job.stored.columns)), chunks,
-          ceilDiv(chunks, kThreads * kChunksPerThread)};
+  const int64_t down = job.transposes ? ceilDiv(job.stored.rows, kSquare)
+                                      : job.targetLd * elementBytes / kChunkBytes;
+  const int64_t across = ceilDiv(job.stored.columns, job.transposes ? kSquare : 1);
+  const auto pieces = static_cast<int>(down * across * job.batch);
+  return {job, Divisor(static_cast<int>(down)), Divisor(static_cast<int>(across)), pieces,
+          ceilDiv(pieces, job.transposes ? 1 : kThreads * kChunksPerThread)};
+}
+
+struct Piece {
+  int down;
+  int across;
+  int batch;
+};
+
+__device__ Piece pieceAt(const Copy& copy, int index) {
+  const int across = copy.piecesDown.divide(index);
+  const int batch = copy.piecesAcross.divide(across);
+  return {index - across * copy.piecesDown.value(), across - batch * copy.piecesAcross.value(),
+          batch};
+}
+
+__device__ void transposeBlock(const Copy& copy, int block, const Problem& problem) {
+  constexpr int kStride = kThreads / kSquare;
+  __shared__ uint32_t square[kSquare][kSquare + 1];
+  const RepackJob& job = copy.job;
+  const Piece piece = pieceAt(copy, block);
+  const int row = piece.down * kSquare;
+  const int column = piece.across * kSquare;
+  const int rows = static_cast<int>(job.stored.rows) - row;
+  const int columns = static_cast<int>(job.stored.columns) - column;
+  const int along = threadIdx.x % kSquare;
+  const int line = threadIdx.x / kSquare;
+
+  const uint32_t* source = batchOf<uint32_t>(job.source, piece.batch, problem) + column + along +
+                           (row + line) * job.source.ld;
+  uint32_t values[kSquare / kStride];
+#pragma unroll
+  for (int i = 0; i < kSquare; i += kStride) {
+    values[i / kStride] = along < columns && line + i < rows ? source[i * job.source.ld] : 0;
+  }
+#pragma unroll
+  for (int i = 0; i < kSquare; i += kStride) square[line + i][along] = values[i / kStride];
+  __syncthreads();
+
+  uint32_t* target = static_cast<uint32_t*>(job.target) + row + along +
+                     (piece.batch * job.stored.columns + column + line) * job.targetLd;
+#pragma unroll
+  for (int i = 0; i < kSquare; i += kStride) {
+    if (along < rows && line + i < columns) target[i * job.targetLd] = square[along][line + i];
+  }
 }
 
 template <class T>
@@ -34,18 +83,16 @@ __device__ void copyBlock(const Copy& copy, int block, const Problem& problem) {
   uint4 chunks[kChunksPerThread];
 #pragma unroll
   for (int i = 0; i < kChunksPerThread; ++i) {
-    const int chunk = min(first + i * kThreads, copy.chunks - 1);
-    const int column = copy.chunksPerColumn.divide(chunk);
-    const int batch = copy.columns.divide(column);
-    const int row = (chunk - column * copy.chunksPerColumn.value()) * (kChunkBytes / sizeof(T));
-    const T* source = batchOf<T>(copy.job.source, batch, problem) +
-                      (column - batch * copy.columns.value()) * copy.job.source.ld;
-    chunks[i] = loadChunk(source, row, static_cast<int>(copy.job.stored.rows));
+    const Piece piece = pieceAt(copy, min(first + i * kThreads, copy.pieces - 1));
+    const T* column =
+        batchOf<T>(copy.job.source, piece.batch, problem) + piece.across * copy.job.source.ld;
+    chunks[i] =
+        loadChunk<T, int>(column, piece.down * (kChunkBytes / sizeof(T)), copy.job.stored.rows);
   }
 #pragma unroll
   for (int i = 0; i < kChunksPerThread; ++i) {
     const int chunk = first + i * kThreads;
-    if (chunk < copy.chunks) static_cast<uint4*>(copy.job.target)[chunk] = chunks[i];
+    if (chunk < copy.pieces) static_cast<uint4*>(copy.job.target)[chunk] = chunks[i];
   }
 }
 
@@ -55,14 +102,16 @@ __global__ void __launch_bounds__(kThreads)
            const __grid_constant__ Problem problem) {
   ptx::awaitPriorKernels();
   const int block = blockIdx.x;
+  if constexpr (sizeof(T) == 4) {
+    if (block >= a.blocks && b.job.transposes) return transposeBlock(b, block - a.blocks, problem);
+  }
   copyBlock<T>(block < a.blocks ? a : b, block < a.blocks ? block : block - a.blocks, problem);
 }
 
 const void* repackFor(int elementBytes) {
   if (elementBytes == 1) return reinterpret_cast<const void*>(repack<uint8_t>);
   if (elementBytes == 2) return reinterpret_cast<const void*>(repack<uint16_t>);
-  if (elementBytes == 4) return reinterpret_cast<const void*>(repack<uint32_t>);
-  return reinterpret_cast<const void*>(repack<uint64_t>);
+  return reinterpret_cast<const void*>(repack<uint32_t>);
 }
 
 }  // namespace

@@ -44,6 +44,8 @@ struct Config {
   int blocksPerSm = 1;
   // Each consumer takes whole tiles in turn, so that one's epilogue hides behind the other's loop.
   bool alternating = false;
+  // Enters the catalogue a second time, for a transposed B that the repack pass turns first.
+  bool alsoTurnsB = false;
 
   constexpr int k() const { return kLineBytes / sizeOf(input); }
   constexpr bool splits() const { return arithmetic == Arithmetic::splitBf16; }

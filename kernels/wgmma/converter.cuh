@@ -33,7 +33,7 @@ template <Config kConfig, class Convert>
 __device__ void forEachStripOfB(const char* tile, Convert convert) {
   constexpr int kStrips = ceilDiv(kConfig.n, kWarpSize);
   // Loads go first, since the compiler cannot move them past the stores.
-  constexpr int kInFlight = kStrips % 3 == 0 ? 3 : std::min(kStrips, 2);
+  constexpr int kInFlight = kStrips % 3 == 0 ? 3 : std::min(kStrips, 4);
   static_assert(kStrips % kInFlight == 0 && (kStrips == 1 || kConfig.n % kWarpSize == 0));
   if (converterRow() >= kConfig.n) return;
 #pragma unroll

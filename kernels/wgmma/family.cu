@@ -8,11 +8,10 @@ namespace switchblas {
 void SWITCHBLAS_APPEND_SHARD(Catalogue& catalogue) {
   using namespace wgmma;
   forEachInShard<kConfigs>([&]<class C>(C) {
-    catalogue.add(describe(C::value, sizeof(Shared<C::value>)),
-                  reinterpret_cast<const void*>(gemm<C>),
-                  [](const Kernel& kernel, const KernelSpec& spec, const Launch& launch) {
-                    return launchWithMaps(C::value, kernel, spec, launch);
-                  });
+    addKernel(catalogue, C::value, sizeof(Shared<C::value>), reinterpret_cast<const void*>(gemm<C>),
+              [](const Kernel& kernel, const KernelSpec& spec, const Launch& launch) {
+                return launchWithMaps(C::value, kernel, spec, launch);
+              });
   });
 }
 

@@ -84,7 +84,8 @@ std::string suffixOf(const Config& config) {
 
 }  // namespace
 
-KernelSpec describe(const Config& config, int sharedBytes) {
+void addKernel(Catalogue& catalogue, const Config& config, int sharedBytes, const void* function,
+               Launcher launch) {
   KernelSpec spec{.family = "wgmma",
                   .minSm = 90,
                   .maxSm = 90,
@@ -102,7 +103,12 @@ KernelSpec describe(const Config& config, int sharedBytes) {
                   .splitsK = true,
                   .reducesInCluster = config.reducesInCluster()};
   spec.name = kernelName(spec, suffixOf(config));
-  return spec;
+  catalogue.add(spec, function, launch);
+  if (!config.alsoTurnsB) return;
+  spec.layout = layoutOf(transposesA(config.layout), true);
+  spec.turnsB = true;
+  spec.name = kernelName(spec, suffixOf(config)) + "_turn";
+  catalogue.add(spec, function, launch);
 }
 
 cudaError_t launchWithMaps(const Config& config, const Kernel& kernel, const KernelSpec& spec,

@@ -16,7 +16,8 @@ struct TensorMaps {
   bool hasD = false;  // D is aligned for TMA
 };
 
-KernelSpec describe(const Config& config, int sharedBytes);
+void addKernel(Catalogue& catalogue, const Config& config, int sharedBytes, const void* function,
+               Launcher launch);
 
 cudaError_t launchWithMaps(const Config& config, const Kernel& kernel, const KernelSpec& spec,
                            const Launch& launch);

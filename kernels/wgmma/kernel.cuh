@@ -57,8 +57,8 @@ __global__ void __launch_bounds__(C::value.threads(), C::value.blocksPerSm)
   // Together the warpgroups keep the registers that they start with: 168 each of three, or 128 each
   // of four.
   constexpr int kProducerRegisters = kConfig.consumers == 3 ? 32 : 40;
-  constexpr int kConverterRegisters = 56;
-  constexpr int kConsumerRegisters = kConfig.consumers == 3 ? 160 : kConfig.convertsB() ? 208 : 232;
+  constexpr int kConverterRegisters = 72;
+  constexpr int kConsumerRegisters = kConfig.consumers == 3 ? 160 : kConfig.convertsB() ? 200 : 232;
 
   extern __shared__ __align__(1024) char sharedMemory[];
   auto& shared = *reinterpret_cast<Shared<kConfig>*>(sharedMemory);

@@ -102,19 +102,15 @@ class MainLoop {
     return firstRow_ + threadIdx.x / kWarpSize % kGroupWarps * 16 + threadIdx.x % kWarpSize / 4;
   }
 
-  // Starts one step's instructions in this consumer's turn.
+  // Runs one step's instructions to their end, in this consumer's turn.
   template <class Results, class Issue>
-  __device__ void startInTurn(Results& results, Issue issue) {
+  __device__ void runInTurn(Results& results, Issue issue) {
     if constexpr (kStepsInTurns) turns_.await();
     ptx::pinRegisters(results);
     ptx::beginWgmmas();
     issue();
     ptx::commitWgmmas();
     if constexpr (kStepsInTurns) turns_.pass();
-  }
-
-  template <class Results>
-  __device__ static void await(Results& results) {
     ptx::awaitWgmmas<0>();
     ptx::pinRegisters(results);
   }
@@ -148,7 +144,8 @@ class MainLoop {
       previous = place;
     }
     issued();
-    await(sums);
+    ptx::awaitWgmmas<0>();
+    ptx::pinRegisters(sums);
     release(previous);
   }
 
@@ -164,7 +161,7 @@ class MainLoop {
 #pragma unroll
       for (int block = 0; block < kBlocks; ++block) {
         float stepSums[kConfig.n / 2];
-        startInTurn(stepSums, [&] {
+        runInTurn(stepSums, [&] {
 #pragma unroll
           for (int i = 0; i < kInstructionsPerStep; ++i) {
             Instruction::template run<ptx::KMajorForm<kConfig.input>>(
@@ -172,7 +169,6 @@ class MainLoop {
                 ptx::advanceDescriptor(b, i * kStrideB), i > 0);
           }
         });
-        await(stepSums);
         if (block == kBlocks - 1) release(place);
 #pragma unroll
         for (int i = 0; i < kConfig.n / 2; ++i) sums[block][i] += stepSums[i];
@@ -214,13 +210,12 @@ class MainLoop {
       });
       const uint64_t b = awaitB(place);
       ptx::pinRegisters(a);
-      startInTurn(sums, [&] {
+      runInTurn(sums, [&] {
         forEachInstruction([&](int i, int block) {
           Instruction::template run<ptx::KMajorForm<DataType::f32>>(
               sums[block], a[i][block], ptx::advanceDescriptor(b, i * kStrideB), i > 0 || step > 0);
         });
       });
-      await(sums);
       release(place);
     }
   }
@@ -228,8 +223,8 @@ class MainLoop {
   // The fragments of one bf16 part, for the two instructions of a step.
   using PartOfA = uint32_t[2][4];
 
-  // Returns whether this warp's guard tripped.
-  __device__ bool splitA(PartOfA& hi, PartOfA& mid, PartOfA& lo, const char* a) {
+  // Fills hi, mid and lo. Returns whether this warp's guard tripped.
+  __device__ bool splitA(PartOfA (&parts)[kSplitParts], const char* a) {
     SplitGuard guard;
 #pragma unroll
     for (int i = 0; i < 8; ++i) {
@@ -241,9 +236,9 @@ class MainLoop {
                                                      rowOfThread() + (kMajor ? 0 : down),
                                                      threadIdx.x % 4 * 2 + (kMajor ? deep : 0));
       const SplitPair pair = splitPair(values.at[0], values.at[1], guard);
-      hi[i / 4][i % 4] = pair.hi;
-      mid[i / 4][i % 4] = pair.mid;
-      lo[i / 4][i % 4] = pair.lo;
+      parts[0][i / 4][i % 4] = pair.hi;
+      parts[1][i / 4][i % 4] = pair.mid;
+      parts[2][i / 4][i % 4] = pair.lo;
     }
     return __any_sync(kFullWarp, guard.tripped());
   }
@@ -286,41 +281,21 @@ class MainLoop {
     static_assert(kBlocks == 1);
 #pragma unroll
     for (float& sum : sums[0]) sum = 0;
-    PartOfA hi, mid, lo, nextHi;
-    Place next = take();
-    uint64_t b;
-    bool nextTripped;
-    const auto prepareNext = [&] {
-      nextTripped = splitA(nextHi, mid, lo, shared_.a(next.loaded.stage));
-      ptx::pinRegisters(nextHi);
-      ptx::pinRegisters(mid);
-      ptx::pinRegisters(lo);
-      b = awaitB(next);
-      nextTripped |= reinterpret_cast<uint32_t&>(shared_.tripped[next.converted.stage]) != 0;
-    };
-    prepareNext();
 #pragma unroll 1
-    for (int left = steps; left > 0; --left) {
-      const Place place = next;
-      const bool tripped = nextTripped;
-      // blockIdx.y is 0. It keeps ptxas from merging the two arrays and serialising the products.
-#pragma unroll
-      for (int i = 0; i < 8; ++i) hi[i / 4][i % 4] = nextHi[i / 4][i % 4] + blockIdx.y;
+    for (int step = 0; step < steps; ++step) {
+      const Place place = take();
+      PartOfA parts[kSplitParts];
+      const bool trippedA = splitA(parts, shared_.a(place.loaded.stage));
+      const uint64_t b = awaitB(place);
+      const uint32_t trippedB = reinterpret_cast<uint32_t&>(shared_.tripped[place.converted.stage]);
       float stepSums[kConfig.n / 2];
-      ptx::pinRegisters(hi);
-      startInTurn(stepSums, [&] {
-        multiplyPart(stepSums, lo, b, 1, false);
-        multiplyPart(stepSums, mid, b, 2, true);
-        ptx::commitWgmmas();
-        multiplyPart(stepSums, hi, b, 3, true);
+      ptx::pinRegisters(parts);
+      runInTurn(stepSums, [&] {
+        multiplyPart(stepSums, parts[2], b, 1, false);
+        multiplyPart(stepSums, parts[1], b, 2, true);
+        multiplyPart(stepSums, parts[0], b, 3, true);
       });
-      // While the products of hi run, the next step is split. After the last step this one is
-      // split again, which costs less than a branch.
-      if (left > 1) next = take();
-      ptx::awaitWgmmas<1>();
-      prepareNext();
-      await(stepSums);
-      if (tripped) redoOnCudaCores(stepSums, place.loaded.stage);
+      if (trippedA || trippedB != 0) redoOnCudaCores(stepSums, place.loaded.stage);
       __syncwarp();
       release(place);
 #pragma unroll

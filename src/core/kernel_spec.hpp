@@ -65,6 +65,7 @@ struct KernelSpec {
   int tilesPerBlock = 1;        // that one block works on side by side
   bool persistent = false;      // one grid of resident blocks walks over all the tiles
   bool needsAlignment = false;  // A and B are repacked unless they are fully aligned
+  bool turnsB = false;          // a transposed B is always repacked, with k contiguous
   bool splitsK = false;         // can write partial sums for the reduce pass
   bool reducesInCluster = false;
   // Serves every problem of its input type, k = 0 included, and has no Schedule.

@@ -19,9 +19,14 @@ int64_t bytesOf(Extent extent, int64_t count, DataType type) {
   return roundUp(static_cast<int64_t>(std::min(bytes, kHopeless)), kScratchAlignment);
 }
 
-int64_t copyBytes(Extent stored, int alignment, const Problem& panel, const KernelSpec& spec) {
-  if (!spec.needsAlignment || (alignment == kFullAlignment && !panel.pointerArrays)) return 0;
-  return bytesOf({repackedLd(stored.rows, panel.input), stored.columns}, panel.batch, panel.input);
+int64_t copyBytes(Extent copy, const Problem& panel) {
+  return bytesOf({repackedLd(copy.rows, panel.input), copy.columns}, panel.batch, panel.input);
+}
+
+int64_t alignedCopyBytes(Extent stored, int alignment, const Problem& panel,
+                         const KernelSpec& spec) {
+  const bool isAligned = alignment == kFullAlignment && !panel.pointerArrays;
+  return spec.needsAlignment && !isAligned ? copyBytes(stored, panel) : 0;
 }
 
 ScratchLayout layoutFor(const Problem& panel, const KernelSpec& spec, const Plan& plan,
@@ -32,8 +37,9 @@ ScratchLayout layoutFor(const Problem& panel, const KernelSpec& spec, const Plan
   return {.panelM = panel.m,
           .panelN = panel.n,
           .panelBatch = panel.batch,
-          .copyBytesA = copyBytes(storedA(panel), panel.alignA, panel, spec),
-          .copyBytesB = copyBytes(storedB(panel), panel.alignB, panel, spec),
+          .copyBytesA = alignedCopyBytes(storedA(panel), panel.alignA, panel, spec),
+          .copyBytesB = spec.turnsB ? copyBytes({panel.k, panel.n}, panel)
+                                    : alignedCopyBytes(storedB(panel), panel.alignB, panel, spec),
           .partialBytes = bytesOf(slotExtent(panel, spec), slots, accumulatorOf(panel.input))};
 }
 
