@@ -1,6 +1,7 @@
 #include "heuristics/plan_search.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/integer_math.hpp"
 #include "core/legality.hpp"
@@ -18,9 +19,25 @@ size_t slotOf(DataType input, Layout layout) {
   return static_cast<size_t>(input) * kLayouts.size() + static_cast<size_t>(layout);
 }
 
-// Calls `visit` with each split worth a look: those that fill the SMs or whole waves.
+// With few tiles cuBLAS splits a deep k, and one long f32 sum would round worse than it does.
+// Returns how many times longer than it should be the sum of an unsplit plan is.
+double excessLengthOfSum(const Workload& work, const Problem& problem) {
+  constexpr double kAccurateLength = 4096;
+  constexpr int kMostWavesThatCublasSplits = 4;
+  const KernelSpec& spec = work.kernel().spec;
+  if (problem.input != DataType::f32 || problem.precision == Precision::tf32 ||
+      work.tiles() >= kMostWavesThatCublasSplits * work.kernel().wave) {
+    return 0;
+  }
+  // The split adds once for each step.
+  const int64_t adds = spec.arithmetic == Arithmetic::splitBf16 ? work.steps() : problem.k;
+  return static_cast<double>(adds) / kAccurateLength;
+}
+
+// Calls `visit` with each split worth a look: those that fill the SMs or whole waves, and one that
+// keeps f32 sums short.
 template <class Visit>
-void forEachSplit(const Workload& work, Visit visit) {
+void forEachSplit(const Workload& work, const Problem& problem, Visit visit) {
   const KernelModel& kernel = work.kernel();
   const int64_t wave = kernel.wave;
   const int64_t tiles = work.tiles();
@@ -54,6 +71,9 @@ void forEachSplit(const Workload& work, Visit visit) {
     for (const int64_t blocks : {wave / 4, wave / 2, wave}) offer(Reduction::tail, blocks / tail);
     if (2 * tail > wave) offer(Reduction::tail, 2 * wave / tail);
   }
+  if (const auto slices = static_cast<int64_t>(excessLengthOfSum(work, problem)); slices > 1) {
+    offer(Reduction::twoPass, roundUp(tiles * slices, wave) / tiles);
+  }
 }
 
 // The most that the votes can take off any plan of this kernel.
@@ -77,15 +97,13 @@ double bonusOf(const Votes& votes, const Plan& plan) {
 
 // The predicted time, with what it leaves out: the host's time, and accuracy.
 double scoreOf(const Workload& work, const Plan& plan, const Problem& problem) {
-  constexpr int64_t kLongestAccurateSum = 16384;
+  constexpr double kPenaltyPerDoubling = 0.12;
   const bool reducePass = plan.reduction == Reduction::twoPass || plan.reduction == Reduction::tail;
   const int extraLaunches = (reducePass ? 1 : 0) + (work.repacks() ? 1 : 0);
-  // With few tiles cuBLAS splits a deep k, and one long f32 sum would round worse than it does.
-  const bool roundsWorse = problem.input == DataType::f32 && problem.precision != Precision::tf32 &&
-                           problem.k > kLongestAccurateSum * plan.splitK &&
-                           work.tiles() < work.kernel().wave;
-  return work.microseconds(plan) * (roundsWorse ? 1.1 : 1) +
-         extraLaunches * kExtraLaunchMicroseconds;
+  const double excess =
+      excessLengthOfSum(work, problem) / (plan.reduction == Reduction::tail ? 1 : plan.splitK);
+  const double penalty = excess > 1 ? kPenaltyPerDoubling * std::log2(excess) : 0;
+  return work.microseconds(plan) * (1 + penalty) + extraLaunches * kExtraLaunchMicroseconds;
 }
 
 }  // namespace
@@ -161,7 +179,8 @@ std::optional<Plan> PlanSearch::best(const Problem& problem, const Votes& votes,
   std::ranges::sort(floors);
   for (const auto& [floor, work] : floors) {
     if (floor >= bestScore) break;
-    forEachSplit(*work, [&consider, work = work](const Plan& plan) { consider(*work, plan); });
+    forEachSplit(*work, problem,
+                 [&consider, work = work](const Plan& plan) { consider(*work, plan); });
   }
   return best;
 }
@@ -174,7 +193,7 @@ std::vector<Candidate> PlanSearch::all(const Problem& problem) const {
       candidates.push_back({plan, work.microseconds(plan)});
     };
     add(work.unsplitPlan());
-    forEachSplit(work, add);
+    forEachSplit(work, problem, add);
   }
   std::ranges::stable_sort(candidates, {}, &Candidate::microseconds);
   return candidates;
