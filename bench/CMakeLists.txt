@@ -1,3 +1,5 @@
 add_executable(switchblas_accuracy accuracy.cpp)
 target_link_libraries(switchblas_accuracy PRIVATE switchblas_harness)
 add_dependencies(switchblas_accuracy switchblas)
+
+add_subdirectory(ladder)
