@@ -6,6 +6,8 @@
 #include "api/parameters.hpp"
 #include "api/signatures.hpp"
 #include "runtime/handle.hpp"
+#include "runtime/standalone.hpp"
+#include "runtime/standalone_copies.hpp"
 
 using namespace switchblas;
 
@@ -27,5 +29,17 @@ using namespace switchblas;
       SWITCHBLAS_PARAMETERS(last, Parameters<decltype(name)>::AsDeclared)) {        \
     return withoutExceptions([&] { return function(SWITCHBLAS_ARGUMENTS(last)); }); \
   }
+
+#define SWITCHBLAS_HELPER(name, last, standIn)                                            \
+  extern "C" SWITCHBLAS_API auto name(                                                    \
+      SWITCHBLAS_PARAMETERS(last, Parameters<decltype(standalone::standIn)>::AsDeclared)) \
+      ->decltype(standalone::standIn(SWITCHBLAS_ARGUMENTS(last))) {                       \
+    static const RealFunction real(#name, standalone::standIn);                           \
+    return real(SWITCHBLAS_ARGUMENTS(last));                                              \
+  }
+
+#define SWITCHBLAS_COPY(name, last, Kind, form)  \
+  SWITCHBLAS_HELPER(name, last, Kind<int>::form) \
+  SWITCHBLAS_HELPER(name##_64, last, Kind<int64_t>::form)
 
 #include "api/symbols.def"

@@ -1,6 +1,6 @@
 // Handles are the real cuBLAS's, because its other routines receive them too. Their state is asked
 // of it on every call, which is cheap and stays right whoever changed it. Only where cuBLAS is
-// absent do we make handles ourselves.
+// absent do we make handles ourselves, in standalone.hpp.
 #pragma once
 
 #include "runtime/real_cublas.hpp"

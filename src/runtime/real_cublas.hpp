@@ -4,6 +4,7 @@
 #include <cublas_v2.h>
 
 #include <atomic>
+#include <type_traits>
 
 namespace switchblas {
 
@@ -14,9 +15,14 @@ void* findRealFunction(const char* name);
 bool isInsideCublas(void* address);
 
 template <class Signature>
+constexpr bool kTakesHandle = false;
+template <class... Rest>
+inline constexpr bool kTakesHandle<cublasStatus_t(cublasHandle_t, Rest...)> = true;
+
+template <class Signature>
 class RealFunction {
  public:
-  // `standIn` is called where the real function is absent.
+  // `standIn` is called where the real function is absent. One that returns no status must have it.
   constexpr explicit RealFunction(const char* name, Signature* standIn = nullptr)
       : name_(name), standIn_(standIn) {}
 
@@ -24,17 +30,26 @@ class RealFunction {
   bool exists() const { return address() != nullptr; }
 
   template <class... Arguments>
-  cublasStatus_t operator()(Arguments... arguments) const {
+  auto operator()(Arguments... arguments) const {
     Signature* const function = address();
-    return function == nullptr ? CUBLAS_STATUS_NOT_SUPPORTED : function(arguments...);
+    if constexpr (std::is_same_v<decltype(function(arguments...)), cublasStatus_t>) {
+      if (function == nullptr) return CUBLAS_STATUS_NOT_SUPPORTED;
+    }
+    return function(arguments...);
   }
 
  private:
+  // An older cuBLAS may lack a function and still have made the handle, which we must not touch.
+  bool mayStandIn() const {
+    return standIn_ != nullptr &&
+           (!kTakesHandle<Signature> || findRealFunction("cublasCreate_v2") == nullptr);
+  }
+
   Signature* address() const {
     Signature* function = address_.load(std::memory_order_acquire);
     if (function == nullptr) {
       function = reinterpret_cast<Signature*>(findRealFunction(name_));
-      if (function == nullptr) function = standIn_;
+      if (function == nullptr && mayStandIn()) function = standIn_;
       address_.store(function, std::memory_order_release);
     }
     return function;

@@ -31,5 +31,22 @@ add_executable(client_query query.c)
 target_link_libraries(client_query PRIVATE switchblas)
 target_compile_options(client_query PRIVATE -std=c99 -pedantic-errors)
 
+# One program three times: without cuBLAS, and with it in either order.
+function(add_helpers_client name)
+  add_executable(${name} helpers.c)
+  target_link_libraries(${name} PRIVATE ${ARGN} CUDA::cudart_static)
+  target_link_options(${name} PRIVATE LINKER:--no-as-needed)
+  if(CUDA::cublas IN_LIST ARGN)
+    target_compile_definitions(${name} PRIVATE LINKS_CUBLAS)
+    set_target_properties(${name} PROPERTIES BUILD_RPATH /usr/local/cuda/lib64)
+  endif()
+  add_dependencies(switchblas_tests ${name})
+  add_dependencies(switchblas_gpu_tests ${name})
+endfunction()
+
+add_helpers_client(client_alone switchblas)
+add_helpers_client(client_ours_first switchblas CUDA::cublas)
+add_helpers_client(client_cublas_first CUDA::cublas switchblas)
+
 add_dependencies(switchblas_tests client_host client_plugin client_query empty_cublas switchblas_cli)
 add_dependencies(switchblas_gpu_tests empty_cublas example_linked example_plain switchblas_cli)
