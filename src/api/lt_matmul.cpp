@@ -128,12 +128,12 @@ const char* describe(Call& call, const LtOperation& operation, const Layouts& la
   return breaksIntegerAlignment(call) ? kIntegerAlignmentReason : nullptr;
 }
 
-Outcome serve(ThreadState& thread, cublasLtHandle_t, cublasLtMatmulDesc_t descriptor,
-              const void* alpha, const void* a, cublasLtMatrixLayout_t layoutA, const void* b,
-              cublasLtMatrixLayout_t layoutB, const void* beta, const void* c,
-              cublasLtMatrixLayout_t layoutC, void* d, cublasLtMatrixLayout_t layoutD,
-              const cublasLtMatmulAlgo_t*, void* workspace, size_t workspaceBytes,
-              cudaStream_t stream) {
+Outcome serveMatmul(ThreadState& thread, cublasLtHandle_t, cublasLtMatmulDesc_t descriptor,
+                    const void* alpha, const void* a, cublasLtMatrixLayout_t layoutA, const void* b,
+                    cublasLtMatrixLayout_t layoutB, const void* beta, const void* c,
+                    cublasLtMatrixLayout_t layoutC, void* d, cublasLtMatrixLayout_t layoutD,
+                    const cublasLtMatmulAlgo_t*, void* workspace, size_t workspaceBytes,
+                    cudaStream_t stream) {
   if (descriptor == nullptr || layoutA == nullptr || layoutB == nullptr || layoutD == nullptr) {
     return Outcome::invalid("a descriptor is null");
   }
@@ -186,5 +186,5 @@ extern "C" SWITCHBLAS_API cublasStatus_t cublasLtMatmul(
   if (isInsideCublas(__builtin_return_address(0))) {
     return withoutExceptions([&] { return real(SWITCHBLAS_ARGUMENTS(15)); });
   }
-  return enter(real, serve, SWITCHBLAS_ARGUMENTS(15));
+  return enter(real, serveMatmul, SWITCHBLAS_ARGUMENTS(15));
 }

@@ -9,6 +9,7 @@
 #include <thread>
 #include <vector>
 
+#include "kernels/catalogue.hpp"
 #include "runtime/switchboard.hpp"
 #include "runtime/workspace.hpp"
 #include "tests/support/temporary_folder.hpp"
@@ -71,6 +72,9 @@ int main() {
   setenv("SWITCHBLAS_LOG_FILE", (folder / "log").c_str(), 1);
   cublasHandle_t handle = nullptr;
   expect(cublasCreate(&handle) == CUBLAS_STATUS_SUCCESS, "a handle");
+  // These two are not instrumented, so the sanitizer cannot see the guards of their first use.
+  switchblas::kernelSpecs();
+  switchblas::shippedTables();
   std::vector<std::jthread> threads;
   for (int number = 0; number < kThreads; ++number) {
     threads.emplace_back(work, handle, number, folder / "shapes.csv");
