@@ -1,6 +1,7 @@
 # Language level, warnings, visibility and output folders, for every target of the project.
 option(SWITCHBLAS_WERROR "Treat compiler warnings as errors" OFF)
-option(SWITCHBLAS_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(SWITCHBLAS_TOOLS "Build the command, the benchmarks and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(SWITCHBLAS_TESTS "Build the tests, which need the tools" ${PROJECT_IS_TOP_LEVEL})
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)

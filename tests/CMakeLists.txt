@@ -25,6 +25,6 @@ foreach(folder support core kernels heuristics runtime api tools tuner apps)
 endforeach()
 
 # Tests of the library as a whole.
-foreach(folder compatibility differential reference_blas sanitizers)
+foreach(folder compatibility differential packages reference_blas sanitizers)
   add_subdirectory(${folder})
 endforeach()

@@ -1,8 +1,10 @@
 add_library(switchblas SHARED
   classic.cpp entry_points.cpp lt_descriptors.cpp lt_matmul.cpp query.cpp types.cpp)
+add_library(switchblas::switchblas ALIAS switchblas)
 target_link_libraries(switchblas PRIVATE switchblas_runtime)
-target_include_directories(switchblas PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_include_directories(switchblas SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
+target_include_directories(switchblas PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_include_directories(switchblas SYSTEM PUBLIC "$<BUILD_INTERFACE:${CUDAToolkit_INCLUDE_DIRS}>")
+target_link_libraries(switchblas INTERFACE $<INSTALL_INTERFACE:CUDA::toolkit>)
 target_compile_definitions(switchblas PRIVATE SWITCHBLAS_VERSION="${PROJECT_VERSION}")
 
 # The library lives in other people's processes. It brings its own C++ runtime, so that a preload
@@ -10,7 +12,8 @@ target_compile_definitions(switchblas PRIVATE SWITCHBLAS_VERSION="${PROJECT_VERS
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(switchblas PRIVATE -static-libstdc++ -static-libgcc
   LINKER:--version-script=${exports},-Bsymbolic,--as-needed,-z,nodelete)
-set_target_properties(switchblas PROPERTIES LINK_DEPENDS ${exports})
+set_target_properties(switchblas PROPERTIES
+  LINK_DEPENDS ${exports} SOVERSION ${PROJECT_VERSION_MAJOR})
 
 # Its tail call must be compiled as one, in every kind of build.
 add_library(switchblas_dlsym MODULE dlsym_hook.c)
