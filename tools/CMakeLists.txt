@@ -2,6 +2,7 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_subdirectory(harness)
+add_subdirectory(doctor)
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/tuner/CMakeLists.txt)
   add_subdirectory(tuner)
 endif()
@@ -13,6 +14,7 @@ target_compile_definitions(switchblas_bench_report PRIVATE FMT_HEADER_ONLY)
 add_executable(switchblas_cli
   cli/bench_command.cpp
   cli/bench_race.cpp
+  cli/doctor_command.cpp
   cli/explain_command.cpp
   cli/kernels_command.cpp
   cli/main.cpp
@@ -23,7 +25,7 @@ add_executable(switchblas_cli
 )
 target_link_libraries(switchblas_cli PRIVATE
   switchblas_bench_report switchblas_harness switchblas_runtime switchblas_tuner
-  CLI11::CLI11 nlohmann_json::nlohmann_json)
+  switchblas_doctor CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(switchblas_cli PRIVATE
   FMT_HEADER_ONLY SWITCHBLAS_VERSION="${PROJECT_VERSION}")
 add_dependencies(switchblas_cli switchblas)

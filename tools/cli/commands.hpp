@@ -13,5 +13,6 @@ void addKernelsCommand(CLI::App& app);
 void addBenchCommand(CLI::App& app);
 void addTuneCommand(CLI::App& app);
 void addRunCommand(CLI::App& app);
+void addDoctorCommand(CLI::App& app);
 
 }  // namespace switchblas::cli

@@ -14,6 +14,7 @@ int main(int argc, char** argv) try {
   addBenchCommand(app);
   addTuneCommand(app);
   addRunCommand(app);
+  addDoctorCommand(app);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

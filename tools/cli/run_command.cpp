@@ -11,6 +11,7 @@
 
 #include "heuristics/table.hpp"
 #include "tools/cli/commands.hpp"
+#include "tools/cli/library_folder.hpp"
 #include "tools/cli/run_process.hpp"
 
 namespace switchblas::cli {
@@ -68,7 +69,7 @@ void appendToList(const char* variable, const std::string& item) {
 // Ours go last, because a sanitizer's runtime must be first. The hook precedes the library, which
 // it reaches through RTLD_NEXT.
 void preloadLibraries() {
-  const fs::path folder = fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib";
+  const fs::path folder = libraryFolder();
   if (folder.string().find(':') != std::string::npos) {
     throw std::runtime_error("cannot preload from " + folder.string() + ": its path has a colon");
   }

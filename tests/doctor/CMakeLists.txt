@@ -1,0 +1,5 @@
+find_package(nlohmann_json REQUIRED)
+
+target_sources(switchblas_tests PRIVATE command_test.cpp machine_test.cpp program_test.cpp)
+target_link_libraries(switchblas_tests PRIVATE switchblas_doctor nlohmann_json::nlohmann_json)
+target_sources(switchblas_gpu_tests PRIVATE command_gpu_test.cpp)

@@ -1,0 +1,38 @@
+// The doctor's verdicts on drivers, GPUs and tables that this machine need not have.
+#include "tools/doctor/machine.hpp"
+
+#include "tests/support/catch.hpp"
+
+namespace switchblas::doctor {
+namespace {
+
+TEST_CASE("The doctor wants a CUDA 13 driver and an sm_80 GPU", "[doctor]") {
+  CHECK(checkDriver(13010).text == "supports CUDA 13.1");
+  CHECK(checkDriver(13000).status == Status::ok);
+  CHECK(checkGpu(*describedDevice("a100")).status == Status::ok);
+  for (const Finding& finding : {checkDriver(0), checkDriver(12080), missingGpu("no device"),
+                                 checkGpu({.name = "T4", .sm = 75})}) {
+    INFO(finding.text);
+    CHECK(finding.status == Status::failure);
+    CHECK(!finding.advice.empty());
+  }
+}
+
+TEST_CASE("The doctor names the table that applies", "[doctor]") {
+  const DeviceInfo a100 = *describedDevice("a100");
+  const DeviceInfo h200 = *describedDevice("h200");
+  const std::vector<Table> shipped{{.device = *describedDevice("h100-pcie")},
+                                   {.device = *describedDevice("h100")}};
+  const Table user{.device = a100};
+
+  CHECK(checkTable(h200, nullptr, shipped).text == "shipped, 0 rows tuned on h100");
+  CHECK(checkTable(a100, &user, shipped).text == "yours, 0 rows tuned on a100");
+  for (const Finding& finding :
+       {checkTable(a100, nullptr, shipped), checkTable(h200, &user, shipped)}) {
+    CHECK(finding.status == Status::warning);
+    CHECK(finding.advice.find("switchblas tune") != std::string::npos);
+  }
+}
+
+}  // namespace
+}  // namespace switchblas::doctor
