@@ -3,16 +3,19 @@ find_package(nlohmann_json REQUIRED)
 
 add_subdirectory(harness)
 add_subdirectory(doctor)
+add_subdirectory(report)
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/tuner/CMakeLists.txt)
   add_subdirectory(tuner)
 endif()
 
 add_library(switchblas_bench_report STATIC cli/bench_report.cpp)
-target_link_libraries(switchblas_bench_report PUBLIC switchblas_harness nlohmann_json::nlohmann_json)
+target_link_libraries(switchblas_bench_report PUBLIC
+  switchblas_harness switchblas_report nlohmann_json::nlohmann_json)
 target_compile_definitions(switchblas_bench_report PRIVATE FMT_HEADER_ONLY)
 
 add_executable(switchblas_cli
   cli/bench_command.cpp
+  cli/bench_outputs.cpp
   cli/bench_race.cpp
   cli/doctor_command.cpp
   cli/explain_command.cpp

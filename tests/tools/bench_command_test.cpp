@@ -1,4 +1,4 @@
-// Bad input to `switchblas bench` is named before any GPU is needed.
+// Bad input to `switchblas bench` is named before any GPU is needed, and saved results need none.
 #include <sys/wait.h>
 
 #include <fstream>
@@ -15,6 +15,23 @@ std::string contentOf(const std::filesystem::path& path) {
   return content.str();
 }
 
+constexpr const char* kRun =
+    "suite,type,m,n,k,cublas_us,switchblas_us,tflops,status,device\n"
+    "small,f32,8,8,8,6,2,0.0005,ok,Some card\n"
+    "complex,c32,8,8,8,,,,not served,Some card\n";
+
+// Returns the exit status, and leaves what was printed in the files `output` and `errors`.
+int bench(const switchblas::test::TemporaryFolder& folder, const std::string& arguments) {
+  const auto program =
+      std::filesystem::read_symlink("/proc/self/exe").replace_filename("switchblas");
+  std::ostringstream command;
+  command << "cd " << folder / "."
+          << " && " << program << " bench " << arguments << " >output 2>errors";
+  const int status = std::system(command.str().c_str());  // NOLINT(bugprone-command-processor)
+  REQUIRE(WIFEXITED(status));
+  return WEXITSTATUS(status);
+}
+
 }  // namespace
 
 TEST_CASE("bench names its bad input, fails and loses nothing", "[tools]") {
@@ -29,21 +46,42 @@ TEST_CASE("bench names its bad input, fails and loses nothing", "[tools]") {
       Pair{"bad.csv --csv-file good.csv", "bad.csv:3: n is 'many'"},
       Pair{"good.csv --suite huge", "no row has the suite 'huge'; there are: small"},
       Pair{"good.csv --batch 2", "--batch and --output go with M N K"},
-      Pair{"good.csv --csv-file ./good.csv", "./good.csv is the shape file"});
+      Pair{"good.csv --csv-file ./good.csv", "./good.csv is the shape file"},
+      Pair{"good.csv --html good.csv", "good.csv is the shape file"},
+      Pair{"good.csv --html page --svg ./page", "--html and --svg name the same file"},
+      Pair{"--from none.json --html good.csv", "none.json: No such file"},
+      Pair{"--from bad.csv --html good.csv", "bad.csv: not the results of"},
+      Pair{"--from run.csv --csv-file run.csv", "run.csv is the file of --from"},
+      Pair{"--from run.csv --html nowhere/page.html", "cannot write nowhere/page.html"},
+      Pair{"--from run.csv --svg /dev/full", "cannot write /dev/full"},
+      Pair{"--from run.csv --type f64", "no row has the type 'f64'; there are: c32, f32"},
+      Pair{"--from run.csv", "1 of 2 rows failed"}, Pair{"--from run.csv good.csv", "excludes"},
+      Pair{"--from run.csv --eager", "excludes"});
   const switchblas::test::TemporaryFolder folder;
   const std::string good = "suite,m,n,k\nsmall,8,8,8\n";
   std::ofstream(folder / "good.csv") << good;
   std::ofstream(folder / "bad.csv") << good << "small,8,many,8\n";
+  std::ofstream(folder / "run.csv") << kRun;
 
-  const auto program =
-      std::filesystem::read_symlink("/proc/self/exe").replace_filename("switchblas");
-  std::ostringstream command;
-  command << "cd " << folder / "."
-          << " && " << program << " bench " << example.first << " 2>errors";
-  const int status = std::system(command.str().c_str());  // NOLINT(bugprone-command-processor)
+  const int status = bench(folder, example.first);
   const std::string errors = contentOf(folder / "errors");
   INFO(example.first << " gave " << errors);
-  CHECK((WIFEXITED(status) && WEXITSTATUS(status) != 0));
+  CHECK(status != 0);
   CHECK(errors.find(example.second) != std::string::npos);
   CHECK(contentOf(folder / "good.csv") == good);
+  CHECK(contentOf(folder / "run.csv") == kRun);
+}
+
+TEST_CASE("bench draws the same page from a run's CSV and from its JSON", "[tools]") {
+  const switchblas::test::TemporaryFolder folder;
+  std::ofstream(folder / "run.csv") << kRun;
+  REQUIRE(bench(folder, "--from run.csv --suite small --json-file run.json --html a.html") == 0);
+  CHECK(contentOf(folder / "output").starts_with("Some card"));
+  REQUIRE(bench(folder, "--from run.json --html b.html --svg chart.svg") == 0);
+
+  const std::string page = contentOf(folder / "a.html");
+  CHECK(page.find("3.00×") != std::string::npos);
+  CHECK(page.find("not served") == std::string::npos);
+  CHECK(contentOf(folder / "b.html") == page);
+  CHECK(contentOf(folder / "chart.svg").find("3.00×") != std::string::npos);
 }

@@ -6,6 +6,8 @@
 #include <sstream>
 
 #include "tests/support/catch.hpp"
+#include "tools/harness/csv.hpp"
+#include "tools/report/results_file.hpp"
 
 using namespace switchblas;
 using namespace switchblas::cli;
@@ -13,7 +15,7 @@ using Format = BenchReport::Format;
 
 namespace {
 
-std::vector<BenchRow> exampleRows() {
+std::vector<BenchRow> measuredRows() {
   const Problem problem{.m = 1000000, .n = 8, .k = 8};
   const harness::LastChoice choice{"some_kernel", "model", "cluster", 4};
   return {{{"large", problem}, choice, 1, 8},
@@ -27,19 +29,26 @@ std::vector<BenchRow> exampleRows() {
           {.shape = {"=A1,\"x\"", problem}, .fault = "not served"}};
 }
 
+std::vector<report::Row> exampleRows() {
+  std::vector<report::Row> rows;
+  for (const BenchRow& row : measuredRows()) rows.push_back(resultOf(row));
+  return rows;
+}
+
 std::string reportOf(Format format) {
   std::ostringstream out;
-  const auto report = BenchReport::start(format, out, {.name = "card"}, false);
-  const std::vector<BenchRow> rows = exampleRows();
-  for (const BenchRow& row : rows) report->add(row);
-  report->finish(summarize(rows));
+  const report::Results results{runOf({.name = "card", .memoryBytesPerSecond = 3.35e12}, {}),
+                                exampleRows()};
+  const auto writer = BenchReport::start(format, out, results.run);
+  for (const report::Row& row : results.rows) writer->add(row);
+  writer->finish(results);
   return out.str();
 }
 
 }  // namespace
 
 TEST_CASE("The summary has geometric means, and counts rows that were not timed", "[tools]") {
-  const BenchGroup all = summarize(exampleRows()).back();
+  const report::Score all = report::summarize(exampleRows()).back().score;
   CHECK(std::abs(all.speedup - 2) < 1e-12);
   CHECK(all.worstSpeedup == 0.5);
   CHECK(all.shareKeepingUp == 1.0 / 3);
@@ -60,6 +69,40 @@ TEST_CASE("Each format of the report shows the faults", "[tools]") {
   REQUIRE(shapes.size() == 3);
   CHECK(shapes[0].problem.m == 1000000);
   CHECK(shapes[2].suite == "'=A1,\"x\"");
+}
+
+TEST_CASE("JSON and CSV hold all that a page shows", "[tools]") {
+  const report::Results results =
+      report::parseResults(reportOf(GENERATE(Format::json, Format::csv)), "report");
+  CHECK(results.run == report::Run{"card", "graph", 6, 3350});
+  const std::vector<report::Row> rows = exampleRows();
+  REQUIRE(results.rows.size() == rows.size());
+  for (size_t i = 0; i < rows.size(); ++i)
+    CHECK(fieldsOf(results.rows[i]).dump() == fieldsOf(rows[i]).dump());
+  // 128 flops for each 32 bytes of A and 32 of C.
+  CHECK(results.rows[0].flopsPerByte == 2);
+}
+
+TEST_CASE("No text of a results file becomes a formula in CSV", "[tools]") {
+  const std::string formula = GENERATE("=1+1", "+1", "-1", "@SUM(A1)", " =1", "\t=1", "\n=1");
+  nlohmann::json json = nlohmann::json::parse(reportOf(Format::json));
+  json["device"] = json["timing"] = formula;
+  for (nlohmann::json& cell : json["rows"][0]) {
+    if (cell.is_string()) cell = formula;
+  }
+  const report::Results results = report::parseResults(json.dump(), "report");
+  std::ostringstream out;
+  BenchReport::start(Format::csv, out, results.run)->add(results.rows[0]);
+
+  const std::string csv = out.str();
+  std::string_view rest = std::string_view(csv).substr(csv.find('\n') + 1);
+  int disarmed = 0;
+  for (const std::string& cell : harness::takeCsvRow(rest, ',')) {
+    CHECK(cell.find_first_of("=+-@") != 0);
+    if (cell.starts_with('\'')) ++disarmed;
+  }
+  CHECK(disarmed == 11);
+  CHECK(rest.empty());
 }
 
 TEST_CASE("An error is acceptable near cuBLAS's or under its type's floor", "[tools]") {

@@ -1,13 +1,13 @@
-// `switchblas bench`: races the library against cuBLAS on one shape or on a file of them.
+// `switchblas bench`: races the library against cuBLAS on one shape or on a file of them, or
+// reports again on an earlier race.
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
-#include <cstring>
-#include <list>
 
 #include "core/names.hpp"
-#include "tools/cli/bench_report.hpp"
+#include "tools/cli/bench_outputs.hpp"
 #include "tools/cli/options.hpp"
+#include "tools/report/results_file.hpp"
 
 namespace switchblas::cli {
 namespace {
@@ -21,16 +21,19 @@ struct BenchOptions {
   harness::Effort effort;
   bool csv = false;
   bool json = false;
-  std::string csvFile;
-  std::string jsonFile;
+  std::string resultsFile;
+  ReportFiles files;
+
+  Format format() const { return json ? Format::json : csv ? Format::csv : Format::table; }
 };
 
-// Keeps the shapes whose `property` is in a comma-separated list. An empty list keeps all.
-void keepOnly(std::vector<Shape>& shapes, const std::string& list, const std::string& name,
-              std::string_view (*property)(const Shape&)) {
+// Keeps the rows whose `property` is in a comma-separated list. An empty list keeps all.
+template <class Row, class Property>
+void keepOnly(std::vector<Row>& rows, const std::string& list, const std::string& name,
+              Property property) {
   if (list.empty()) return;
   std::set<std::string> present;
-  for (const Shape& shape : shapes) present.emplace(property(shape));
+  for (const Row& row : rows) present.emplace(std::invoke(property, row));
   std::set<std::string, std::less<>> wanted;
   std::istringstream items(list);
   for (std::string item; std::getline(items, item, ',');) {
@@ -45,7 +48,7 @@ void keepOnly(std::vector<Shape>& shapes, const std::string& list, const std::st
     if (found) continue;
     throw std::runtime_error("no row has the " + name + " '" + item + "'; there are: " + choices);
   }
-  std::erase_if(shapes, [&](const Shape& shape) { return !wanted.contains(property(shape)); });
+  std::erase_if(rows, [&](const Row& row) { return !wanted.contains(std::invoke(property, row)); });
 }
 
 std::vector<Shape> shapesOfFile(const BenchOptions& options) {
@@ -55,8 +58,7 @@ std::vector<Shape> shapesOfFile(const BenchOptions& options) {
   }
   std::vector<Shape> shapes = harness::readShapeFile(given.sizes.front());
   const auto typeOf = [](const Shape& shape) { return shapeTypeOf(shape.problem); };
-  keepOnly(shapes, options.suites, "suite",
-           [](const Shape& shape) { return std::string_view(shape.suite); });
+  keepOnly(shapes, options.suites, "suite", &Shape::suite);
   keepOnly(shapes, given.type, "type", typeOf);
   keepOnly(shapes, given.layout, "layout",
            [](const Shape& shape) { return nameOf(shape.problem.layout); });
@@ -82,64 +84,6 @@ std::vector<Shape> shapesOf(const BenchOptions& options) {
   return {{"shape", problemOf(options.problem)}};
 }
 
-bool isSameFile(const std::string& left, const std::string& right) {
-  namespace fs = std::filesystem;
-  if (left.empty() || right.empty()) return false;
-  std::error_code missing;
-  return fs::equivalent(left, right, missing) ||
-         fs::absolute(left).lexically_normal() == fs::absolute(right).lexically_normal();
-}
-
-void checkReportFiles(const BenchOptions& options) {
-  if (isSameFile(options.csvFile, options.jsonFile)) {
-    throw std::runtime_error("--csv-file and --json-file name the same file");
-  }
-  for (const std::string& file : {options.csvFile, options.jsonFile}) {
-    if (!isSameFile(file, options.problem.sizes.front())) continue;
-    throw std::runtime_error(file + " is the shape file; write the results to another one");
-  }
-}
-
-// The report on standard output, and those in files.
-class Reports {
- public:
-  Reports(const BenchOptions& options, const DeviceInfo& device) {
-    const auto start = [&](Format format, std::ostream& out) {
-      reports_.push_back(BenchReport::start(format, out, device, options.effort.eager));
-    };
-    if (!options.csvFile.empty()) start(Format::csv, open(options.csvFile));
-    if (!options.jsonFile.empty()) start(Format::json, open(options.jsonFile));
-    start(options.json ? Format::json : options.csv ? Format::csv : Format::table, std::cout);
-  }
-
-  void add(const BenchRow& row) {
-    for (const auto& report : reports_) report->add(row);
-    checkFiles();
-  }
-
-  void finish(const std::vector<BenchGroup>& groups) {
-    for (const auto& report : reports_) report->finish(groups);
-    checkFiles();
-  }
-
- private:
-  std::ostream& open(const std::string& path) {
-    files_.emplace_back(path, std::ofstream(path));
-    checkFiles();
-    return files_.back().second;
-  }
-
-  void checkFiles() const {
-    for (const auto& [path, file] : files_) {
-      if (!file) throw std::runtime_error("cannot write " + path + ": " + std::strerror(errno));
-    }
-    if (!std::cout) throw std::runtime_error("cannot write to standard output");
-  }
-
-  std::list<std::pair<std::string, std::ofstream>> files_;
-  std::vector<std::unique_ptr<BenchReport>> reports_;
-};
-
 // Shown while a row runs, unless it would break into a line of JSON.
 class Progress {
  public:
@@ -154,27 +98,30 @@ class Progress {
   bool shown_;
 };
 
-void bench(const BenchOptions& options) {
+void race(const BenchOptions& options) {
   const std::vector<Shape> shapes = shapesOf(options);
-  checkReportFiles(options);
+  checkDistinct(options.files, options.problem.sizes.front(), "the shape file");
   BenchRace race(options.effort, options.problem.native);
-  Reports reports(options, race.device());
+  BenchOutputs outputs(options.format(), options.files, runOf(race.device(), options.effort));
   const bool showsProgress =
-      isatty(STDERR_FILENO) != 0 && !(options.json && isatty(STDOUT_FILENO) != 0);
-  std::vector<BenchRow> rows;
-  for (const Shape& shape : shapes) {
-    {
-      const Progress progress(showsProgress, rows.size(), shapes.size(), shape.problem);
-      rows.push_back(race.run(shape));
-    }
-    reports.add(rows.back());
-  }
-  const std::vector<BenchGroup> groups = summarize(rows);
-  reports.finish(groups);
-  if (const int faults = groups.back().faults; faults > 0) {
-    throw std::runtime_error(std::to_string(faults) + " of " + std::to_string(rows.size()) +
-                             " rows failed");
-  }
+      isatty(STDERR_FILENO) != 0 && (!options.json || isatty(STDOUT_FILENO) == 0);
+  const auto measure = [&](size_t index) {
+    const Progress progress(showsProgress, index, shapes.size(), shapes[index].problem);
+    return race.run(shapes[index]);
+  };
+  for (size_t index = 0; index < shapes.size(); ++index) outputs.add(resultOf(measure(index)));
+  outputs.finish();
+}
+
+void reportAgain(const BenchOptions& options) {
+  report::Results results = report::readResults(options.resultsFile);
+  keepOnly(results.rows, options.suites, "suite", &report::Row::suite);
+  keepOnly(results.rows, options.problem.type, "type", &report::Row::type);
+  keepOnly(results.rows, options.problem.layout, "layout", &report::Row::layout);
+  checkDistinct(options.files, options.resultsFile, "the file of --from");
+  BenchOutputs outputs(options.format(), options.files, results.run);
+  for (const report::Row& row : results.rows) outputs.add(row);
+  outputs.finish();
 }
 
 }  // namespace
@@ -192,14 +139,26 @@ void addBenchCommand(CLI::App& app) {
       ->capture_default_str();
   addJsonFlag(command, options->json);
   command.add_flag("--csv", options->csv, "Print CSV instead of a table")->excludes("--json");
-  command.add_option("--csv-file", options->csvFile, "Also write CSV to this file");
-  command.add_option("--json-file", options->jsonFile, "Also write JSON to this file");
+  const auto addFile = [&](const char* flag, Format format, const char* description) {
+    ReportFile& file = options->files.emplace_back(ReportFile{flag, format});
+    command.add_option(flag, file.path, description)->type_name("FILE");
+  };
+  addFile("--csv-file", Format::csv, "Also write CSV to this file");
+  addFile("--json-file", Format::json, "Also write JSON to this file");
+  addFile("--html", Format::html, "Also write a page with charts to this file");
+  addFile("--svg", Format::svg, "Also write the chart of speed-up by suite to this file");
+  command
+      .add_option("--from", options->resultsFile,
+                  "Report an earlier run's JSON or CSV; needs no GPU")
+      ->type_name("FILE")
+      ->excludes("sizes", "--eager", "--rounds", "--batch", "--output", "--native", "--fast-sums");
   command.footer(
       "With a file, --suite, --type and --layout take comma-separated lists and select rows.\n"
       "--native selects the f32 rows, and --fast-sums the fp8 rows.\n"
       "cuBLAS keeps its default mode under --native.\n"
       "The exit status is 1 if a row is wrong or not served.");
-  command.callback([options] { bench(*options); });
+  command.callback(
+      [options] { options->resultsFile.empty() ? race(*options) : reportAgain(*options); });
 }
 
 }  // namespace switchblas::cli

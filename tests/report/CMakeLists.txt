@@ -1,0 +1,2 @@
+target_sources(switchblas_tests PRIVATE page_test.cpp results_file_test.cpp)
+target_link_libraries(switchblas_tests PRIVATE switchblas_report)

@@ -1,0 +1,13 @@
+// The documents of `switchblas bench --html` and `--svg`. Neither runs a script or loads a file.
+#pragma once
+
+#include "tools/report/results.hpp"
+
+namespace switchblas::report {
+
+std::string htmlPage(const Results& results);
+
+// The page's speed-up by suite, standing alone.
+std::string svgChart(const Results& results);
+
+}  // namespace switchblas::report

@@ -1,0 +1,87 @@
+#include "tools/report/results.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace switchblas::report {
+
+double flopsPerByteOf(const Problem& p) {
+  const auto elements = [&](Extent extent) {
+    return static_cast<double>(p.batch) * static_cast<double>(extent.rows) *
+           static_cast<double>(extent.columns);
+  };
+  return flopsOf(p) / ((elements(storedA(p)) + elements(storedB(p))) * sizeOf(p.input) +
+                       elements(storedC(p)) * sizeOf(p.output));
+}
+
+std::string columnsOf(const Row& row) {
+  return (row.leastN > 0 ? std::to_string(row.leastN) + ".." : "") + std::to_string(row.n);
+}
+
+std::string shapeOf(const Row& row) {
+  using std::to_string;
+  return row.layout + " " + to_string(row.m) + "x" + columnsOf(row) + "x" + to_string(row.k) +
+         (row.batch > 1 ? " x" + to_string(row.batch) : "");
+}
+
+std::string planOf(const Row& row) {
+  if (row.splitK <= 1) return row.kernel;
+  return row.kernel + " " + row.reduction + "/" + std::to_string(row.splitK);
+}
+
+Rows rowsOf(std::span<const Row> rows) {
+  Rows all;
+  for (const Row& row : rows) all.push_back(&row);
+  return all;
+}
+
+Rows rowsWhere(const Rows& rows, const std::function<bool(const Row&)>& isWanted) {
+  Rows wanted = rows;
+  std::erase_if(wanted, [&](const Row* row) { return !isWanted(*row); });
+  return wanted;
+}
+
+std::map<std::string, Rows> groupBy(const Rows& rows, std::string Row::*field) {
+  std::map<std::string, Rows> groups;
+  for (const Row* row : rows) groups[row->*field].push_back(row);
+  return groups;
+}
+
+Score scoreOf(const Rows& rows) {
+  Score score{.rows = static_cast<int>(rows.size())};
+  int timed = 0;
+  int keepingUp = 0;
+  double logSum = 0;
+  for (const Row* row : rows) {
+    if (!row->fault.empty()) ++score.faults;
+    if (!row->isTimed()) continue;
+    const double speedup = row->speedup();
+    logSum += std::log(speedup);
+    score.worstSpeedup = ++timed == 1 ? speedup : std::min(score.worstSpeedup, speedup);
+    if (speedup >= kKeepingUp) ++keepingUp;
+  }
+  if (timed == 0) return score;
+  score.speedup = std::exp(logSum / timed);
+  score.shareKeepingUp = static_cast<double>(keepingUp) / score.rows;
+  return score;
+}
+
+std::vector<Group> summarize(std::span<const Row> rows) {
+  const Rows all = rowsOf(rows);
+  const auto suites = groupBy(all, &Row::suite);
+  std::vector<Group> groups;
+  for (const auto& [suite, inSuite] : suites) {
+    const auto types = groupBy(inSuite, &Row::type);
+    for (const auto& [type, members] : types) {
+      if (members.size() < all.size()) groups.push_back({suite, type, scoreOf(members)});
+    }
+    if (types.size() > 1 && suites.size() > 1) groups.push_back({suite, "all", scoreOf(inSuite)});
+  }
+  if (const auto types = groupBy(all, &Row::type); types.size() > 1 && suites.size() > 1) {
+    for (const auto& [type, members] : types) groups.push_back({"all", type, scoreOf(members)});
+  }
+  groups.push_back({"all", "all", scoreOf(all)});
+  return groups;
+}
+
+}  // namespace switchblas::report
