@@ -31,7 +31,7 @@ struct Config {
 // clang-format off
 constexpr auto kConfigs = join(
     forEach(&Config::input, std::array{DataType::bf16, DataType::f16, DataType::f32, DataType::f64}, std::array{
-        Config{.layout = Layout::tn, .n = 1, .blocksPerSm = 7},
+        Config{.layout = Layout::tn, .n = 1, .blocksPerSm = 6},
         Config{.layout = Layout::tn, .n = 1, .warps = 8, .blocksPerSm = 3},
         Config{.layout = Layout::tn, .n = 4, .blocksPerSm = 3},
         Config{.layout = Layout::nn, .n = 1, .stepsInFlight = 4},

@@ -18,8 +18,12 @@ __device__ Factor valueOf(const Scalar& scalar, DataType type) {
   return *static_cast<const Factor*>(scalar.onDevice);
 }
 
-__device__ inline float biasAt(const Bias& bias, int64_t index) {
-  if (bias.type == DataType::f32) return static_cast<const float*>(bias.data)[index];
+// f64 has a bias of its own type alone, and int32 has none.
+template <class Factor>
+__device__ Factor biasAt(const Bias& bias, int64_t index) {
+  if (sizeof(Factor) == 8 || bias.type == DataType::f32) {
+    return static_cast<const Factor*>(bias.data)[index];
+  }
   const uint16_t bits = static_cast<const uint16_t*>(bias.data)[index];
   return bias.type == DataType::f16 ? __half2float(__ushort_as_half(bits))
                                     : __uint_as_float(uint32_t{bits} << 16);
@@ -36,7 +40,7 @@ __device__ inline float activate(float x, Activation activation) {
   return __fdividef(x, 1 + __expf(-twiceU));
 }
 
-// One batch of D, or one slot of partial sums. Bias and activation apply to float arithmetic only.
+// One batch of D, or one slot of partial sums. Activations apply to float arithmetic only.
 template <class OutputElement>
 struct Output {
   using Out = OutputElement;
@@ -75,11 +79,21 @@ struct Output {
     return c == nullptr ? Pack<Out, N>{} : loadPack<N>(c + row + column * operands.c.ld);
   }
 
-  // `old` comes from loadC(). Loading apart from storing lets a caller keep several loads in
-  // flight.
+  // The bias of N rows; zeros if there is none, or if it goes by the column.
+  template <int N>
+  __device__ Pack<Factor, N> loadRowBias(int64_t row) const {
+    Pack<Factor, N> values{};
+    if (hasBias() && !operands.bias.perColumn) {
+#pragma unroll
+      for (int i = 0; i < N; ++i) values.at[i] = biasOf(row + i);
+    }
+    return values;
+  }
+
+  // Loading apart from finishing lets a caller keep several loads in flight.
   template <class Sum, int N>
-  __device__ void store(int64_t row, int64_t column, const Pack<Sum, N>& sums,
-                        const Pack<Out, N>& old) const {
+  __device__ Pack<Out, N> finished(const Pack<Sum, N>& sums, const Pack<Out, N>& old,
+                                   const Pack<Factor, N>& rowBias, int64_t column) const {
     Factor values[N];
 #pragma unroll
     for (int i = 0; i < N; ++i) {
@@ -87,24 +101,39 @@ struct Output {
       values[i] = alpha == 0 ? 0 : alpha * static_cast<Factor>(sums.at[i]);
       if (c != nullptr) values[i] += beta * static_cast<Factor>(old.at[i]);
     }
+    if (hasBias()) {
+      const bool perColumn = operands.bias.perColumn;
+      const Factor columnBias = perColumn ? biasOf(column) : 0;
+#pragma unroll
+      for (int i = 0; i < N; ++i) values[i] += perColumn ? columnBias : rowBias.at[i];
+    }
     if constexpr (std::is_same_v<Factor, float>) {
-      if (fused) fuse(row, column, values);
+      if (fused && operands.activation != Activation::none) {
+#pragma unroll
+        for (int i = 0; i < N; ++i) values[i] = activate(values[i], operands.activation);
+      }
     }
     Pack<Out, N> result;
 #pragma unroll
     for (int i = 0; i < N; ++i) result.at[i] = static_cast<Out>(values[i]);
-    storePack(d + row + column * ldd, result);
+    return result;
+  }
+
+  template <class Sum, int N>
+  __device__ void store(int64_t row, int64_t column, const Pack<Sum, N>& sums) const {
+    storePack(d + row + column * ldd,
+              finished(sums, loadC<N>(row, column), loadRowBias<N>(row), column));
   }
 
   template <class Sum>
   __device__ void store(int64_t row, int64_t column, Sum sum) const {
-    store(row, column, Pack<Sum, 1>{sum}, loadC<1>(row, column));
+    store(row, column, Pack<Sum, 1>{sum});
   }
 
   // Stores up to `rows` of a pack, at any alignment.
   template <class Sum, int N>
   __device__ void storeClipped(int64_t row, int64_t column, Pack<Sum, N> sums, int rows) const {
-    if (rows >= N && movesPacksOf<N>()) return store(row, column, sums, loadC<N>(row, column));
+    if (rows >= N && movesPacksOf<N>()) return store(row, column, sums);
 #pragma unroll 1
     for (int i = 0; i < min(rows, N); ++i) {
       store(row + i, column, sums.at[0]);
@@ -114,21 +143,12 @@ struct Output {
     }
   }
 
-  __device__ float biasOf(int64_t row, int64_t column) const {
-    const Bias& bias = operands.bias;
-    return biasAt(bias, batch * bias.batchStride + (bias.perColumn ? column : row));
+  __device__ bool hasBias() const {
+    return std::is_floating_point_v<Factor> && fused && operands.bias.data != nullptr;
   }
 
-  template <int N>
-  __device__ void fuse(int64_t row, int64_t column, float (&values)[N]) const {
-    if (operands.bias.data != nullptr) {
-#pragma unroll
-      for (int i = 0; i < N; ++i) values[i] += biasOf(row + i, column);
-    }
-    if (operands.activation != Activation::none) {
-#pragma unroll
-      for (int i = 0; i < N; ++i) values[i] = activate(values[i], operands.activation);
-    }
+  __device__ Factor biasOf(int64_t index) const {
+    return biasAt<Factor>(operands.bias, batch * operands.bias.batchStride + index);
   }
 };
 

@@ -4,6 +4,7 @@
 
 #include "kernels/parts/output.cuh"
 #include "kernels/parts/slice_sum.cuh"
+#include "kernels/ptx/async_copy.cuh"
 #include "kernels/ptx/grid.cuh"
 
 namespace switchblas {
@@ -27,19 +28,30 @@ struct Team {
   int size = 0;
 };
 
-template <int N, int kRows, class Out, class Read>
-__device__ void drainPacks(const Output<Out>& output, Region region, Team team, Read read) {
-  constexpr unsigned kPerColumn = kRows / N;
+// Starts all of C on its way to L2, so that a drain does not wait for memory again and again.
+template <int kRows, class Out>
+__device__ void prefetchC(const Output<Out>& output, Region region, Team team) {
+  constexpr int kLineRows = 128 / sizeof(Out);
+  constexpr unsigned kLines = ceilDiv(kRows, kLineRows);
+  if (output.c == nullptr) return;
+#pragma unroll 1
+  for (int i = team.thread; i < static_cast<int>(kLines) * region.columns; i += team.size) {
+    const int row = i % kLines * kLineRows;
+    if (row >= region.rows) continue;
+    ptx::prefetchToL2(output.c + region.row + row +
+                      (region.column + i / kLines) * output.operands.c.ld);
+  }
+}
+
+// Stores N rows in every `stride`-th column from `column` on. Loads go first, in batches, since the
+// compiler cannot move them past the stores.
+template <int N, int kPacksOfC, class Out, class Read>
+__device__ void drainRows(const Output<Out>& output, Region region, int row, int column, int stride,
+                          Read read) {
   constexpr std::integral_constant<int, N> kWidth;
-  // In the common case a thread keeps to its rows, and the loop is a load, a scale and a store.
-  if (output.isPlain() && team.size % kPerColumn == 0) {
-    const int row = team.thread % kPerColumn * N;
-    const int stride = team.size / kPerColumn;
-    int column = team.thread / kPerColumn;
-    Out* target = output.d + (region.row + row) + (region.column + column) * output.ldd;
-    if (row >= region.rows) return;
-    const int64_t step = stride * output.ldd;
-    // Loads go first, since the compiler cannot move them past the stores.
+  Out* target = output.d + (region.row + row) + (region.column + column) * output.ldd;
+  const int64_t step = stride * output.ldd;
+  if (output.isPlain()) {
     const auto storeRuns = [&]<int kInFlight>() {
 #pragma unroll 1
       for (; column + (kInFlight - 1) * stride < region.columns; column += kInFlight * stride) {
@@ -55,38 +67,51 @@ __device__ void drainPacks(const Output<Out>& output, Region region, Team team, 
     storeRuns.template operator()<1>();
     return;
   }
-  // Otherwise the next pack of C is loaded while this one is stored.
-  const auto rowOf = [](unsigned index) -> int { return index % kPerColumn * N; };
-  const auto columnOf = [](unsigned index) -> int { return index / kPerColumn; };
-  const auto loadC = [&](int index) {
-    return rowOf(index) < region.rows && columnOf(index) < region.columns
-               ? output.template loadC<N>(region.row + rowOf(index),
-                                          region.column + columnOf(index))
-               : Pack<Out, N>{};
-  };
-  Pack<Out, N> old = loadC(team.thread);
-  Pack<Out, N> next = loadC(team.thread + team.size);
+  const auto bias = output.template loadRowBias<N>(region.row + row);
 #pragma unroll 1
-  for (int index = team.thread; columnOf(index) < region.columns; index += team.size) {
-    const Pack<Out, N> afterNext = loadC(index + 2 * team.size);
-    if (rowOf(index) < region.rows) {
-      output.store(region.row + rowOf(index), region.column + columnOf(index),
-                   read(kWidth, rowOf(index), columnOf(index)), old);
+  while (column < region.columns) {
+    Pack<Out, N> old[kPacksOfC];
+#pragma unroll
+    for (int i = 0; i < kPacksOfC; ++i) {
+      const int next = column + i * stride;
+      old[i] = next < region.columns
+                   ? output.template loadC<N>(region.row + row, region.column + next)
+                   : Pack<Out, N>{};
     }
-    old = next;
-    next = afterNext;
+#pragma unroll
+    for (int i = 0; i < kPacksOfC; ++i, column += stride, target += step) {
+      if (column >= region.columns) break;
+      storePack(target,
+                output.finished(read(kWidth, row, column), old[i], bias, region.column + column));
+    }
+  }
+}
+
+// A thread keeps to its rows. It has more than one pack of them only if the team is short of a
+// column.
+template <int N, int kRows, int kPacksOfC, class Out, class Read>
+__device__ void drainPacks(const Output<Out>& output, Region region, Team team, Read read) {
+  constexpr unsigned kPerColumn = kRows / N;
+  const int stride = max(1u, team.size / kPerColumn);
+  const int column = team.thread / kPerColumn;
+  if (column >= stride) return;
+#pragma unroll 1
+  for (int row = team.thread % kPerColumn * N; row < region.rows; row += team.size * N) {
+    drainRows<N, kPacksOfC>(output, region, row, column, stride, read);
+    if (team.size >= kPerColumn) break;
   }
 }
 
 // Stores a region of at most kRows rows. `read(width, row, column)` returns a Pack of `width` sums,
-// where `width` is an integral_constant, and the position counts from the region's corner.
-template <int kRows, class Out, class Read>
+// where `width` is an integral_constant, and the position counts from the region's corner. A thread
+// keeps kPacksOfC loads of C in flight.
+template <int kRows, int kPacksOfC = 4, class Out, class Read>
 __device__ void drain(const Output<Out>& output, Region region, Team team, Read read) {
   constexpr int kWide = sizeof(Out) == 8 ? 2 : 4;
   if (region.rows % kWide == 0 && output.template movesPacksOf<kWide>()) {
-    drainPacks<kWide, kRows>(output, region, team, read);
+    drainPacks<kWide, kRows, kPacksOfC>(output, region, team, read);
   } else {
-    drainPacks<1, kRows>(output, region, team, read);
+    drainPacks<1, kRows, kPacksOfC>(output, region, team, read);
   }
 }
 
@@ -163,6 +188,8 @@ __device__ void finishTile(const GemmArgs& args, const Work& work, Tile* layers,
   }
 #endif
   withOutput<kInput>(args, work, [&](const auto& output) {
+    if constexpr (Tile::kTileRows * Tile::kTileColumns >= 64 * 64)
+      prefetchC<Tile::kTileRows>(output, region, team);
     drain<Tile::kTileRows>(output, region, team, [&](auto width, int row, int column) {
       return flat ? addLayers<width, 1>(layers, row, firstColumn + column)
                   : addLayers<width, kLayers>(layers, row, column);

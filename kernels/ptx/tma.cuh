@@ -32,14 +32,19 @@ __device__ inline void loadBox(uint32_t target, const CUtensorMap& map, Corner a
       : "memory");
 }
 
-// The same, to the same place in each of the cluster's `blocks`.
+// One bit for each block of a cluster.
+struct RankMask {
+  unsigned bits;
+};
+
+// The same, to the same place in each block of the cluster that has a bit in `ranks`.
 __device__ inline void multicastBox(uint32_t target, const CUtensorMap& map, Corner at,
-                                    Barrier& full, int blocks) {
+                                    Barrier& full, RankMask ranks) {
   asm volatile(
       "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
       ".multicast::cluster [%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(target),
       "l"(&map), "r"(at.row), "r"(at.column), "r"(at.batch), "r"(full.address()),
-      "h"(static_cast<uint16_t>((1 << blocks) - 1))
+      "h"(static_cast<uint16_t>(ranks.bits))
       : "memory");
 }
 

@@ -22,7 +22,8 @@ struct Config {
   constexpr int threadsAcross() const { return tile.n / columnsPerThread; }
   constexpr int tilesPerBlock() const { return kThreads / (threadsDown() * threadsAcross()); }
   constexpr int blocksPerSm() const {
-    return (columnsPerThread == 1 ? 8 : 4) / (input == DataType::f64 ? 2 : 1);
+    if (input == DataType::f64) return columnsPerThread == 1 ? 4 : 2;
+    return columnsPerThread == 1 ? 8 : columnsPerThread == 2 ? 6 : 4;
   }
 };
 

@@ -40,7 +40,7 @@ struct Config {
   int m = 0;
   int n = 0;
   int consumers = 2;
-  Cluster cluster;  // two blocks along m or along n, or one
+  Cluster cluster;  // blocks along m share B, and blocks along n share A
   int blocksPerSm = 1;
   // Each consumer takes whole tiles in turn, so that one's epilogue hides behind the other's loop.
   bool alternating = false;

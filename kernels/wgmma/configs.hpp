@@ -51,6 +51,7 @@ constexpr auto kHalfTiles = join(
     inLayouts(kTn, std::array{
         Config{.m = 128, .n = 208, .cluster = kShareB},
         Config{.m = 128, .n = 128, .cluster = kShareB, .alternating = true},
+        Config{.m = 128, .n = 128, .cluster = {2, 2}},
         Config{.m = 192, .n = 152, .consumers = 3, .cluster = kShareA},
         Config{.m = 192, .n =  64, .consumers = 3, .cluster = kShareA},
         Config{.m = 128, .n =  96, .cluster = kShareB},
@@ -109,9 +110,15 @@ constexpr std::array kMixedFp8Tiles{
 constexpr auto kFp8Tiles = join(kMixedFp8Tiles, std::array{
     Config{.m = 128, .n = 192, .cluster = kShareB},
     Config{.m = 128, .n = 160, .cluster = kShareB},
+    Config{.m = 192, .n = 128, .consumers = 3, .cluster = kShareB},
+    Config{.m = 192, .n =  64, .consumers = 3, .cluster = kShareA},
     Config{.m = 128, .n = 128, .cluster = kShareB},
+    Config{.m = 128, .n = 128, .cluster = {2, 2}},
+    Config{.m = 128, .n =  96, .cluster = kShareB},
     Config{.m = 128, .n =  64, .cluster = kShareA},
+    Config{.m =  64, .n = 128, .consumers = 1},
     Config{.m =  64, .n =  64, .consumers = 1},
+    Config{.m =  64, .n =  32, .consumers = 1, .blocksPerSm = 2},
     Config{.m =  64, .n =  16, .consumers = 1, .blocksPerSm = 2}});
 
 constexpr std::array kFastFp8Tiles{

@@ -34,11 +34,21 @@ class Epilogue {
     }
   }
 
+  // Lets C travel to L2 while the tile is multiplied.
+  __device__ void prepare(const Work& work) const {
+    if (tmaAlpha_ != 0 || work.slot >= 0) return;
+    const ptx::Corner corner = cornerOf(work);
+    withOutputOfBatch<kConfig.input>(args_, work.batch, [&](const auto& output) {
+      constexpr int kRows = kBlocks * kBlockRows;
+      prefetchC<kRows>(output, clip(args_.problem, corner.row, corner.column, kRows, kConfig.n),
+                       {static_cast<int>(thread()), kGroupThreads});
+    });
+  }
+
   __device__ void store(Sums<kConfig>& sums, const Work& work) {
     // Otherwise every address below is worked out before the main loop, and crowds it.
     ptx::pinRegisters(thread_);
-    const ptx::Corner corner{work.row + Walk::rowInCluster() + firstRow_,
-                             work.column + Walk::columnInCluster(), work.batch};
+    const ptx::Corner corner = cornerOf(work);
     if constexpr (isFp8(kConfig.input)) applyScales(sums, corner);
     if constexpr (kConfig.reducesInCluster()) {
       if (args_.schedule.reduction == Reduction::cluster) return storeThroughCluster(sums, work);
@@ -71,6 +81,13 @@ class Epilogue {
   static constexpr bool kIsFloat = std::is_same_v<Sum, float>;
   static constexpr int kWideColumns = kConfig.chunkColumns(4);
   static constexpr int kWideChunks = ceilDiv(kConfig.n, kWideColumns);
+  // The largest tiles leave few registers beside their sums.
+  static constexpr int kPacksOfC = kBlocks * kConfig.n <= 256 ? 4 : kConfig.alternating ? 1 : 2;
+
+  __device__ ptx::Corner cornerOf(const Work& work) const {
+    return {work.row + Walk::rowInCluster() + firstRow_, work.column + Walk::columnInCluster(),
+            work.batch};
+  }
 
   __device__ unsigned thread() const { return thread_; }
   __device__ unsigned rowInBlock() const {
@@ -142,7 +159,7 @@ class Epilogue {
       for (int half = 0; half < 2; ++half) {
         const int row = corner.row + block * kBlockRows + rowInBlock() + 8 * half;
         if (bias.data != nullptr && row < args_.problem.m) {
-          values.at[half] = biasAt(bias, corner.batch * bias.batchStride + row);
+          values.at[half] = biasAt<float>(bias, corner.batch * bias.batchStride + row);
         }
       }
     }
@@ -207,26 +224,9 @@ class Epilogue {
     }
   }
 
-  // Starts all of C on its way, so that the chunks do not each wait for memory.
-  template <class Out>
-  __device__ void prefetchC(const Output<Out>& output, ptx::Corner corner) const {
-    constexpr int kLineRows = kLineBytes / sizeof(Out);
-    constexpr int kLines = kBlocks * kBlockRows / kLineRows;
-    if (output.c == nullptr) return;
-#pragma unroll 1
-    for (unsigned i = thread(); i < kLines * kConfig.n; i += kGroupThreads) {
-      const int row = corner.row + i % kLines * kLineRows;
-      const int column = corner.column + i / kLines;
-      if (row < args_.problem.m && column < args_.problem.n) {
-        ptx::prefetchToL2(output.c + row + column * args_.operands.c.ld);
-      }
-    }
-  }
-
   // The loop over chunks stays rolled, so that drain() is compiled once.
   __device__ void storeByThreads(Sums<kConfig>& sums, const Work& work, ptx::Corner corner) {
     withOutput<kConfig.input>(args_, work, [&](const auto& output) {
-      prefetchC(output, corner);
 #pragma unroll 1
       for (int chunk = 0; chunk < kBlocks * kWideChunks; ++chunk) {
         withConstant<kBlocks * kWideChunks>(chunk, [&](auto known) {
@@ -238,11 +238,11 @@ class Epilogue {
         const Region region =
             clip(args_.problem, corner.row + chunk / kWideChunks * kBlockRows,
                  corner.column + first, kBlockRows, min(kWideColumns, kConfig.n - first));
-        drain<kBlockRows>(output, region, {static_cast<int>(thread()), kGroupThreads},
-                          [&](auto width, int row, int column) {
-                            return loadPack<width>(reinterpret_cast<const Sum*>(
-                                written + offsetInStrips(row, column, kWideColumns)));
-                          });
+        drain<kBlockRows, kPacksOfC>(output, region, {static_cast<int>(thread()), kGroupThreads},
+                                     [&](auto width, int row, int column) {
+                                       return loadPack<width>(reinterpret_cast<const Sum*>(
+                                           written + offsetInStrips(row, column, kWideColumns)));
+                                     });
       }
     });
   }

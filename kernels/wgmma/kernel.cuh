@@ -22,6 +22,7 @@ __device__ void consume(const GemmArgs& args, const TensorMaps& maps, Shared<kCo
       loop.skip(steps);
       continue;
     }
+    epilogue.prepare(walk.work());
     // Turns also keep a consumer from waiting on a stage a whole lap early.
     if (kConfig.alternating && item > 0) turns.await();
     Sums<kConfig> sums;

@@ -89,9 +89,11 @@ struct WorkWalk {
   unsigned index = blockIdx.x / kConfig.cluster.size();
 
   __device__ static unsigned stride() { return gridDim.x / kConfig.cluster.size(); }
-  __device__ static int rank() { return blockIdx.x % kConfig.cluster.size(); }
-  __device__ static int rowInCluster() { return kConfig.cluster.m > 1 ? rank() * kConfig.m : 0; }
-  __device__ static int columnInCluster() { return kConfig.cluster.n > 1 ? rank() * kConfig.n : 0; }
+  // Ranks count down a cluster's blocks, then across.
+  __device__ static int rankDown() { return blockIdx.x % kConfig.cluster.m; }
+  __device__ static int rankAcross() { return blockIdx.x / kConfig.cluster.m % kConfig.cluster.n; }
+  __device__ static int rowInCluster() { return rankDown() * kConfig.m; }
+  __device__ static int columnInCluster() { return rankAcross() * kConfig.n; }
 
   __device__ bool more() const { return index < schedule.workCount; }
   __device__ bool isLast() const { return index + stride() >= schedule.workCount; }

@@ -6,10 +6,15 @@
 
 namespace switchblas::wgmma {
 
-// Calls `visit(offset in the tile, corner)` for each box that this block loads of one operand.
+// `count` bits, `stride` apart.
+constexpr unsigned spacedBits(int count, int stride) {
+  return ((1U << count * stride) - 1) / ((1U << stride) - 1);
+}
+
+// Calls `visit(offset in the tile, corner)` for each box in this block's share of one operand.
 template <Config kConfig, OperandTile kTile, class Visit>
-__device__ void forEachBox(int row, int step, int batch, Visit visit) {
-  const int line = kTile.sharers > 1 ? WorkWalk<kConfig>::rank() * kTile.boxLines() : 0;
+__device__ void forEachBox(int share, int row, int step, int batch, Visit visit) {
+  const int line = share * kTile.boxLines();
   const int k = step * kConfig.k();
 #pragma unroll
   for (int strip = 0; strip < kTile.strips; ++strip) {
@@ -19,22 +24,29 @@ __device__ void forEachBox(int row, int step, int batch, Visit visit) {
   }
 }
 
-// Calls `visit(map, offset in the stage, corner, sharers)` for each box of one step.
+// Calls `visit(map, offset in the stage, corner, ranks)` for each box of one step. `ranks` has a
+// bit for each block that needs the box, or is 0 if only this one does.
 template <Config kConfig, class Visit>
 __device__ void forEachBoxOfStep(const GemmArgs& args, const TensorMaps& maps, const Work& work,
                                  int step, Visit visit) {
   using Walk = WorkWalk<kConfig>;
+  constexpr Cluster kCluster = kConfig.cluster;
+  const unsigned sharersOfA =
+      kCluster.n > 1 ? spacedBits(kCluster.n, kCluster.m) << Walk::rankDown() : 0;
+  const unsigned sharersOfB =
+      kCluster.m > 1 ? spacedBits(kCluster.m, 1) << Walk::rankAcross() * kCluster.m : 0;
   // The map of an operand that all batches share has one batch.
   const auto batchIn = [&](const Matrix& matrix) {
     return matrix.batchStride == 0 ? 0 : work.batch;
   };
   forEachBox<kConfig, kConfig.a()>(
-      work.row + Walk::rowInCluster(), work.firstStep + step, batchIn(args.operands.a),
-      [&](int offset, ptx::Corner at) { visit(maps.a, offset, at, kConfig.a().sharers); });
-  forEachBox<kConfig, kConfig.b()>(work.column + Walk::columnInCluster(), work.firstStep + step,
-                                   batchIn(args.operands.b), [&](int offset, ptx::Corner at) {
-                                     visit(maps.b, kConfig.a().bytes() + offset, at,
-                                           kConfig.b().sharers);
+      Walk::rankAcross(), work.row + Walk::rowInCluster(), work.firstStep + step,
+      batchIn(args.operands.a),
+      [&](int offset, ptx::Corner at) { visit(maps.a, offset, at, sharersOfA); });
+  forEachBox<kConfig, kConfig.b()>(Walk::rankDown(), work.column + Walk::columnInCluster(),
+                                   work.firstStep + step, batchIn(args.operands.b),
+                                   [&](int offset, ptx::Corner at) {
+                                     visit(maps.b, kConfig.a().bytes() + offset, at, sharersOfB);
                                    });
 }
 
@@ -48,7 +60,7 @@ __device__ void prefetchFirstSteps(const GemmArgs& args, const TensorMaps& maps,
   for (int step = 0; step < min(work.steps, kPrefetchedSteps); ++step) {
     forEachBoxOfStep<kConfig>(
         args, maps, work, step,
-        [](const CUtensorMap& map, int, ptx::Corner at, int) { ptx::prefetchBox(map, at); });
+        [](const CUtensorMap& map, int, ptx::Corner at, unsigned) { ptx::prefetchBox(map, at); });
   }
 }
 
@@ -69,9 +81,9 @@ __device__ void produce(const GemmArgs& args, const TensorMaps& maps, Shared<kCo
       full.arriveExpecting(kConfig.stageBytes());
       forEachBoxOfStep<kConfig>(
           args, maps, work, step,
-          [&](const CUtensorMap& map, int offset, ptx::Corner at, int sharers) {
-            if (sharers > 1) {
-              ptx::multicastBox(stage + offset, map, at, full, sharers);
+          [&](const CUtensorMap& map, int offset, ptx::Corner at, unsigned ranks) {
+            if (ranks != 0) {
+              ptx::multicastBox(stage + offset, map, at, full, ptx::RankMask{ranks});
             } else {
               ptx::loadBox(stage + offset, map, at, full);
             }
@@ -83,7 +95,7 @@ __device__ void produce(const GemmArgs& args, const TensorMaps& maps, Shared<kCo
   // Admitted any earlier, the next kernel's prefetches would only compete with these loads.
   ptx::admitNextKernel();
 
-  // The block must outlive the other block's last arrivals on its barriers.
+  // The block must outlive the other blocks' last arrivals on its barriers.
   if constexpr (kConfig.cluster.size() > 1) {
 #pragma unroll 1
     for (int stage = 0; stage < kConfig.stages(); ++stage, place.next()) {

@@ -92,8 +92,9 @@ DataType defaultBiasTypeOf(const Problem& problem) {
 // After setLtTypes(). False if no kernel has this epilogue.
 bool setEpilogue(Call& call, const LtOperation& operation) {
   if (operation.epilogue == CUBLASLT_EPILOGUE_DEFAULT) return true;
-  if (accumulatorOf(call.problem.input) != DataType::f32 || call.problem.pointerArrays)
-    return false;
+  const bool isDouble = call.problem.input == DataType::f64;
+  if (call.problem.input == DataType::i8 || call.problem.pointerArrays) return false;
+  if (isDouble && operation.epilogue != CUBLASLT_EPILOGUE_BIAS) return false;
   const uint32_t activation = operation.epilogue & ~uint32_t{CUBLASLT_EPILOGUE_BIAS};
   if (activation == CUBLASLT_EPILOGUE_RELU) {
     call.operands.activation = Activation::relu;
@@ -108,7 +109,7 @@ bool setEpilogue(Call& call, const LtOperation& operation) {
       operation.biasType < 0 ? defaultBiasTypeOf(call.problem)
                              : dataTypeOf(static_cast<cudaDataType>(operation.biasType));
   const bool isFloat = type == DataType::f32 || type == DataType::f16 || type == DataType::bf16;
-  if (operation.bias == nullptr || !isFloat) return false;
+  if (operation.bias == nullptr || !(isDouble ? type == DataType::f64 : isFloat)) return false;
   call.operands.bias = {operation.bias, operation.biasStride, *type};
   return true;
 }

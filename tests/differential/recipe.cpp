@@ -88,8 +88,9 @@ Variant drawVariant(Dice& dice, const Problem& p) {
 void drawLtExtras(Dice& dice, const Problem& p, Entry entry, Variant& variant) {
   const bool readsC = variant.scaling == general || variant.scaling == onDevice;
   if (readsC && dice.oneIn(2)) variant.c = dice.among({padded, odd, oneColumn});
-  if (accumulatorOf(p.input) != f32) return;
+  if (p.input == DataType::i8) return;
   if (dice.oneIn(2)) variant.bias = entry == Entry::lt ? BiasKind::perRow : BiasKind::perColumn;
+  if (p.input == DataType::f64) return;
   variant.activation =
       dice.among({Activation::none, Activation::none, Activation::relu, Activation::gelu});
   if (variant.activation == Activation::gelu) variant.uniformData = true;

@@ -232,10 +232,8 @@ Matrix Storage::in(const void* buffer, DataType type) const {
 }
 
 Case makeCase(Variant variant, Problem p, int kernel) {
-  if (p.output == DataType::f64 || p.output == DataType::i32) {
-    variant.bias = BiasKind::none;
-    variant.activation = Activation::none;
-  }
+  if (p.output == DataType::i32) variant.bias = BiasKind::none;
+  if (p.output == DataType::f64 || p.output == DataType::i32) variant.activation = Activation::none;
   if (variant.scaling == halvesOnDevice && p.output != DataType::f16) variant.scaling = onDevice;
   p.pointerArrays = variant.pointerArrays;
   Case result{.variant = variant,
