@@ -27,3 +27,6 @@ switchblas_narrow_architectures(portable)
 switchblas_add_device_code(switchblas_reduce passes/reduce.cu ${portable})
 switchblas_add_device_code(switchblas_repack passes/repack.cu ${portable})
 switchblas_add_device_code(switchblas_compare passes/compare.cu ${portable})
+
+# Complex products, around the real kernels.
+switchblas_add_device_code(switchblas_complex "complex/direct.cu;complex/expand.cu" ${portable})

@@ -46,7 +46,8 @@ typedef struct switchblasChoice {
   /* The kernel's name, "forwarded" if the call goes to cuBLAS, or "none" if it runs nothing. The
    * numbers below are 0 in both of those cases. */
   const char* kernel;
-  /* "forced", "user_table", "table", "neighbour" or "model". Without a kernel, the reason. */
+  /* "forced", "user_table", "table", "neighbour" or "model"; "rule" for a complex or grouped
+   * kernel, which has no tiling here. Without a kernel, the reason. */
   const char* source;
   const char* reduction; /* "none", "cluster", "two_pass" or "tail" */
   int forwarded;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/integer_math.hpp"
+#include "runtime/complex_dispatch.hpp"
 #include "runtime/handle.hpp"
 
 namespace switchblas {
@@ -32,10 +33,13 @@ Matrix asColumn(Matrix vector, int64_t length) {
 
 // All that GEMM and GEMV share, once the call has its shape and its matrices.
 template <class Request>
-Outcome finish(ThreadState& thread, cublasHandle_t handle, const Request& request, Call& call) {
+Outcome finish(ThreadState& thread, cublasHandle_t handle, const Request& request, Call& call,
+               Conjugation conjugates) {
   Problem& problem = call.problem;
   Operands& operands = call.operands;
-  if (const char* why = setTypes(call, request.types)) {
+  const std::optional<CallTypes> parts = partTypesOf(request.types);
+  const CallTypes types = parts.value_or(request.types);
+  if (const char* why = setTypes(call, types)) {
     return Outcome::declined(why, flopsOf(problem, request.types));
   }
   if (problem.m == 0 || problem.n == 0 || problem.batch == 0) return Outcome::nothingToDo();
@@ -49,17 +53,22 @@ Outcome finish(ThreadState& thread, cublasHandle_t handle, const Request& reques
     return Outcome::failed(status, "cuBLAS does not know the handle");
   }
   const Settings& settings = thread.board->settings();
-  problem.precision = precisionOf(problem.input, request.types.compute, state.mathMode, settings);
+  problem.precision = precisionOf(problem.input, types.compute, state.mathMode, settings);
   // cuBLAS never rounds the inputs of a GEMV, but a lone token must match one in a GEMM.
   if (std::is_same_v<Request, GemvRequest> && problem.precision == Precision::tf32 &&
       !settings.batchInvariant) {
     problem.precision = settings.nativeFp32 ? Precision::native : Precision::standard;
   }
-  setScalars(operands, request.alpha, request.beta,
-             state.pointerMode == CUBLAS_POINTER_MODE_DEVICE);
-  operands.d = operands.c;
   call.stream = state.stream;
   call.workspace = workspaceOf(handle, state.stream);
+  const bool onDevice = state.pointerMode == CUBLAS_POINTER_MODE_DEVICE;
+  if (parts) {
+    ComplexProduct product{problem, operands.a, operands.b, operands.c, conjugates};
+    setScalars(product, request.alpha, request.beta, onDevice);
+    return dispatchComplex(product, call.stream, call.workspace, thread);
+  }
+  setScalars(operands, request.alpha, request.beta, onDevice);
+  operands.d = operands.c;
   return dispatch(call, thread);
 }
 
@@ -88,7 +97,8 @@ Outcome serve(ThreadState& thread, cublasHandle_t handle, const GemmRequest& req
   if (const char* why = whyShapeIsInvalid(request)) return Outcome::invalid(why);
   if (!isAlgorithm(request.algo)) return Outcome::invalid("an unknown algorithm");
   Call call{shapeOf(request), {.a = request.a, .b = request.b, .c = request.c}};
-  return finish(thread, handle, request, call);
+  return finish(thread, handle, request, call,
+                {request.transa == CUBLAS_OP_C, request.transb == CUBLAS_OP_C});
 }
 
 Outcome serve(ThreadState& thread, cublasHandle_t handle, const GemvRequest& request) {
@@ -112,8 +122,12 @@ Outcome serve(ThreadState& thread, cublasHandle_t handle, const GemvRequest& req
             {.a = a,
              .b = x.ld == 1 ? asColumn(x, lengthX) : asRow(x, lengthX),
              .c = y.ld == 1 ? asColumn(y, lengthY) : asRow(y, lengthY)}};
-  if (y.ld != 1) transpose(call);
-  return finish(thread, handle, request, call);
+  Conjugation conjugates{.a = trans == CUBLAS_OP_C};
+  if (y.ld != 1) {
+    transpose(call);
+    std::swap(conjugates.a, conjugates.b);
+  }
+  return finish(thread, handle, request, call, conjugates);
 }
 
 }  // namespace switchblas

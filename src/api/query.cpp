@@ -7,6 +7,7 @@
 
 #include "api/classic.hpp"
 #include "kernels/catalogue.hpp"
+#include "runtime/complex_dispatch.hpp"
 #include "runtime/device.hpp"
 #include "runtime/report.hpp"
 
@@ -69,6 +70,9 @@ Struct withTiling(Struct value, const KernelSpec& spec) {
 }
 
 switchblasChoice_t choiceOf(const Outcome& outcome) {
+  if (outcome.kernel != nullptr) {
+    return {.kernel = outcome.kernel, .source = "rule", .reduction = "none", .splitK = 1};
+  }
   if (!outcome.choice) {
     const bool forwarded = outcome.fate == Fate::forwarded;
     return {.kernel = forwarded ? "forwarded" : "none",
@@ -114,11 +118,20 @@ Outcome predict(const GemmRequest& request, bool fastAccumulation, const DeviceI
   Call call{shapeOf(request), {.a = request.a, .b = request.b, .d = request.c}};
   Problem& problem = call.problem;
   if (board.settings().disabled) return Outcome::declined(kDisabledReason);
-  if (const char* why = setLtTypes(call, request.types)) return Outcome::declined(why);
+  const std::optional<CallTypes> parts = partTypesOf(request.types);
+  const CallTypes types = parts.value_or(request.types);
+  if (const char* why = setLtTypes(call, types)) return Outcome::declined(why);
   if (problem.m == 0 || problem.n == 0) return Outcome::nothingToDo();
   if (breaksIntegerAlignment(call)) return Outcome::declined(kIntegerAlignmentReason);
   problem.precision =
-      ltPrecisionOf(problem.input, request.types.compute, fastAccumulation, board.settings());
+      ltPrecisionOf(problem.input, types.compute, fastAccumulation, board.settings());
+  if (parts) {
+    // Only the strides' low bits are given, and a stride of 0 would say that batches share a
+    // matrix.
+    for (Matrix* matrix : {&call.operands.a, &call.operands.b})
+      matrix->batchStride += kFullAlignment;
+    return predictComplex({problem, call.operands.a, call.operands.b, request.c}, device, board);
+  }
   setAlignments(problem, call.operands);
   return board.outcomeOf(problem, board.choose(problem, device));
 }

@@ -94,6 +94,12 @@ Scalar scalarAt(const void* address, DataType type, bool onDevice) {
   }
 }
 
+ComplexScalar complexScalarAt(const void* address, DataType part, bool onDevice) {
+  if (onDevice) return {.onDevice = address};
+  return {scalarAt(address, part, false).value,
+          scalarAt(static_cast<const char*>(address) + sizeOf(part), part, false).value};
+}
+
 }  // namespace
 
 std::optional<DataType> dataTypeOf(cudaDataType type) {
@@ -120,6 +126,14 @@ const char* setTypes(Call& call, const CallTypes& types) {
   call.problem.output = *output;
   call.operands.scalarType = *scalar;
   return nullptr;
+}
+
+std::optional<CallTypes> partTypesOf(const CallTypes& types) {
+  if (!isComplex(types.c) || types.a != types.c || types.b != types.c) return std::nullopt;
+  const cudaDataType part = types.c == CUDA_C_32F ? CUDA_R_32F : CUDA_R_64F;
+  const bool isOldStyle = static_cast<int>(types.compute) == static_cast<int>(types.c);
+  return CallTypes{part, part, part,
+                   isOldStyle ? static_cast<cublasComputeType_t>(part) : types.compute};
 }
 
 const char* setLtTypes(Call& call, const CallTypes& types) {
@@ -171,6 +185,11 @@ bool breaksIntegerAlignment(const Call& call) {
 void setScalars(Operands& operands, const void* alpha, const void* beta, bool onDevice) {
   operands.alpha = scalarAt(alpha, operands.scalarType, onDevice);
   operands.beta = scalarAt(beta, operands.scalarType, onDevice);
+}
+
+void setScalars(ComplexProduct& product, const void* alpha, const void* beta, bool onDevice) {
+  product.alpha = complexScalarAt(alpha, product.problem.input, onDevice);
+  product.beta = complexScalarAt(beta, product.problem.input, onDevice);
 }
 
 void transpose(Call& call) {

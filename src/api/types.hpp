@@ -5,6 +5,7 @@
 
 #include <optional>
 
+#include "core/complex_product.hpp"
 #include "runtime/dispatch.hpp"
 
 namespace switchblas {
@@ -22,7 +23,10 @@ cudaDataType cudaTypeOf(DataType type);  // that of A, where A and B differ
 // Sets the call's input, output and scalar types. Returns why no kernel covers them, or null.
 const char* setTypes(Call& call, const CallTypes& types);
 
-// The same for cublasLtMatmul, which alone takes FP8. The call must have its layout.
+// The types of the parts, if A, B and C all have one complex floating-point type.
+std::optional<CallTypes> partTypesOf(const CallTypes& types);
+
+// setTypes() for cublasLtMatmul, which alone takes FP8. The call must have its layout.
 const char* setLtTypes(Call& call, const CallTypes& types);
 
 // Operations of a product that may be of types that a Problem cannot describe.
@@ -40,6 +44,9 @@ constexpr const char* kIntegerAlignmentReason = "int8 inputs that are not 4-byte
 
 // After setTypes(). Host scalars are read now.
 void setScalars(Operands& operands, const void* alpha, const void* beta, bool onDevice);
+
+// The same for a complex product that has the type of its parts.
+void setScalars(ComplexProduct& product, const void* alpha, const void* beta, bool onDevice);
 
 // Turns the call into that of D's transpose, op(B)' op(A)'. C and D keep their descriptions.
 void transpose(Call& call);

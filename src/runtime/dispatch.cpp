@@ -42,16 +42,6 @@ bool changesNothing(const Problem& problem, const Operands& o) {
          o.activation == Activation::none;
 }
 
-std::optional<Choice> choose(const Problem& problem, const DeviceInfo& device,
-                             ThreadState& thread) {
-  if (const Choice* cached = thread.plans.find(problem, device.ordinal)) return *cached;
-  const auto& recorder = thread.board->settings().recorder;
-  if (recorder && problem.k > 0) recorder->record(problem);
-  const std::optional<Choice> choice = thread.board->choose(problem, device);
-  if (choice) thread.plans.insert(problem, device.ordinal, *choice);
-  return choice;
-}
-
 Outcome run(Call& call, const DeviceInfo& device, ThreadState& thread) {
   Problem& problem = call.problem;
   Outcome outcome = thread.board->outcomeOf(problem, choose(problem, device, thread));
@@ -71,19 +61,31 @@ Outcome run(Call& call, const DeviceInfo& device, ThreadState& thread) {
   }
   const cudaError_t error = runPlan(problem, call.operands, choice.plan, choice.scratch,
                                     {device, call.stream, scratch.data()});
-  if (error == cudaSuccess) {
-    if (verifier) outcome.verdict = verifier->judge(choice.plan);
-    return outcome;
-  }
-  if (error == cudaErrorNoKernelImageForDevice) {
-    return Outcome::declined("built for another GPU", problem);
-  }
-  Outcome failure = Outcome::failed(CUBLAS_STATUS_EXECUTION_FAILED, cudaGetErrorString(error));
-  failure.problem = problem;
-  return failure;
+  if (error == cudaSuccess && verifier) outcome.verdict = verifier->judge(choice.plan);
+  return afterLaunch(outcome, error);
 }
 
 }  // namespace
+
+std::optional<Choice> choose(const Problem& problem, const DeviceInfo& device,
+                             ThreadState& thread) {
+  if (const Choice* cached = thread.plans.find(problem, device.ordinal)) return *cached;
+  const auto& recorder = thread.board->settings().recorder;
+  if (recorder && problem.k > 0) recorder->record(problem);
+  const std::optional<Choice> choice = thread.board->choose(problem, device);
+  if (choice) thread.plans.insert(problem, device.ordinal, *choice);
+  return choice;
+}
+
+Outcome afterLaunch(const Outcome& served, cudaError_t error) {
+  if (error == cudaSuccess) return served;
+  Outcome outcome =
+      error == cudaErrorNoKernelImageForDevice
+          ? Outcome::declined("built for another GPU", served.flops)
+          : Outcome::failed(CUBLAS_STATUS_EXECUTION_FAILED, cudaGetErrorString(error));
+  outcome.problem = served.problem;
+  return outcome;
+}
 
 Outcome dispatch(Call& call, ThreadState& thread) {
   if (lacksInputs(call.problem, call.operands)) return Outcome::invalid("A or B is null");
@@ -92,7 +94,7 @@ Outcome dispatch(Call& call, ThreadState& thread) {
   setAlignments(call.problem, call.operands);
   if (thread.board->settings().batchInvariant) keepToOneWayOfStoring(call.problem, call.operands);
   const DeviceInfo* const device = currentDevice();
-  if (device == nullptr) return Outcome::declined("no GPU with a CUDA 13 driver", call.problem);
+  if (device == nullptr) return Outcome::declined(kNoGpuReason, call.problem);
   ensureContext(*device);
   return run(call, *device, thread);
 }

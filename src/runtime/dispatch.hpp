@@ -17,4 +17,10 @@ struct Call {
 
 Outcome dispatch(Call& call, ThreadState& thread);
 
+// The thread's cached choice, or else the selector's, for which the problem is also recorded.
+std::optional<Choice> choose(const Problem& problem, const DeviceInfo& device, ThreadState& thread);
+
+// What becomes of a call that was to be served, once its launches have returned `error`.
+Outcome afterLaunch(const Outcome& served, cudaError_t error);
+
 }  // namespace switchblas

@@ -22,6 +22,12 @@ constexpr size_t kFateCount = 4;
 enum class Verdict : uint8_t { notAsked, agreed, differed, unchecked };
 constexpr size_t kVerdictCount = 4;
 
+// How the outcome's problem describes the call.
+enum class Form : uint8_t {
+  real,
+  complex,  // by its sizes and the type of its parts
+};
+
 struct Outcome {
   Fate fate = Fate::served;
   cublasStatus_t status = CUBLAS_STATUS_SUCCESS;  // returned unless the call is forwarded
@@ -29,7 +35,9 @@ struct Outcome {
   double flops = 0;
   std::optional<Problem> problem;
   std::optional<Choice> choice;
+  const char* kernel = nullptr;  // instead of a choice, one that is not in the catalogue
   Verdict verdict = Verdict::notAsked;
+  Form form = Form::real;
 
   static Outcome served(const Problem& problem, const Choice& choice) {
     return {.flops = flopsOf(problem), .problem = problem, .choice = choice};
@@ -52,6 +60,7 @@ inline bool isByUserTable(const Outcome& outcome) {
   return outcome.choice && outcome.choice->source == Source::userTable;
 }
 
+constexpr const char* kNoGpuReason = "no GPU with a CUDA 13 driver";
 constexpr const char* kDisabledReason = "SWITCHBLAS_DISABLE is set";
 
 }  // namespace switchblas

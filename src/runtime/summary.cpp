@@ -16,8 +16,13 @@ std::string_view nameOf(Fate fate) {
 }
 
 std::string_view kernelOrFate(const Outcome& outcome) {
+  if (outcome.kernel != nullptr) return outcome.kernel;
   if (!outcome.choice) return nameOf(outcome.fate);
   return kernelSpecs()[static_cast<size_t>(outcome.choice->plan.kernel)].name;
+}
+
+std::string describe(Form form, const Problem& problem) {
+  return (form == Form::complex ? "complex " : "") + toString(problem);
 }
 
 std::string row(uint64_t calls, double flops, double allFlops, std::string_view label) {
@@ -31,8 +36,10 @@ std::string row(uint64_t calls, double flops, double allFlops, std::string_view 
 
 std::string describeCall(const char* function, const Outcome& outcome) {
   std::string line = function;
-  if (outcome.problem) line.append(" ").append(toString(*outcome.problem));
-  line.append(": ").append(kernelOrFate(outcome)).append(" (");
+  if (outcome.problem) line.append(" ").append(describe(outcome.form, *outcome.problem));
+  line.append(": ").append(kernelOrFate(outcome));
+  if (outcome.kernel != nullptr) return line;
+  line.append(" (");
   if (!outcome.choice) return line.append(outcome.reason).append(")");
   const Plan& plan = outcome.choice->plan;
   line.append(nameOf(outcome.choice->source));
@@ -53,7 +60,7 @@ void Summary::add(const Outcome& outcome) {
   if (isByUserTable(outcome)) count(byUserTable_);
   if (outcome.fate != Fate::served) count(reasons_[{outcome.fate, outcome.reason}]);
   if (!outcome.problem) return;
-  const Shape shape{*outcome.problem, kernelOrFate(outcome)};
+  const Shape shape{*outcome.problem, outcome.form, kernelOrFate(outcome)};
   if (shapes_.size() < kMaxShapes || shapes_.contains(shape)) count(shapes_[shape]);
 }
 
@@ -81,7 +88,7 @@ std::vector<std::string> Summary::lines() const {
   top.resize(std::min(top.size(), kShapesShown));
   if (!top.empty()) lines.emplace_back("top shapes:");
   for (const auto& [shape, tally] : top) {
-    print(tally, toString(shape.first).append(": ").append(shape.second));
+    print(tally, describe(shape.form, shape.problem).append(": ").append(shape.kernel));
   }
   return lines;
 }

@@ -28,8 +28,13 @@ class Summary {
     uint64_t calls = 0;
     double flops = 0;
   };
-  // A shape with the name of its kernel, or of its fate if it had none.
-  using Shape = std::pair<Problem, std::string_view>;
+  struct Shape {
+    Problem problem;
+    Form form = Form::real;
+    std::string_view kernel;  // or its fate, if it had none
+
+    auto operator<=>(const Shape&) const = default;
+  };
 
   mutable std::mutex mutex_;
   std::array<Tally, kFateCount> fates_;

@@ -10,6 +10,8 @@
 namespace switchblas {
 namespace {
 
+constexpr const char* kNoTableReason = "no table for this GPU (see `switchblas tune`)";
+
 // A plain pointer, freed through a pthread key: a thread_local object would be destroyed before
 // the main thread's exit handlers run.
 constinit thread_local ThreadState* threadState = nullptr;
@@ -58,14 +60,23 @@ Outcome Switchboard::outcomeOf(const Problem& problem, const std::optional<Choic
                                  : "no kernel for this GPU",
                              problem);
   }
-  const bool insists = settings_.neverFallsBack || settings_.forcedKernel;
-  if (choice->advice == Advice::serve || insists || !cublasIsPresent()) {
+  if (choice->advice == Advice::serve || insists()) {
     return Outcome::served(problem, *choice);
   }
-  return Outcome::declined(choice->advice == Advice::cublasMeasuredFaster
-                               ? "cuBLAS measured faster"
-                               : "no table for this GPU (see `switchblas tune`)",
-                           problem);
+  return Outcome::declined(
+      choice->advice == Advice::cublasMeasuredFaster ? "cuBLAS measured faster" : kNoTableReason,
+      problem);
+}
+
+const char* Switchboard::whyCublasIsPreferred(const DeviceInfo& device,
+                                              const char* whySlower) const {
+  if (insists()) return nullptr;
+  const bool hasUserTable = settings_.userTable && settings_.userTable->device.sm == device.sm;
+  return hasUserTable || tableFor(shippedTables(), device) != nullptr ? whySlower : kNoTableReason;
+}
+
+bool Switchboard::insists() const {
+  return settings_.neverFallsBack || settings_.forcedKernel || !cublasIsPresent();
 }
 
 const Selector& Switchboard::selectorFor(const DeviceInfo& device) const {

@@ -25,7 +25,12 @@ class Switchboard {
   // Served with `choice`, or declined if there is none or cuBLAS should get the call.
   Outcome outcomeOf(const Problem& problem, const std::optional<Choice>& choice) const;
 
+  // The same question for a call that no table row describes: the reason to decline it, or null.
+  // `whySlower` is null if we expect to be faster.
+  const char* whyCublasIsPreferred(const DeviceInfo& device, const char* whySlower) const;
+
  private:
+  bool insists() const;
   const Selector& selectorFor(const DeviceInfo& device) const;
 
   const Settings settings_;

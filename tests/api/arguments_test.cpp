@@ -109,7 +109,7 @@ TEST_CASE("Types outside the table are refused when nothing may be forwarded", "
                         [](Gemm& g) { g.compute = CUBLAS_COMPUTE_16F; },
                         [](Gemm& g) { g.compute = CUBLAS_COMPUTE_64F; },
                         [](Gemm& g) { g.compute = static_cast<cublasComputeType_t>(66); },
-                        [](Gemm& g) { g.typeA = g.typeB = g.typeC = CUDA_C_32F; },
+                        [](Gemm& g) { g.typeA = g.typeB = g.typeC = CUDA_C_16F; },
                         [&](Gemm& g) {
                           integers(g);
                           g.lda = 5;

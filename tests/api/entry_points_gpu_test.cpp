@@ -217,22 +217,6 @@ TEST_CASE_METHOD(Duel, "FP32 keeps every bit unless the math mode allows TF32", 
   CHECK(std::string(lastChoice().kernel).find("mma") == std::string::npos);
 }
 
-TEST_CASE_METHOD(Duel, "Complex calls are forwarded and counted", "[api]") {
-  prepare(f32, f32);
-  switchblasSetFallback(SWITCHBLAS_FALLBACK_AUTO);
-  const cuComplex one{1, 0};
-  const auto through = [&](const auto& cgemm) {
-    return resultOf([&] {
-      return cgemm(handle, kN, CUBLAS_OP_C, kM, kColumns, kK, &one, a.data<cuComplex>(), kLda,
-                   b.data<cuComplex>(), kLdb, &one, c.data<cuComplex>(), kLdc);
-    });
-  };
-  const uint64_t forwarded = statisticsNow().forwarded;
-  CHECK(differences(through(cublasCgemm_v2), through(SWITCHBLAS_REAL(cublasCgemm_v2))) == 0);
-  CHECK(statisticsNow().forwarded == forwarded + 1);
-  CHECK(lastChoice().forwarded == 1);
-}
-
 TEST_CASE("An unchanged program is served linked, preloaded, and without cuBLAS", "[api]") {
   const TemporaryFolder folder;
   const std::string shapes = folder / "shapes.csv";

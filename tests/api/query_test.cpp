@@ -71,14 +71,28 @@ TEST_CASE_METHOD(OwnKernelsOnly, "A forced kernel is chosen until it is released
 TEST_CASE("A choice says when a call would be forwarded, and why", "[api]") {
   switchblasProblem_t problem = decodeProblem();
   CHECK(choiceFor(problem, "a10").forwarded == 1);
-  problem.inputType = problem.outputType = CUDA_C_32F;
+  problem.inputType = problem.outputType = CUDA_C_16F;
   const switchblasChoice_t choice = choiceFor(problem);
   CHECK(choice.kernel == std::string("forwarded"));
-  CHECK(choice.source == std::string("complex types"));
+  CHECK(choice.source == std::string("types that no kernel covers"));
 
   const OwnKernelsOnly never;
   CHECK(choiceFor(problem).kernel == std::string("none"));
   CHECK(choiceFor(decodeProblem(), "a10").forwarded == 0);
+}
+
+TEST_CASE("A complex problem gets a real kernel, or the direct one if it is a vector",
+          "[api][complex]") {
+  switchblasProblem_t problem = decodeProblem();
+  problem.inputType = problem.outputType = CUDA_C_32F;
+  CHECK(choiceFor(problem).forwarded == 1);
+
+  const OwnKernelsOnly never;
+  CHECK(std::string(choiceFor(problem).kernel).find("_f32") != std::string::npos);
+  problem.n = 1;
+  CHECK(choiceFor(problem).kernel == std::string("sm80_complex_direct"));
+  problem.computeType = CUBLAS_COMPUTE_64F;
+  CHECK(choiceFor(problem).kernel == std::string("none"));
 }
 
 TEST_CASE("Structs may grow, but not shrink", "[api]") {

@@ -18,7 +18,7 @@ const std::string kHeader = "suite,type,layout,m,n,k,batch\n";
 std::string readingOf(const std::string& text) try {
   std::string reading;
   for (const Shape& shape : parseShapes(text, "s.csv")) {
-    reading += shape.suite + ": " + toString(shape.problem) + ". ";
+    reading += shape.suite + ": " + toString(shape) + ". ";
   }
   return reading;
 } catch (const std::runtime_error& error) {
@@ -69,6 +69,11 @@ TEST_CASE("A bad shape file is refused with its line and the cause", "[tools]") 
       Pair{kHeader + "a,f32,NN,1,1,40", "s.csv:2: the row has 6 cells"},
       Pair{kHeader + "\"a,f32,NN,1,1,1,1", "s.csv:2: a quote is never closed"},
       Pair{"m,n,k,type,output\n1,1,1,f16,bf16", "s.csv:2: output is 'bf16'; expected f16 or f32"},
+      Pair{kHeader + "a,f32,CN,1,1,1,1", "s.csv:2: layout is 'CN'"},
+      Pair{kHeader + "a,bf16,TN,1,9..8,1,1", "s.csv:2: n is '9..8'"},
+      Pair{kHeader + "a,bf16,TN,1,0..8,1,1", "s.csv:2: n is '0..8'"},
+      Pair{kHeader + "a,c32,TN,1,1..8,1,1", "s.csv:2: type is 'c32'"},
+      Pair{kHeader + "a,f32,TN,1,1..8,1,2000000", "s.csv:2: batch is '2000000'"},
       Pair{"m,n,k,align_a\n1,1,1,12", "s.csv:2: align_a is '12'"},
       Pair{"# switchblas recording, format 2\n", "s.csv:1: this recording has a newer format"});
   CHECK(readingOf(example.first).substr(0, example.second.size()) == example.second);
@@ -87,6 +92,21 @@ TEST_CASE("A recording gives back the whole problem", "[tools]") {
   CHECK(shapes[0].problem.scratchLimit == 4096);
   CHECK(toString(shapes[1].problem) == "tf32 NN 8x8x8 batch 5 pointer arrays");
   CHECK(shapes[1].problem.scratchLimit == 0);
+}
+
+TEST_CASE("Shape files describe complex and grouped calls", "[tools][complex][grouped]") {
+  const std::vector<Shape> shapes =
+      parseShapes(kHeader + "a,C64,cn,10,20,30,1\nb,bf16,TN,4096,1..512,2048,64", "s.csv");
+  REQUIRE(shapes.size() == 2);
+  CHECK(toString(shapes[0]) == "c64 CN 10x20x30");
+  CHECK(shapes[0].problem.layout == Layout::tn);
+  CHECK(flopsOf(shapes[0]) == 8 * 10 * 20 * 30);
+  CHECK(toString(shapes[1]) == "bf16 TN 4096x1..512x2048 groups 64");
+  CHECK(std::abs(flopsOf(shapes[1]) / flopsOf(shapes[1].problem) - 0.5) < 0.02);
+  for (int group = 0; group < 64; ++group) {
+    const int64_t n = columnsOf(shapes[1].problem, shapes[1].variant, group);
+    CHECK((n >= 1 && n <= 512));
+  }
 }
 
 TEST_CASE("The shipped suite is readable, and other paths are refused by name", "[tools]") {
@@ -108,7 +128,7 @@ TEST_CASE("A damaged shape file gives valid shapes or a message", "[tools]") {
       text.replace(random() % text.size(), random() % 3, random() % 3, byte);
     }
     try {
-      for (const auto& [suite, p] : parseShapes(text, "s.csv")) {
+      for (const auto& [suite, p, variant] : parseShapes(text, "s.csv")) {
         if (std::min({p.m, p.n, p.k, p.batch}) < 1 || suite != printable(suite)) ++invalid;
       }
     } catch (const std::runtime_error& error) {

@@ -139,7 +139,7 @@ TEST_CASE("a sample covers every kind, repeats with its seed and reads back", "[
     text += shapeLine(shape) + "\n";
   }
   for (const harness::Shape& shape : harness::readShapeFile("bench/shapes.csv"))
-    REQUIRE(suites.contains(shape.suite));
+    REQUIRE(suites.contains(shape.suite) == shape.variant.isPlain());
   CHECK(kinds.size() == 5 * 4 + 2);
   const auto same = [](const auto& left, const auto& right) {
     return std::ranges::equal(left, right, {}, &harness::Shape::problem, &harness::Shape::problem);

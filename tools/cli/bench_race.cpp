@@ -13,8 +13,7 @@ BenchRow BenchRace::run(const harness::Shape& shape) {
     measure(row);
   } catch (const std::runtime_error& error) {
     row.fault += error.what();
-    harness::check(cudaStreamSynchronize(gpu_.stream()),
-                   toString(shape.problem) + " " + row.choice.kernel);
+    harness::check(cudaStreamSynchronize(gpu_.stream()), toString(shape) + " " + row.choice.kernel);
   }
   return row;
 }
@@ -22,11 +21,13 @@ BenchRow BenchRace::run(const harness::Shape& shape) {
 // While a step runs, `row.fault` holds the words that its exception would complete.
 void BenchRace::measure(BenchRow& row) {
   const Problem& problem = row.shape.problem;
+  const harness::Variant& variant = row.shape.variant;
   Problem rivalProblem = problem;
   if (rivalIsNeverNative_) rivalProblem.precision = Precision::standard;
-  const std::array contenders{cublas_.contender(rivalProblem), switchblas_.contender(problem)};
-  const std::vector<Operands> operands = arena_.operandsFor(problem);
-  oracle_.expect(problem, operands.front());
+  const std::array contenders{cublas_.contender(rivalProblem, variant),
+                              switchblas_.contender(problem, variant)};
+  const std::vector<Operands> operands = arena_.operandsFor(problem, variant);
+  oracle_.expect(problem, operands.front(), variant);
 
   row.fault = "not served: ";
   const harness::Contender noteChoice = [&](const Operands& set) {
@@ -40,7 +41,10 @@ void BenchRace::measure(BenchRow& row) {
   row.cublasError = oracle_.errorOf(contenders[0]).normwise;
 
   row.fault = "not timed: ";
-  const std::vector<double> times = timer_.race(contenders, operands, effort_);
+  // cuBLAS does not promise that a grouped call can be captured.
+  harness::Effort effort = effort_;
+  if (variant.isGrouped()) effort.eager = true;
+  const std::vector<double> times = timer_.race(contenders, operands, effort);
   row.cublasMicroseconds = times[0];
   row.microseconds = times[1];
   row.fault = harness::isAcceptable(problem, row.error, row.cublasError) ? "" : "wrong result";

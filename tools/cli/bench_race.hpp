@@ -20,7 +20,7 @@ struct BenchRow {
 
   bool isTimed() const { return microseconds > 0; }
   double speedup() const { return isTimed() ? cublasMicroseconds / microseconds : 0; }
-  double teraflops() const { return isTimed() ? flopsOf(shape.problem) / microseconds / 1e6 : 0; }
+  double teraflops() const { return isTimed() ? flopsOf(shape) / microseconds / 1e6 : 0; }
 };
 
 class BenchRace {

@@ -30,7 +30,7 @@ void addProblemOptions(CLI::App& command, ProblemOptions& options) {
       ->excludes("--native");
 }
 
-Problem problemOf(const ProblemOptions& options) {
+harness::Shape shapeOf(const ProblemOptions& options) {
   if (options.sizes.size() != 3) {
     throw std::runtime_error("expected three sizes, M N K, but got " +
                              std::to_string(options.sizes.size()));
@@ -42,7 +42,18 @@ Problem problemOf(const ProblemOptions& options) {
   if (!options.layout.empty()) cells["layout"] = options.layout;
   if (options.native) cells["precision"] = nameOf(Precision::native);
   if (options.fastSums) cells["precision"] = nameOf(Precision::fastSums);
-  return harness::parseProblem(cells);
+  cells["suite"] = "shape";
+  return harness::parseShape(std::move(cells));
+}
+
+Problem problemOf(const ProblemOptions& options) {
+  const harness::Shape shape = shapeOf(options);
+  if (shape.variant.isPlain()) return shape.problem;
+  throw std::runtime_error(
+      shape.variant.isComplex
+          ? "a complex product runs as a real one; ask about f32 or f64 in layout TN, with M and K "
+            "doubled"
+          : "a grouped call has no plan of its own; SWITCHBLAS_LOG=calls shows what runs it");
 }
 
 void addDeviceOption(CLI::App& command, std::string& name) {

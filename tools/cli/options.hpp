@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "core/device_info.hpp"
-#include "core/problem.hpp"
 #include "tools/cli/commands.hpp"
+#include "tools/harness/shape.hpp"
 
 namespace switchblas::cli {
 
@@ -25,6 +25,9 @@ struct ProblemOptions {
 void addProblemOptions(CLI::App& command, ProblemOptions& options);
 
 // With tight leading dimensions. Throws std::runtime_error, naming what is wrong.
+harness::Shape shapeOf(const ProblemOptions& options);
+
+// The same, but a complex or grouped shape is refused.
 Problem problemOf(const ProblemOptions& options);
 
 void addDeviceOption(CLI::App& command, std::string& name);

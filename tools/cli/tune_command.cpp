@@ -65,6 +65,13 @@ std::vector<Shape> shapesOf(const TuneOptions& options) {
   for (const std::string& file : options.shapeFiles) {
     std::ranges::move(harness::readShapeFile(file), std::back_inserter(shapes));
   }
+  const auto skipped =
+      std::erase_if(shapes, [](const Shape& shape) { return !shape.variant.isPlain(); });
+  if (skipped > 0) {
+    std::cerr
+        << "switchblas: skipping " << skipped
+        << " complex or grouped rows; a recording of such calls holds the real products to tune\n";
+  }
   std::ranges::move(tuner::sampleShapes(options.sample, options.seed), std::back_inserter(shapes));
   if (shapes.empty()) throw std::runtime_error("expected a shape file, a recording or --sample N");
   if (!options.native) return shapes;

@@ -1,6 +1,6 @@
 add_library(switchblas_harness STATIC
   accuracy_survey.cpp arena.cpp blas_library.cpp csv.cpp fill.cu gpu.cpp library_call.cpp
-  lt_contender.cpp oracle.cu plan_runner.cpp shape_file.cpp timer.cpp)
+  lt_contender.cpp oracle.cu plan_runner.cpp shape.cpp shape_file.cpp timer.cpp)
 target_link_libraries(switchblas_harness
   PUBLIC switchblas_kernels
   PRIVATE switchblas_runtime ${CMAKE_DL_LIBS})

@@ -85,6 +85,23 @@ std::vector<Operands> Arena::operandsFor(const Problem& problem) {
   return sets;
 }
 
+std::vector<Operands> Arena::operandsFor(const Problem& problem, const Variant& variant) {
+  if (!variant.isComplex) return operandsFor(problem);
+  Problem room = problem;
+  room.batch *= 2;
+  room.alignA = room.alignB = room.alignC = kFullAlignment;
+  const auto tight = [](const Matrix& matrix, Extent stored) {
+    return Matrix{matrix.data, stored.rows, stored.rows * stored.columns};
+  };
+  std::vector<Operands> sets = operandsFor(room);
+  for (Operands& set : sets) {
+    set.a = tight(set.a, storedA(problem));
+    set.b = tight(set.b, storedB(problem));
+    set.c = set.d = tight(set.d, storedC(problem));
+  }
+  return sets;
+}
+
 void Arena::fillInputs(DataType type, int64_t bytes) {
   if (type != filledType_) filledBytes_ = 0;
   filledType_ = type;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "tools/harness/gpu.hpp"
+#include "tools/harness/variant.hpp"
 
 namespace switchblas::harness {
 
@@ -22,6 +23,10 @@ class Arena {
   // FP8 sets share two per-tensor scales. Where B's FP8 type is not A's, B holds bytes that were
   // drawn for A's: finite, but not uniform.
   std::vector<Operands> operandsFor(const Problem& problem);
+
+  // Complex matrices are tight, with strides in complex elements. Each group has room for the
+  // largest n.
+  std::vector<Operands> operandsFor(const Problem& problem, const Variant& variant);
 
  private:
   static constexpr int64_t kScaleStride = 4;  // floats, which keeps both scales 16-byte aligned

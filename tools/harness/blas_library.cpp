@@ -48,16 +48,17 @@ cublasComputeType_t computeTypeOf(const Problem& problem) {
   return native ? CUBLAS_COMPUTE_32F_PEDANTIC : CUBLAS_COMPUTE_32F;
 }
 
+// With room for an imaginary part of 0.
 union HostScalar {
-  float f32;
-  double f64;
+  float f32[2];
+  double f64[2];
   int32_t i32;
 };
 
 HostScalar hostScalar(const Scalar& scalar, DataType output) {
-  if (output == DataType::f64) return {.f64 = scalar.value};
+  if (output == DataType::f64) return {.f64 = {scalar.value, 0}};
   if (output == DataType::i32) return {.i32 = static_cast<int32_t>(scalar.value)};
-  return {.f32 = static_cast<float>(scalar.value)};
+  return {.f32 = {static_cast<float>(scalar.value), 0}};
 }
 
 const char* entryPointOf(const Problem& problem) {
@@ -67,16 +68,19 @@ const char* entryPointOf(const Problem& problem) {
 
 // `Size` is int, or int64_t for the entry points that end in _64.
 template <class Size>
-cublasStatus_t gemm(void* entry, cublasHandle_t handle, const Problem& p, const Operands& o) {
+cublasStatus_t gemm(void* entry, cublasHandle_t handle, const Problem& p, const Variant& variant,
+                    const Operands& o) {
   const HostScalar alpha = hostScalar(o.alpha, p.output);
   const HostScalar beta = hostScalar(o.beta, p.output);
-  const cudaDataType_t in = cudaTypeOf(p.input);
-  const cudaDataType_t out = cudaTypeOf(p.output);
+  const cudaDataType_t complex = p.input == DataType::f32 ? CUDA_C_32F : CUDA_C_64F;
+  const cudaDataType_t in = variant.isComplex ? complex : cudaTypeOf(p.input);
+  const cudaDataType_t out = variant.isComplex ? complex : cudaTypeOf(p.output);
+  const auto transa = variant.conjugatesA ? CUBLAS_OP_C : operationOf(transposesA(p.layout));
+  const auto transb = variant.conjugatesB ? CUBLAS_OP_C : operationOf(transposesB(p.layout));
   const auto size = [](int64_t value) { return static_cast<Size>(value); };
   const auto callWith = [&](auto... middle) {
-    return call(entry, handle, operationOf(transposesA(p.layout)),
-                operationOf(transposesB(p.layout)), size(p.m), size(p.n), size(p.k), &alpha,
-                middle..., computeTypeOf(p), CUBLAS_GEMM_DEFAULT);
+    return call(entry, handle, transa, transb, size(p.m), size(p.n), size(p.k), &alpha, middle...,
+                computeTypeOf(p), CUBLAS_GEMM_DEFAULT);
   };
   if (p.pointerArrays) {
     return callWith(o.a.data, in, size(o.a.ld), o.b.data, in, size(o.b.ld), &beta, o.d.data, out,
@@ -89,6 +93,28 @@ cublasStatus_t gemm(void* entry, cublasHandle_t handle, const Problem& p, const 
   }
   return callWith(o.a.data, in, size(o.a.ld), o.b.data, in, size(o.b.ld), &beta, o.d.data, out,
                   size(o.d.ld));
+}
+
+// Each matrix of the batch is a group of its own, as an expert is. Takes alpha = 1 and beta = 0.
+Contender groupedContender(void* library, cublasHandle_t handle, const Problem& p,
+                           const Variant& variant) {
+  constexpr const char* kName = "cublasGemmGroupedBatchedEx_64";
+  std::vector<int64_t> n(static_cast<size_t>(p.batch));
+  for (int64_t group = 0; group < p.batch; ++group) n[group] = columnsOf(p, variant, group);
+  return [=, entry = symbolOf(library, kName)](const Operands& o) {
+    const auto callWith = [&](auto one) {
+      const auto all = [&p](auto value) {
+        return std::vector(static_cast<size_t>(p.batch), value);
+      };
+      const cudaDataType_t in = cudaTypeOf(p.input);
+      return call(entry, handle, all(operationOf(transposesA(p.layout))).data(),
+                  all(operationOf(transposesB(p.layout))).data(), all(p.m).data(), n.data(),
+                  all(p.k).data(), all(one).data(), o.a.data, in, all(o.a.ld).data(), o.b.data, in,
+                  all(o.b.ld).data(), all(decltype(one){0}).data(), o.d.data, cudaTypeOf(p.output),
+                  all(o.d.ld).data(), p.batch, all(int64_t{1}).data(), computeTypeOf(p));
+    };
+    require(p.output == DataType::f64 ? callWith(1.0) : callWith(1.0F), kName);
+  };
 }
 
 }  // namespace
@@ -122,7 +148,9 @@ BlasLibrary::~BlasLibrary() {
   }
 }
 
-Contender BlasLibrary::contender(const Problem& problem) const {
+Contender BlasLibrary::contender(const Problem& problem, const Variant& variant) const {
+  if (variant.isGrouped())
+    return groupedContender(state_->library, state_->handle, problem, variant);
   if (isFp8(problem.input)) {
     // cuBLAS links cuBLASLt, so a look-up in the one also searches the other.
     return ltContender(problem, {.descriptors = state_->cublas,
@@ -137,7 +165,7 @@ Contender BlasLibrary::contender(const Problem& problem) const {
   void* entry = symbolOf(state_->library, std::string(name) + (wide ? "_64" : ""));
   const auto multiply = wide ? gemm<int64_t> : gemm<int>;
   return [=, handle = state_->handle](const Operands& operands) {
-    require(multiply(entry, handle, problem, operands), name);
+    require(multiply(entry, handle, problem, variant, operands), name);
   };
 }
 

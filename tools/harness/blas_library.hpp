@@ -6,6 +6,7 @@
 #include <string>
 
 #include "tools/harness/gpu.hpp"
+#include "tools/harness/variant.hpp"
 
 namespace switchblas::harness {
 
@@ -35,7 +36,7 @@ class BlasLibrary {
 
   // Takes host scalars, C = D, and no bias or activation. Must not outlive the library.
   // FP8 goes through cublasLtMatmul; see ltContender().
-  Contender contender(const Problem& problem) const;
+  Contender contender(const Problem& problem, const Variant& variant = {}) const;
 
   // Throws if the library does not export `name`.
   void* symbol(const char* name) const;

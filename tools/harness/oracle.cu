@@ -19,6 +19,10 @@ int sampleCount(const Problem& problem) {
       std::min<int64_t>(problem.m * problem.n * problem.batch, Oracle::kSamples));
 }
 
+constexpr Matrix partsOf(const Matrix& complex) {
+  return {complex.data, 2 * complex.ld, 2 * complex.batchStride};
+}
+
 // Every output if there are few. Otherwise the corners, where tiles are ragged, then random ones.
 __device__ Position samplePosition(const Problem& p, int sample) {
   const int64_t outputs = p.m * p.n * p.batch;
@@ -27,17 +31,43 @@ __device__ Position samplePosition(const Problem& p, int sample) {
   return {(sample & 1) * (p.m - 1), (sample >> 1 & 1) * (p.n - 1), (sample >> 2) * (p.batch - 1)};
 }
 
+// One part of an element of op(matrix), which is complex.
+__device__ double loadPart(const Matrix& matrix, DataType type, Position at, bool transposed,
+                           bool conjugated, int part) {
+  if (transposed) at = {at.column, at.row, at.batch};
+  const double value =
+      load(addressOf(partsOf(matrix), type, {2 * at.row + part, at.column, at.batch}), type);
+  return conjugated && part == 1 ? -value : value;
+}
+
+// Term `i` of the 2k that make one part of a complex sum. `at.row` counts parts.
+__device__ double complexTerm(const Problem& p, const Variant& variant, const Operands& operands,
+                              Position at, int64_t i) {
+  const int partOfB = i % 2;
+  const int partOfA = (at.row + i) % 2;
+  const double product = loadPart(operands.a, p.input, {at.row / 2, i / 2, at.batch},
+                                  transposesA(p.layout), variant.conjugatesA, partOfA) *
+                         loadPart(operands.b, p.input, {i / 2, at.column, at.batch},
+                                  transposesB(p.layout), variant.conjugatesB, partOfB);
+  return partOfA + partOfB == 2 ? -product : product;
+}
+
 // One block for each sample, with its threads along k.
-__global__ void multiplySamples(Problem problem, Operands operands, Sample* samples) {
+__global__ void multiplySamples(Problem problem, Variant variant, Operands operands,
+                                Sample* samples) {
   __shared__ double sums[kThreads];
   __shared__ double magnitudes[kThreads];
   const int thread = threadIdx.x;
-  const Position at = samplePosition(problem, blockIdx.x);
+  Position at = samplePosition(problem, blockIdx.x);
+  if (variant.isGrouped())
+    at.column = at.column * columnsOf(problem, variant, at.batch) / problem.n;
   double sum = 0;
   double magnitude = 0;
   for (int64_t i = thread; i < problem.k; i += kThreads) {
-    const double product = loadA(problem, operands, {at.row, i, at.batch}) *
-                           loadB(problem, operands, {i, at.column, at.batch});
+    const double product = variant.isComplex
+                               ? complexTerm(problem, variant, operands, at, i)
+                               : loadA(problem, operands, {at.row, i, at.batch}) *
+                                     loadB(problem, operands, {i, at.column, at.batch});
     sum += product;
     magnitude += fabs(product);
   }
@@ -104,11 +134,18 @@ bool isAcceptable(const Problem& problem, double error, double cublasError) {
 
 Oracle::Oracle(const Gpu& gpu) : gpu_(gpu), samples_(kSamples * sizeof(Sample)) {}
 
-void Oracle::expect(const Problem& problem, const Operands& operands) {
+void Oracle::expect(const Problem& problem, const Operands& operands, const Variant& variant) {
   problem_ = problem;
   operands_ = operands;
-  multiplySamples<<<sampleCount(problem), kThreads, 0, gpu_.stream()>>>(problem, operands,
-                                                                        samples_.data<Sample>());
+  // Each part of a complex result is a sample of its own.
+  Operands sampled = operands;
+  if (variant.isComplex) {
+    problem_.m *= 2;
+    problem_.k *= 2;
+    sampled.d = partsOf(operands.d);
+  }
+  multiplySamples<<<sampleCount(problem_), kThreads, 0, gpu_.stream()>>>(problem_, variant, sampled,
+                                                                         samples_.data<Sample>());
   check(cudaGetLastError(), "multiplying in FP64");
 }
 

@@ -75,7 +75,7 @@ int64_t numberOf(const ShapeCells& cells, std::string_view column, int64_t least
 
 void readTypes(const ShapeCells& cells, Problem& problem) {
   if (cells.contains("type") && !setShapeType(problem, cellOf(cells, "type"))) {
-    reject(cells, "type", "f32, tf32, f16, bf16, f64, i8, fp8, e4m3_e5m2 or e5m2_e4m3");
+    reject(cells, "type", "f32, tf32, f16, bf16, f64, c32, c64, i8, fp8, e4m3_e5m2 or e5m2_e4m3");
   }
   if (const std::string_view name = cellOf(cells, "output"); !name.empty()) {
     const DataType wide = problem.input == DataType::f64 ? DataType::f64 : DataType::f32;
@@ -106,6 +106,39 @@ void readAlignment(const ShapeCells& cells, std::string_view column, DataType ty
   alignment =
       static_cast<uint8_t>(numberOf(cells, column, sizeOf(type), kFullAlignment, alignment));
   if (!std::has_single_bit(alignment)) reject(cells, column, "a power of two");
+}
+
+// Both leave the cells of the real problem that gives the sizes.
+void takeComplex(ShapeCells& cells, Variant& variant) {
+  const bool isDouble = equalIgnoringCase(cellOf(cells, "type"), "c64");
+  variant.isComplex = isDouble || equalIgnoringCase(cellOf(cells, "type"), "c32");
+  if (!variant.isComplex) return;
+  cells["type"] = isDouble ? "f64" : "f32";
+  if (cellOf(cells, "layout").size() != 2) return;
+  const auto takeConjugation = [](char& letter) {
+    const bool conjugates = letter == 'C' || letter == 'c';
+    if (conjugates) letter = 'T';
+    return conjugates;
+  };
+  variant.conjugatesA = takeConjugation(cells["layout"][0]);
+  variant.conjugatesB = takeConjugation(cells["layout"][1]);
+}
+
+void takeGroups(ShapeCells& cells, Variant& variant) {
+  const std::string_view range = cellOf(cells, "n");
+  const size_t dots = range.find("..");
+  if (dots == std::string_view::npos) return;
+  const int64_t least = parseWholeNumber(range.substr(0, dots)).value_or(0);
+  const int64_t most = parseWholeNumber(range.substr(dots + 2)).value_or(0);
+  if (least < 1 || most < least) reject(cells, "n", "a range such as 1..512");
+  if (Problem real; cells.contains("type") &&
+                    (!setShapeType(real, cellOf(cells, "type")) || sizeOf(real.input) < 2)) {
+    reject(cells, "type", "f32, tf32, f16, bf16 or f64 for groups");
+  }
+  numberOf(cells, "batch", 1, kMaxGroups, 1);
+  variant.leastN = least;
+  cells["n"] = std::to_string(most);
+  cells["pointer_arrays"] = "1";
 }
 
 // "Align A" and "align-a" both mean align_a.
@@ -158,7 +191,7 @@ std::optional<Shape> takeShape(std::string_view& text, const Header& header) {
   }
   ShapeCells cells;
   for (size_t i = 0; i < row.size(); ++i) cells[header.columns[i]] = std::move(row[i]);
-  return Shape{printable(cellOf(cells, "suite")), parseProblem(cells)};
+  return parseShape(std::move(cells));
 }
 
 void checkRecordingFormat(std::string_view line) {
@@ -193,6 +226,16 @@ Problem parseProblem(const ShapeCells& cells) {
     readAlignment(cells, "align_c", problem.output, problem.alignC);
   }
   return problem;
+}
+
+Shape parseShape(ShapeCells cells) {
+  Variant variant;
+  takeGroups(cells, variant);
+  takeComplex(cells, variant);
+  if (variant.isComplex && numberOf(cells, "pointer_arrays", 0, 1, 0) == 1) {
+    reject(cells, "pointer_arrays", "0 for a complex type");
+  }
+  return {printable(cellOf(cells, "suite")), parseProblem(cells), variant};
 }
 
 std::vector<Shape> parseShapes(std::string_view text, const std::string& fileName) {

@@ -1,0 +1,76 @@
+// The complex kernel that needs no scratch memory. One thread makes one element of C.
+#include <algorithm>
+
+#include "kernels/complex/complex.hpp"
+#include "kernels/complex/number.cuh"
+#include "kernels/parts/launch.hpp"
+#include "kernels/ptx/grid.cuh"
+
+namespace switchblas {
+namespace {
+
+constexpr int kThreads = 128;
+// Summing in runs keeps the rounding error of a deep k near that of a split one.
+constexpr int kRun = 128;
+
+template <class T>
+__device__ Complex<T> dot(const ComplexProduct& product, int64_t row, int64_t column,
+                          int64_t batch) {
+  const Problem& problem = product.problem;
+  const bool transA = transposesA(problem.layout);
+  const bool transB = transposesB(problem.layout);
+  const auto* a =
+      batchOf<Complex<T>>(product.a, batch, problem) + row * (transA ? product.a.ld : 1);
+  const auto* b =
+      batchOf<Complex<T>>(product.b, batch, problem) + column * (transB ? 1 : product.b.ld);
+  const int64_t stepA = transA ? 1 : product.a.ld;
+  const int64_t stepB = transB ? product.b.ld : 1;
+  Complex<T> total{};
+  for (int64_t first = 0; first < problem.k; first += kRun) {
+    const int64_t end = min(first + kRun, problem.k);
+    Complex<T> run{};
+    for (int64_t i = first; i < end; ++i) {
+      run = run + a[i * stepA].conjugatedIf(product.conjugates.a) *
+                      b[i * stepB].conjugatedIf(product.conjugates.b);
+    }
+    total = total + run;
+  }
+  return total;
+}
+
+// A real scalar scales each part on its own, so that an infinite part does not spoil the other.
+template <class T>
+__device__ Complex<T> scaled(Complex<T> scalar, Complex<T> value) {
+  if (scalar.imaginary != 0) return scalar * value;
+  return {scalar.real * value.real, scalar.real * value.imaginary};
+}
+
+template <class T>
+__global__ void __launch_bounds__(kThreads) direct(const __grid_constant__ ComplexProduct product) {
+  ptx::awaitPriorKernels();
+  const Complex<T> alpha = valueOf<T>(product.alpha);
+  const Complex<T> beta = valueOf<T>(product.beta);
+  forEachOfC<T>(product, blockIdx.x, gridDim.x,
+                [&](Complex<T>& c, int64_t row, int64_t column, int64_t batch) {
+                  Complex<T> value{};
+                  if (product.problem.k > 0 && !alpha.isZero()) {
+                    value = scaled(alpha, dot<T>(product, row, column, batch));
+                  }
+                  c = beta.isZero() ? value : value + scaled(beta, c);
+                });
+}
+
+}  // namespace
+
+cudaError_t launchDirectComplex(const ComplexProduct& product, const Execution& execution) {
+  constexpr int64_t kMaxBlocks = 1 << 20;
+  const Problem& p = product.problem;
+  const int64_t blocks = std::min(ceilDiv(p.m * p.n * p.batch, kThreads), kMaxBlocks);
+  void* parameter = const_cast<ComplexProduct*>(&product);
+  const void* function = p.input == DataType::f32 ? reinterpret_cast<const void*>(direct<float>)
+                                                  : reinterpret_cast<const void*>(direct<double>);
+  return launchFunction(function, {static_cast<unsigned>(blocks), kThreads}, &parameter,
+                        {{}, execution.device, execution.stream});
+}
+
+}  // namespace switchblas
