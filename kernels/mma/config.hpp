@@ -76,7 +76,7 @@ constexpr auto kTf32Configs = with(kTf32,
       in(kAny,   {.tile = { 64,  64,  32}, .warps = {2, 2, 1}, .stages = 3, .blocksPerSm = 4}),
       in(kNn,    {.tile = { 64,  32,  64}, .warps = {2, 1, 4}, .stages = 4, .blocksPerSm = 2}),
       in(kAny,   {.tile = { 32,  32,  64}, .warps = {1, 2, 4}, .stages = 4, .blocksPerSm = 2}),
-      in(kNotTt, {.tile = { 16,  16, 128}, .warps = {1, 1, 8}, .stages = 4, .blocksPerSm = 3}),
+      in(kNotTt, {.tile = { 16,  16, 128}, .warps = {1, 1, 8}, .stages = 4, .blocksPerSm = 2}),
       in(kNotTt, {.tile = { 32,  32,  16}, .warps = {1, 2, 1}, .stages = 2, .blocksPerSm = 12}),
       in(kNotTt, {.tile = {128,  16,  16}, .warps = {2, 1, 1}, .stages = 2, .blocksPerSm = 8}),
       in(kNn,    {.tile = { 32, 128,  16}, .warps = {1, 4, 1}, .stages = 2, .blocksPerSm = 4}));
