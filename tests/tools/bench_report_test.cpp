@@ -7,6 +7,7 @@
 
 #include "tests/support/catch.hpp"
 #include "tools/harness/csv.hpp"
+#include "tools/report/page.hpp"
 #include "tools/report/results_file.hpp"
 
 using namespace switchblas;
@@ -81,6 +82,29 @@ TEST_CASE("JSON and CSV hold all that a page shows", "[tools]") {
     CHECK(fieldsOf(results.rows[i]).dump() == fieldsOf(rows[i]).dump());
   // 128 flops for each 32 bytes of A and 32 of C.
   CHECK(results.rows[0].flopsPerByte == 2);
+}
+
+TEST_CASE("Complex and grouped rows keep their shapes through a report", "[tools]") {
+  const std::string header = "suite,type,layout,m,n,k,batch\n";
+  const auto shapes = harness::parseShapes(
+      header + "a,c32,CN,12,12,12,5\nb,bf16,TN,1000000,1..63,1000000,64", "s.csv");
+  const report::Results results{{.timing = "graph"},
+                                {resultOf({.shape = shapes[0], .fault = "not served"}),
+                                 resultOf({.shape = shapes[1], .fault = "not served"})}};
+  // 8 flops for each of 12 products, over three elements of 8 bytes.
+  CHECK(results.rows[0].flopsPerByte == 4);
+  // With A's bytes outweighing the rest, it is the mean n.
+  CHECK(std::abs(results.rows[1].flopsPerByte - 32) < 1);
+  CHECK(report::htmlPage(results).find("Grouped calls were made from the host") !=
+        std::string::npos);
+
+  std::ostringstream out;
+  const auto writer = BenchReport::start(Format::csv, out, results.run);
+  for (const report::Row& row : results.rows) writer->add(row);
+  const std::vector<harness::Shape> again = harness::parseShapes(out.str(), "report");
+  REQUIRE(again.size() == 2);
+  CHECK(toString(again[0]) == toString(shapes[0]));
+  CHECK(toString(again[1]) == toString(shapes[1]));
 }
 
 TEST_CASE("No text of a results file becomes a formula in CSV", "[tools]") {

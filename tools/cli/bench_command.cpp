@@ -57,20 +57,19 @@ std::vector<Shape> shapesOfFile(const BenchOptions& options) {
     throw std::runtime_error("--batch and --output go with M N K, not with a shape file");
   }
   std::vector<Shape> shapes = harness::readShapeFile(given.sizes.front());
-  const auto typeOf = [](const Shape& shape) { return shapeTypeOf(shape.problem); };
   keepOnly(shapes, options.suites, "suite", &Shape::suite);
-  keepOnly(shapes, given.type, "type", typeOf);
-  keepOnly(shapes, given.layout, "layout",
-           [](const Shape& shape) { return nameOf(shape.problem.layout); });
+  keepOnly(shapes, given.type, "type", harness::typeCellOf);
+  keepOnly(shapes, given.layout, "layout", harness::layoutCellOf);
   if (given.native || given.fastSums) {
-    keepOnly(shapes, given.native ? "f32" : "fp8", "type", typeOf);
+    keepOnly(shapes, given.native ? "f32" : "fp8", "type", harness::typeCellOf);
     const Precision precision = given.native ? Precision::native : Precision::fastSums;
     for (Shape& shape : shapes) shape.problem.precision = precision;
   }
   // Several processes may have recorded the same shape.
-  std::set<std::pair<std::string, Problem>> seen;
-  std::erase_if(
-      shapes, [&](const Shape& shape) { return !seen.emplace(shape.suite, shape.problem).second; });
+  std::set<std::tuple<std::string, Problem, harness::Variant>> seen;
+  std::erase_if(shapes, [&](const Shape& shape) {
+    return !seen.emplace(shape.suite, shape.problem, shape.variant).second;
+  });
   return shapes;
 }
 
@@ -81,14 +80,14 @@ std::vector<Shape> shapesOf(const BenchOptions& options) {
     throw std::runtime_error("expected a shape file, such as bench/shapes.csv, or M N K");
   }
   if (!options.suites.empty()) throw std::runtime_error("--suite goes with a shape file");
-  return {{"shape", problemOf(options.problem)}};
+  return {shapeOf(options.problem)};
 }
 
 // Shown while a row runs, unless it would break into a line of JSON.
 class Progress {
  public:
-  Progress(bool shown, size_t done, size_t total, const Problem& problem) : shown_(shown) {
-    if (shown_) std::cerr << '[' << done + 1 << '/' << total << "] " << toString(problem);
+  Progress(bool shown, size_t done, size_t total, const Shape& shape) : shown_(shown) {
+    if (shown_) std::cerr << '[' << done + 1 << '/' << total << "] " << toString(shape);
   }
   ~Progress() {
     if (shown_) std::cerr << "\r\033[K";
@@ -106,7 +105,7 @@ void race(const BenchOptions& options) {
   const bool showsProgress =
       isatty(STDERR_FILENO) != 0 && (!options.json || isatty(STDOUT_FILENO) == 0);
   const auto measure = [&](size_t index) {
-    const Progress progress(showsProgress, index, shapes.size(), shapes[index].problem);
+    const Progress progress(showsProgress, index, shapes.size(), shapes[index]);
     return race.run(shapes[index]);
   };
   for (size_t index = 0; index < shapes.size(); ++index) outputs.add(resultOf(measure(index)));

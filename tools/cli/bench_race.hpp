@@ -19,7 +19,6 @@ struct BenchRow {
   std::string fault;  // empty if the row was served and is right
 
   bool isTimed() const { return microseconds > 0; }
-  double speedup() const { return isTimed() ? cublasMicroseconds / microseconds : 0; }
   double teraflops() const { return isTimed() ? flopsOf(shape) / microseconds / 1e6 : 0; }
 };
 

@@ -144,10 +144,11 @@ Run runOf(const DeviceInfo& device, const harness::Effort& effort) {
 Row resultOf(const BenchRow& row) {
   const Problem& problem = row.shape.problem;
   return {.suite = row.shape.suite,
-          .type = std::string(shapeTypeOf(problem)),
-          .layout = std::string(nameOf(problem.layout)),
+          .type = std::string(typeCellOf(row.shape)),
+          .layout = std::string(layoutCellOf(row.shape)),
           .m = problem.m,
           .n = problem.n,
+          .leastN = row.shape.variant.leastN,
           .k = problem.k,
           .batch = problem.batch,
           .output = std::string(nameOf(problem.output)),
@@ -155,7 +156,7 @@ Row resultOf(const BenchRow& row) {
           .cublasMicroseconds = row.cublasMicroseconds,
           .microseconds = row.microseconds,
           .teraflops = row.teraflops(),
-          .flopsPerByte = report::flopsPerByteOf(problem),
+          .flopsPerByte = report::flopsPerByteOf(row.shape),
           .cublasError = row.cublasError,
           .error = row.error,
           .kernel = row.choice.kernel,

@@ -35,7 +35,13 @@ Markup totals(const Rows& rows) {
   return markup(R"(<div class="totals">{}</div>)", boxes);
 }
 
-Markup method(const Run& run, size_t rowCount) {
+// Grouped calls are never replayed from a graph, whatever the run's timing.
+bool hasEagerGroups(const Run& run, const Rows& rows) {
+  return run.timing == "graph" &&
+         std::ranges::any_of(rows, [](const Row* row) { return row->leastN > 0; });
+}
+
+Markup method(const Run& run, const Rows& rows) {
   const std::string_view calls =
       run.timing == "graph"
           ? "Calls were replayed from a CUDA graph, so the host's cost is left out."
@@ -44,11 +50,12 @@ Markup method(const Run& run, size_t rowCount) {
   return markup(
       R"(<p>{} on {}. Both libraries ran in one process, on the same uniform random data, with
 alpha = 1, beta = 0 and a 32 MiB workspace each. They took turns{}, with L2 flushed before each, and
-the median counts. {}</p>
+the median counts. {}{}</p>
 <p>Speed-up is cuBLAS's time over ours, and means are geometric. Times include every pre-pass and
 reduction. A few percent either way can be noise. Errors are root-mean-square, against FP64.</p>)",
-      counted(rowCount, "shape"), nameOfDevice(run),
-      run.rounds > 0 ? " for " + counted(run.rounds, "round") : "", calls);
+      counted(rows.size(), "shape"), nameOfDevice(run),
+      run.rounds > 0 ? " for " + counted(run.rounds, "round") : "", calls,
+      hasEagerGroups(run, rows) ? " Grouped calls were made from the host, and include it." : "");
 }
 
 Markup table(const Markup& head, const Markup& body) {
@@ -139,7 +146,7 @@ Markup wins(const Rows& rows) {
 }
 
 std::vector<Section> sectionsOf(const Run& run, const Rows& rows) {
-  std::vector<Section> sections{{"method", "Method", method(run, rows.size())},
+  std::vector<Section> sections{{"method", "Method", method(run, rows)},
                                 {"suites", "Speed-up by suite", bySuite(rows)},
                                 {"roofline", "Roofline", rooflines(run, rows)},
                                 {"kernels", "Which kernel wins", kernelMaps(rows)},
@@ -186,11 +193,14 @@ std::string svgChart(const Results& results) {
   const Rows rows = rowsOf(results.rows);
   const SuiteChart chart = suiteChart(rows);
   std::string note =
-      fmt::format("Each dot is one of {}, and each bar a geometric mean. Slower than cuBLAS: {}.",
+      fmt::format("Dots are {}, and bars geometric means. Slower than cuBLAS: {}.",
                   counted(rows.size(), "shape"), rowsWhere(rows, &Row::loses).size());
   if (const size_t faults = faultsOf(rows).size(); faults > 0)
     note += fmt::format(" Failed: {}.", faults);
-  if (!results.run.timing.empty()) note += fmt::format(" Timing: {}.", results.run.timing);
+  if (!results.run.timing.empty()) {
+    note += fmt::format(" Timing: {}{}.", results.run.timing,
+                        hasEagerGroups(results.run, rows) ? ", groups eager" : "");
+  }
   return markup(
              R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}">
 <style>{2}</style>

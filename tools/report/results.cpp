@@ -5,13 +5,15 @@
 
 namespace switchblas::report {
 
-double flopsPerByteOf(const Problem& p) {
-  const auto elements = [&](Extent extent) {
-    return static_cast<double>(p.batch) * static_cast<double>(extent.rows) *
-           static_cast<double>(extent.columns);
-  };
-  return flopsOf(p) / ((elements(storedA(p)) + elements(storedB(p))) * sizeOf(p.input) +
-                       elements(storedC(p)) * sizeOf(p.output));
+double flopsPerByteOf(const harness::Shape& shape) {
+  const Problem& p = shape.problem;
+  const auto m = static_cast<double>(p.m);
+  const auto k = static_cast<double>(p.k);
+  const double parts = shape.variant.isComplex ? 2 : 1;
+  const double flopsPerMatrix = flopsOf(shape) / static_cast<double>(p.batch);
+  const double n = flopsPerMatrix / (2 * m * k * parts * parts);  // the mean, where groups differ
+  const double bytes = (m * k + k * n) * sizeOf(p.input) + m * n * sizeOf(p.output);
+  return flopsPerMatrix / (bytes * parts);
 }
 
 std::string columnsOf(const Row& row) {

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "core/problem.hpp"
+#include "tools/harness/shape.hpp"
 
 namespace switchblas::report {
 
@@ -58,7 +58,7 @@ struct Results {
 };
 
 // If A and B are read once and C is written once.
-double flopsPerByteOf(const Problem& problem);
+double flopsPerByteOf(const harness::Shape& shape);
 
 // n as a shape file has it: "512", or "1..512" for groups.
 std::string columnsOf(const Row& row);

@@ -68,7 +68,7 @@ int64_t countOf(const Cells& cells, std::string_view name, int64_t least,
 
 // For a file without that field. A type that this release does not know stays off the roofline.
 double derivedFlopsPerByte(const Cells& cells) try {
-  return flopsPerByteOf(harness::parseProblem(cells));
+  return flopsPerByteOf(harness::parseShape(cells));
 } catch (const std::runtime_error&) {
   return 0;
 }
