@@ -30,3 +30,11 @@ switchblas_add_device_code(switchblas_compare passes/compare.cu ${portable})
 
 # Complex products, around the real kernels.
 switchblas_add_device_code(switchblas_complex "complex/direct.cu;complex/expand.cu" ${portable})
+
+# The grouped kernel is not in the catalogue, but SWITCHBLAS_FAMILIES can name it like a family.
+target_sources(switchblas_kernels PRIVATE grouped/schedule.cpp)
+switchblas_narrow_architectures(hopper)
+if(hopper AND (NOT SWITCHBLAS_FAMILIES OR grouped IN_LIST SWITCHBLAS_FAMILIES))
+  switchblas_add_device_code(switchblas_grouped grouped/launch.cu ${hopper})
+  target_compile_definitions(switchblas_kernels INTERFACE SWITCHBLAS_HAS_GROUPED)
+endif()

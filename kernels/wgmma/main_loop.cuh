@@ -38,9 +38,10 @@ class MainLoop {
   // Passes over the stages of the other consumer's tile.
   __device__ void skip(int steps) { loaded_.skip(steps); }
 
-  // `issued` is called once the last instruction has been started.
-  template <class Issued>
-  __device__ void run(Sums<kConfig>& sums, int steps, Issued issued) {
+  // `issued` is called once the last instruction has been started. Where both operands come
+  // straight from shared memory, `sums` may be narrower than the tile.
+  template <class Sum, int kCount, class Issued>
+  __device__ void run(Sum (&sums)[kConfig.blocksPerConsumer()][kCount], int steps, Issued issued) {
     __builtin_assume(steps > 0);
     if constexpr (kConfig.splits()) {
       runSplit(sums, steps);
@@ -115,8 +116,8 @@ class MainLoop {
     ptx::pinRegisters(results);
   }
 
-  template <class Issued>
-  __device__ void runFromShared(Sums<kConfig>& sums, int steps, Issued issued) {
+  template <class Sum, int kCount, class Issued>
+  __device__ void runFromShared(Sum (&sums)[kBlocks][kCount], int steps, Issued issued) {
     using Form =
         std::conditional_t<sizeOf(kConfig.input) == 2,
                            ptx::AnyMajorForm<kConfig.input, kConfig.a().kMajor, kConfig.b().kMajor>,
@@ -132,7 +133,7 @@ class MainLoop {
       for (int i = 0; i < kInstructionsPerStep; ++i) {
 #pragma unroll
         for (int block = 0; block < kBlocks; ++block) {
-          Instruction::template run<Form>(
+          ptx::Wgmma<2 * kCount>::template run<Form>(
               sums[block],
               ptx::advanceDescriptor(a, block * kBlockRows * kLineBytes + i * kStrideA),
               ptx::advanceDescriptor(b, i * kStrideB), i > 0 || step > 0);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "api/classic.hpp"
+#include "api/grouped.hpp"
 
 namespace switchblas::signatures {
 
@@ -107,12 +108,21 @@ GemvRequest gemvStrided(Op trans, Size m, Size n, const Scale* alpha, const In* 
   return {trans, m, n, alpha, {a, lda, strideA}, vectorX, beta, vectorY, types, {count}};
 }
 
-struct GroupedRequest {};
+inline GroupedRequest grouped(const Op* transa, const Op* transb, Sizes m, Sizes n, Sizes k,
+                              const void* alpha, const void* const* a, Type typeA, Sizes lda,
+                              const void* const* b, Type typeB, Sizes ldb, const void* beta,
+                              void* const* c, Type typeC, Sizes ldc, Size count, Sizes matrices,
+                              Compute compute) {
+  const CallTypes types{typeA, typeB, typeC, compute};
+  return {transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, count, matrices, types};
+}
 
-GroupedRequest grouped(auto...) { return {}; }
-
-inline Outcome serve(ThreadState&, cublasHandle_t, GroupedRequest) {
-  return Outcome::declined("grouped batches");
+template <class T>
+GroupedRequest grouped(const Op* transa, const Op* transb, Sizes m, Sizes n, Sizes k,
+                       const T* alpha, const T* const* a, Sizes lda, const T* const* b, Sizes ldb,
+                       const T* beta, T* const* c, Sizes ldc, Size count, Sizes matrices) {
+  const CallTypes types = typesOf<T>();
+  return {transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, count, matrices, types};
 }
 
 }  // namespace switchblas::signatures

@@ -44,7 +44,9 @@ bool changesNothing(const Problem& problem, const Operands& o) {
 
 Outcome run(Call& call, const DeviceInfo& device, ThreadState& thread) {
   Problem& problem = call.problem;
-  Outcome outcome = thread.board->outcomeOf(problem, choose(problem, device, thread));
+  const std::optional<Choice> chosen = choose(problem, device, thread);
+  Outcome outcome = call.isPart && chosen ? Outcome::served(problem, *chosen)
+                                          : thread.board->outcomeOf(problem, chosen);
   if (outcome.fate != Fate::served) return outcome;
 
   const Choice& choice = *outcome.choice;
@@ -56,7 +58,7 @@ Outcome run(Call& call, const DeviceInfo& device, ThreadState& thread) {
   }
 
   std::optional<Verifier> verifier;
-  if (thread.board->settings().verifies) {
+  if (thread.board->settings().verifies && !call.isPart) {
     verifier.emplace(call, device, std::exchange(thread.askCublas, nullptr));
   }
   const cudaError_t error = runPlan(problem, call.operands, choice.plan, choice.scratch,

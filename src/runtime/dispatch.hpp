@@ -13,6 +13,7 @@ struct Call {
   Operands operands;
   cudaStream_t stream = nullptr;
   Workspace workspace;
+  bool isPart = false;  // of a larger call, so cuBLAS can neither take it nor check it
 };
 
 Outcome dispatch(Call& call, ThreadState& thread);

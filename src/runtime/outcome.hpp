@@ -26,6 +26,7 @@ constexpr size_t kVerdictCount = 4;
 enum class Form : uint8_t {
   real,
   complex,  // by its sizes and the type of its parts
+  grouped,  // by its largest group
 };
 
 struct Outcome {

@@ -22,7 +22,8 @@ std::string_view kernelOrFate(const Outcome& outcome) {
 }
 
 std::string describe(Form form, const Problem& problem) {
-  return (form == Form::complex ? "complex " : "") + toString(problem);
+  constexpr std::array kPrefixes{"", "complex ", "groups up to "};
+  return kPrefixes.at(static_cast<size_t>(form)) + toString(problem);
 }
 
 std::string row(uint64_t calls, double flops, double allFlops, std::string_view label) {
