@@ -15,7 +15,7 @@ bool lacksDescriptions(const GroupedRequest& r) {
                              &Sizes::isNull);
 }
 
-// Without its scalars and types. `first` counts the matrices of the groups before it.
+// Without its scalars. `first` counts the matrices of the groups before it.
 GemmRequest requestOfGroup(const GroupedRequest& r, int64_t group, int64_t first) {
   const auto from = [first](const void* array) -> const void* {
     return array == nullptr ? nullptr : static_cast<const void* const*>(array) + first;
@@ -28,6 +28,7 @@ GemmRequest requestOfGroup(const GroupedRequest& r, int64_t group, int64_t first
           .a = {from(r.a), r.lda[group]},
           .b = {from(r.b), r.ldb[group]},
           .c = {from(r.c), r.ldc[group]},
+          .types = r.types,
           .batch = {r.matrices[group], true}};
 }
 
