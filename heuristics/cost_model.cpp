@@ -15,14 +15,13 @@ constexpr double kCycles = 1700;
 constexpr double kLaunch = 1.7;
 constexpr double kPass = 1.7;
 constexpr double kClusterMeeting = 0.8;
+constexpr double kTileSetup = 0.05;
 constexpr double kDramLatency = 0.7;
 constexpr double kSharedMemoryRate = 128 * kCycles;
 constexpr double kSmLoadRate = 72 * kCycles;
 constexpr double kSmStoreRate = 48 * kCycles;
 constexpr double kL2RatePerSm = 56 * kCycles;  // high, because neighbours ask for the same lines
 constexpr double kDramEfficiency = 0.92;
-// Clusters must fit within GPCs, so large ones can count on only this share of the SMs.
-constexpr double kSafeClusterShare = 0.91;
 
 double real(int64_t value) { return static_cast<double>(value); }
 
@@ -69,6 +68,19 @@ double oddness(unsigned alignment, const Problem& problem) {
   return problem.pointerArrays ? 1 : std::countr_zero(kFullAlignment / alignment);
 }
 
+// How many SMs clusters of `size` blocks can fill. Larger ones than pairs must each fit within a
+// GPC, and cards differ in those. This layout fits what H100 and H200 cards were seen to hold.
+int smsForClusters(int size, int resident, int smCount) {
+  constexpr int kLargestGpc = 18;
+  constexpr int kUsualGpc = 16;
+  if (size <= 2) return smCount;
+  const auto clustersIn = [&](int sms) { return sms * resident / size; };
+  const int rest = std::max(0, smCount * 25 / 27 - kLargestGpc);
+  const int clusters = clustersIn(kLargestGpc) + rest / kUsualGpc * clustersIn(kUsualGpc) +
+                       clustersIn(rest % kUsualGpc);
+  return clusters * size / resident;
+}
+
 // Near the largest of the times, and somewhat more when several are alike.
 template <class... Times>
 double smoothMax(Times... times) {
@@ -81,14 +93,15 @@ double predictMicroseconds(const Load& load, const Factors& factors) {
   using enum Term;
   const auto cost = [&](Term term) { return load[term] * factors[term]; };
   const double stepShare = 1 - load[padding] + cost(padding);
-  const double loading = 1 + cost(oddA) + cost(oddB);
+  const double loading = 1 + cost(oddA) + cost(oddB) + cost(ragged);
   const double storing = 1 + cost(oddC);
-  const double busy = cost(step) * stepShare * loading + cost(tile) * storing + cost(partialTile);
+  const double busy =
+      cost(step) * stepShare * loading + cost(tile) * storing + cost(partialTile) + cost(tileSetup);
   const double waiting = cost(stepLatency) * loading + cost(tileLatency);
-  const double dram = cost(read) + cost(reread) + cost(write);
+  const double dram = (cost(read) + cost(reread) + cost(write)) * (1 + cost(shortRuns));
   const double body =
       smoothMax(busy, cost(power) * stepShare, waiting, cost(smLoad) * loading, cost(l2), dram) +
-      cost(drain) * storing + cost(clusterLaunch) + cost(clusterByte);
+      cost(tileGap) + cost(drain) * storing + cost(clusterLaunch) + cost(clusterByte);
   return cost(launch) + body * (1 + cost(crowding)) + cost(reduceLaunch) + cost(reduceByte) +
          cost(repackLaunch) + cost(repackByte);
 }
@@ -102,7 +115,11 @@ KernelModel::KernelModel(const KernelSpec& spec, const DeviceInfo& device, int i
       resident(std::max(1, residentBlocks(spec, device))),
       wave(tilesPerWave(spec, device)),
       stepMicroseconds(stepTime(spec, device)),
-      stepLatencyMicroseconds(stepLatency(spec)) {}
+      stepLatencyMicroseconds(stepLatency(spec)) {
+  for (int size = 1; size <= kMaxClusterSplit; ++size) {
+    smsForSplit.at(static_cast<size_t>(size)) = smsForClusters(size, resident, device.smCount);
+  }
+}
 
 Workload::Workload(const KernelModel& kernel, const Problem& problem) : kernel_(&kernel) {
   const KernelSpec& spec = kernel.spec;
@@ -132,6 +149,13 @@ Workload::Workload(const KernelModel& kernel, const Problem& problem) : kernel_(
       1 - rows * columns * depth / (real(spec.tile.m) * spec.tile.n * spec.tile.k);
   shared_[Term::l2] = blockSteps * fetched * (1 / kL2RatePerSm);
   shared_[Term::oddC] = 0.3 * oddness(problem.alignC, problem);
+  shared_[Term::ragged] = problem.m % spec.tile.m != 0 || problem.n % spec.tile.n != 0 ? 0.03 : 0;
+  const auto shortness = [&](double run) {
+    return std::min(1.0, 128 / (run * sizeOf(problem.input)));
+  };
+  shared_[Term::shortRuns] = 0.1 / (rows + columns) *
+                             (rows * shortness(transposesA(problem.layout) ? depth : rows) +
+                              columns * shortness(transposesB(problem.layout) ? columns : depth));
   addDramTraffic(problem, down, across);
   const bool aligned = std::min(problem.alignA, problem.alignB) == kFullAlignment;
   if (aligned && !problem.pointerArrays && !spec.turnsB) return;
@@ -196,25 +220,28 @@ void Workload::addRepacking(const Problem& problem) {
 // Adds the work of the busiest SM on `tiles` tiles that are each cut as `plan` says.
 void Workload::addRounds(Load& load, int64_t tiles, const Plan& plan) const {
   const KernelModel& kernel = *kernel_;
-  const int smCount = kernel.wave * kernel.spec.cluster.size() / kernel.resident;
+  const bool inCluster = plan.reduction == Reduction::cluster;
+  const int smCount = inCluster ? kernel.smsForSplit.at(static_cast<size_t>(plan.splitK))
+                                : kernel.wave * kernel.spec.cluster.size() / kernel.resident;
   const int64_t blocks = tiles * plan.splitK * kernel.spec.cluster.size();
   const int64_t busiest = ceilDiv(blocks, smCount);
   const double perSm = real(busiest) * panels_;
   const double rounds = panels_ * real(ceilDiv(busiest, kernel.resident));
   const double steps = real(plan.splitK == 1 ? steps_ : ceilDiv(steps_, plan.splitK));
-  const bool inCluster = plan.reduction == Reduction::cluster;
   load[Term::step] += perSm * steps * kernel.stepMicroseconds;
   load[Term::smLoad] += perSm * steps * stepBytes_ * (1 / kSmLoadRate);
   load[Term::stepLatency] += rounds * steps * kernel.stepLatencyMicroseconds;
   load[Term::tileLatency] += rounds * (kernel.spec.persistent && !inCluster ? 0.3 : kDramLatency);
+  load[Term::tileSetup] += perSm * kTileSetup;
+  load[Term::tileGap] += 0.1 * rounds * kDramLatency;
   if (plan.reduction == Reduction::none) {
     load[Term::tile] += perSm * tileBytes_ * (1 / kSmStoreRate);
     load[Term::drain] = tileBytes_ * (0.5 / kSmStoreRate);
   } else if (inCluster) {
-    const double safeBlocks = kSafeClusterShare * smCount * real(busiest);
     load[Term::clusterLaunch] = rounds * kClusterMeeting;
     load[Term::clusterByte] = perSm * partialBytes_ * (1 / kSmStoreRate);
-    load[Term::crowding] = plan.splitK > 2 && real(blocks) > safeBlocks ? 0.3 / real(busiest) : 0;
+    load[Term::crowding] =
+        kernel.resident > 1 ? 0.1 * std::min(1.0, real(blocks) / smCount) / real(busiest) : 0;
   } else {
     load[Term::partialTile] = perSm * partialBytes_ * (1 / kSmStoreRate);
     load[Term::reduceLaunch] = kPass * panels_;

@@ -8,7 +8,7 @@
 
 namespace switchblas {
 
-// With every factor at 1: microseconds, or for padding, crowding and the odd terms a share.
+// With every factor at 1: microseconds, or for the terms that scale another a share.
 struct Load {
   std::array<double, kTermNames.size()> amounts{};
 
@@ -30,6 +30,7 @@ struct KernelModel {
   int wave;      // tiles on the device
   double stepMicroseconds;
   double stepLatencyMicroseconds;
+  std::array<int, kMaxClusterSplit + 1> smsForSplit{};  // that a split in clusters can fill
 };
 
 // One kernel on one problem that it may serve: the part of the work that all its plans share.

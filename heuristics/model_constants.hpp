@@ -32,18 +32,23 @@ enum class Term : uint8_t {
   partialTile,    // writing a slice's partial sums
   clusterLaunch,  // meeting in a cluster to add slices
   clusterByte,
-  crowding,  // clusters that fit the SM count but perhaps not the GPCs
+  crowding,  // clusters whose blocks may share an SM while others are idle
   reduceLaunch,
   reduceByte,
   repackLaunch,
   repackByte,
+  tileSetup,  // the instructions that start and end a tile, whatever its size
+  tileGap,    // the part of a tile's latency that nothing hides
+  ragged,     // a step, if an edge cuts some tiles
+  shortRuns,  // DRAM traffic, if tiles take only short runs of each column
 };
 
-constexpr std::array<std::string_view, 24> kTermNames{
+constexpr std::array<std::string_view, 28> kTermNames{
     "launch",       "step",     "power",         "padding",     "tile",          "step_latency",
     "tile_latency", "drain",    "sm_load",       "l2",          "read",          "reread",
     "write",        "odd_a",    "odd_b",         "odd_c",       "partial_tile",  "cluster_launch",
-    "cluster_byte", "crowding", "reduce_launch", "reduce_byte", "repack_launch", "repack_byte"};
+    "cluster_byte", "crowding", "reduce_launch", "reduce_byte", "repack_launch", "repack_byte",
+    "tile_setup",   "tile_gap", "ragged",        "short_runs"};
 
 constexpr float kMinFactor = 0.001F;
 constexpr float kMaxFactor = 1000.0F;

@@ -11,6 +11,7 @@ namespace {
 
 // A distance of 1 is a doubling of m or of n.
 constexpr float kFarthest = 3;
+constexpr float kFarthestWitness = 2;
 
 // The same sizes all but settle the choice. Any other size may cross a tile or a wave, which only
 // the model sees.
@@ -28,6 +29,11 @@ size_t groupOf(DataType input, const Problem& problem) {
 }
 
 }  // namespace
+
+float expectedSlowdown(Votes votes) {
+  std::ranges::sort(votes, {}, &Vote::slowdown);
+  return (votes[1].slowdown + votes[2].slowdown) / 2;
+}
 
 Neighbours::Neighbours(std::span<const KernelSpec> specs)
     : specs_(specs), twins_(specs.size(), -1) {
@@ -54,14 +60,15 @@ Neighbours::Position Neighbours::positionOf(const Problem& problem) {
       odd(problem.alignC) * 0.5F, (widens ? 0.2F : 0.0F) + (problem.pointerArrays ? 1.0F : 0.0F)};
 }
 
-void Neighbours::add(const Problem& problem, const Plan& winner) {
+void Neighbours::add(const Problem& problem, const Plan& winner, float slowdown) {
   const Position position = positionOf(problem);
   for (const int kernel : {winner.kernel, twins_[static_cast<size_t>(winner.kernel)]}) {
     if (kernel < 0) continue;
     const size_t group = groupOf(specs_[static_cast<size_t>(kernel)].input, problem);
     if (group >= groups_.size()) groups_.resize(group + 1);
     groups_[group].positions.push_back(position);
-    groups_[group].winners.emplace_back(winner).kernel = kernel;
+    groups_[group].winners.push_back({.plan = winner, .slowdown = slowdown});
+    groups_[group].winners.back().plan.kernel = kernel;
   }
 }
 
@@ -87,7 +94,10 @@ Votes Neighbours::votesFor(const Problem& problem) const {
     }
   }
   for (size_t rank = 0; rank < votes.size() && nearest[rank].first < kFarthest; ++rank) {
-    votes[rank] = {group.winners[nearest[rank].second], bonusAt(nearest[rank].first, rank)};
+    const auto [distance, row] = nearest[rank];
+    votes[rank] = group.winners[row];
+    votes[rank].bonus = bonusAt(distance, rank);
+    if (distance > kFarthestWitness) votes[rank].slowdown = 1;
   }
   return votes;
 }

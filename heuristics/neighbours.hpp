@@ -14,17 +14,22 @@ namespace switchblas {
 struct Vote {
   Plan plan;
   double bonus = 0;  // the share taken off predicted times; 0 if the vote is not cast
+  float slowdown =
+      1;  // its time over cuBLAS's there; 1 if that is unknown, or too far away to tell
 };
 
 // Nearest first.
 using Votes = std::array<Vote, 4>;
+
+// Our time over cuBLAS's to expect among these neighbours. No single one of them can decide it.
+float expectedSlowdown(Votes votes);
 
 class Neighbours {
  public:
   explicit Neighbours(std::span<const KernelSpec> specs);
 
   // `winner` indexes the catalogue. A bf16 result counts for f16 too, and the reverse.
-  void add(const Problem& problem, const Plan& winner);
+  void add(const Problem& problem, const Plan& winner, float slowdown = 1);
 
   Votes votesFor(const Problem& problem) const;
 
@@ -34,7 +39,7 @@ class Neighbours {
   // The problems of one input type, precision and layout, which have the same kernels.
   struct Group {
     std::vector<Position> positions;
-    std::vector<Plan> winners;
+    std::vector<Vote> winners;
   };
 
   static Position positionOf(const Problem& problem);

@@ -25,12 +25,13 @@ double excessLengthOfSum(const Workload& work, const Problem& problem) {
   constexpr double kAccurateLength = 4096;
   constexpr int kMostWavesThatCublasSplits = 4;
   const KernelSpec& spec = work.kernel().spec;
-  if (problem.input != DataType::f32 || problem.precision == Precision::tf32 ||
+  if (problem.output != DataType::f32 || problem.input == DataType::i8 ||
+      problem.precision == Precision::tf32 ||
       work.tiles() >= kMostWavesThatCublasSplits * work.kernel().wave) {
     return 0;
   }
-  // The split adds once for each step.
-  const int64_t adds = spec.arithmetic == Arithmetic::splitBf16 ? work.steps() : problem.k;
+  const bool addsOnceAStep = spec.arithmetic == Arithmetic::splitBf16 || isFp8(problem.input);
+  const int64_t adds = addsOnceAStep ? work.steps() : problem.k;
   return static_cast<double>(adds) / kAccurateLength;
 }
 

@@ -15,6 +15,10 @@ constexpr std::array<std::string_view, 5> kSourceNames{"forced", "user_table", "
 // A smaller gap is within the noise of the tuner's timings.
 constexpr float kClearlySlower = 1.07F;
 
+Advice adviceFor(float slowdown) {
+  return slowdown > kClearlySlower ? Advice::cublasMeasuredFaster : Advice::serve;
+}
+
 using Warn = std::function<void(const std::string&)>;
 
 // A table, with its kernel names looked up in the catalogue.
@@ -52,11 +56,10 @@ class BoundTable {
     return plan;
   }
 
-  Advice adviceOf(const TableRow& row) const {
-    const bool slower =
-        row.cublasMicroseconds > 0 && row.microseconds > kClearlySlower * row.cublasMicroseconds;
+  // The row's time over cuBLAS's; 1 if that says nothing about this card.
+  float slowdownOf(const TableRow& row) const {
     const bool sameCard = table_->device.smCount == device_.smCount;
-    return slower && sameCard ? Advice::cublasMeasuredFaster : Advice::serve;
+    return row.cublasMicroseconds > 0 && sameCard ? row.microseconds / row.cublasMicroseconds : 1;
   }
 
   // Adds the usable rows to `neighbours`, and reports the others in one warning.
@@ -67,7 +70,7 @@ class BoundTable {
     for (const TableRow& row : table_->rows) {
       const std::string_view why = whyUnusable(row, row.problem);
       if (why.empty()) {
-        neighbours.add(row.problem, planOf(row));
+        neighbours.add(row.problem, planOf(row), slowdownOf(row));
       } else if (skipped++ == 0) {
         example = toString(row.problem) + " names " +
                   table_->kernels[static_cast<size_t>(row.plan.kernel)] + " (" + std::string(why) +
@@ -143,7 +146,7 @@ struct Selector::State {
                                  Source source) const {
     const TableRow* row = table.rowFor(problem);
     if (row == nullptr) return std::nullopt;
-    return choiceOf(problem, table.planOf(*row), source, table.adviceOf(*row));
+    return choiceOf(problem, table.planOf(*row), source, adviceFor(table.slowdownOf(*row)));
   }
 
   std::optional<Choice> predicted(const Problem& problem) const {
@@ -155,7 +158,7 @@ struct Selector::State {
     });
     const bool tuned = user.table() != nullptr || shipped.table() != nullptr;
     return choiceOf(problem, *plan, voted ? Source::neighbour : Source::model,
-                    tuned ? Advice::serve : Advice::architectureNotTuned);
+                    tuned ? adviceFor(expectedSlowdown(votes)) : Advice::architectureNotTuned);
   }
 
   // The same order of choice, but neighbours have no vote, because most of their plans split k.

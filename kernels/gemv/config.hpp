@@ -15,11 +15,12 @@ struct Config {
   int stepsInFlight = 2;
   int warps = 4;
   int blocksPerSm = 4;
+  bool narrow = false;  // loads single elements, and so is as fast at any alignment
 
   constexpr bool kMajor() const { return transposesA(layout); }
-  constexpr int perChunk() const { return 16 / sizeOf(input); }
+  constexpr int perChunk() const { return narrow ? 1 : 16 / sizeOf(input); }
   // A thread's chunks run along k in a k-major A, and along m otherwise.
-  constexpr int threadsDown() const { return kMajor() ? 1 : 8; }
+  constexpr int threadsDown() const { return kMajor() ? 1 : narrow ? 32 : 8; }
   constexpr int rowsPerThread() const { return kMajor() ? chunks : perChunk(); }
   constexpr int depthPerThread() const { return kMajor() ? perChunk() : chunks; }
   constexpr int threads() const { return 32 * warps; }
@@ -31,16 +32,18 @@ struct Config {
 // clang-format off
 constexpr auto kConfigs = join(
     forEach(&Config::input, std::array{DataType::bf16, DataType::f16, DataType::f32, DataType::f64}, std::array{
-        Config{.layout = Layout::tn, .n = 1, .blocksPerSm = 6},
+        Config{.layout = Layout::tn, .n = 1, .blocksPerSm = 7},
         Config{.layout = Layout::tn, .n = 1, .warps = 8, .blocksPerSm = 3},
         Config{.layout = Layout::tn, .n = 4, .blocksPerSm = 3},
         Config{.layout = Layout::nn, .n = 1, .stepsInFlight = 4},
         Config{.layout = Layout::nn, .n = 4, .blocksPerSm = 3},
+        Config{.layout = Layout::tn, .n = 1, .stepsInFlight = 4, .blocksPerSm = 8, .narrow = true},
+        Config{.layout = Layout::tn, .n = 4, .chunks = 8, .blocksPerSm = 3, .narrow = true},
+        Config{.layout = Layout::nn, .n = 1, .chunks = 8, .warps = 8, .narrow = true},
         Config{.layout = Layout::tt, .n = 1},
         Config{.layout = Layout::nt, .n = 1}}),
     std::array{
         Config{.input = DataType::f32, .n = 8, .chunks = 8, .stepsInFlight = 1, .warps = 2, .blocksPerSm = 6},
-        Config{.input = DataType::f32, .n = 8, .chunks = 8, .stepsInFlight = 1, .warps = 8, .blocksPerSm = 1},
         Config{.input = DataType::f32, .n = 8, .chunks = 8, .stepsInFlight = 2, .warps = 4, .blocksPerSm = 2}});
 // clang-format on
 

@@ -8,9 +8,6 @@
 namespace switchblas {
 namespace gemv {
 
-// What is known of the chunks that a loop reads. Only those at an edge need tests.
-enum class Chunks : uint8_t { aligned, inside, atEdge };
-
 template <Config kConfig>
 class Thread {
  public:
@@ -43,20 +40,16 @@ class Thread {
   __device__ void multiply(int batch) {
     const In* a = batchOf<In>(operands_.a, batch, problem_);
     const In* b = batchOf<In>(operands_.b, batch, problem_);
-    const bool alignedB = transposesB(kConfig.layout) ||
-                          isAligned(b, problem_.n > 1 ? operands_.b.ld : 0, alignof(RunOfB));
-    const int spareRows = kConfig.kMajor() ? 1 : lastRow() + 1 - (row_ + kRows);
+    const bool wholeA = isAligned(a, operands_.a.ld, sizeof(RunOfA)) &&
+                        (kConfig.kMajor() || kConfig.narrow || row_ + kRows <= problem_.m);
+    const bool wholeB =
+        !kLoadsRunsOfB || isAligned(b, problem_.n > 1 ? operands_.b.ld : 0, alignof(RunOfB));
     int k = firstK_;
-    if (alignedB && isAligned(a, operands_.a.ld, kChunkBytes)) {
-      if (spareRows >= 0) {
-        multiplySteps<kConfig.stepsInFlight, Chunks::aligned>(a, b, k);
-        if constexpr (kConfig.stepsInFlight > 1) multiplySteps<1, Chunks::aligned>(a, b, k);
-      }
-    } else if (spareRows > 0) {
-      multiplySteps<ceilDiv(kConfig.stepsInFlight, sizeof(In) == 2 ? 2 : 1), Chunks::inside>(a, b,
-                                                                                             k);
+    if (wholeA && wholeB) {
+      multiplySteps<kConfig.stepsInFlight, true>(a, b, k);
+      if constexpr (kConfig.stepsInFlight > 1) multiplySteps<1, true>(a, b, k);
     }
-    multiplySteps<1, Chunks::atEdge>(a, b, k);
+    multiplySteps<1, false>(a, b, k);
   }
 
   // Adds up the lanes that hold the same rows. While a lane has several sums, it keeps one half and
@@ -91,6 +84,7 @@ class Thread {
   static constexpr int kDepth = kConfig.depthPerThread();
   static constexpr int kChunks = kConfig.chunks;
   static constexpr int kStep = kConfig.tile().k;
+  static constexpr bool kLoadsRunsOfB = !transposesB(kConfig.layout) && !kConfig.narrow;
   using RunOfA = Pack<In, kConfig.perChunk()>;
   using RunOfB = Pack<In, kDepth>;
 
@@ -108,42 +102,41 @@ class Thread {
     return transposesB(kConfig.layout) ? column + k * operands_.b.ld : k + column * operands_.b.ld;
   }
 
-  template <Chunks kKind>
+  // A whole chunk is aligned, and lies inside the matrix.
+  template <bool kWhole>
   __device__ RunOfA loadA(const In* a, int k, int chunk) const {
+    if constexpr (kConfig.narrow) {
+      const bool exists = kWhole || kConfig.kMajor() || k + chunk < endK_;
+      return exists ? RunOfA{lineOfA(a, k, chunk)[firstInLine(k)]} : RunOfA{};
+    }
     uint4 bits{};
-    if constexpr (kKind == Chunks::aligned) {
+    if constexpr (kWhole) {
       // A is read once, so it should not push B out of L1.
       bits = __ldcg(reinterpret_cast<const uint4*>(lineOfA(a, k, chunk) + firstInLine(k)));
-    } else if constexpr (kKind == Chunks::inside) {
-      bits = loadChunkByWords(lineOfA(a, k, chunk) + firstInLine(k));
     } else if (kConfig.kMajor() || k + chunk < endK_) {
       bits = loadChunk<In, int>(lineOfA(a, k, chunk), firstInLine(k), storedA(problem_).rows);
     }
     return reinterpret_cast<const RunOfA&>(bits);
   }
 
-  template <Chunks kKind>
+  template <bool kWhole>
   __device__ RunOfB loadB(const In* b, int k, int column) const {
-    if constexpr (kKind == Chunks::aligned && !transposesB(kConfig.layout)) {
+    if constexpr (kWhole && kLoadsRunsOfB) {
       return loadPack<kDepth>(b + offsetInB(k, column));
-    } else if constexpr (kKind == Chunks::inside && kConfig.layout == Layout::tn) {
-      const uint4 bits = loadChunkByWords(b + offsetInB(k, column));
-      return reinterpret_cast<const RunOfB&>(bits);
     } else {
       RunOfB run{};
 #pragma unroll
       for (int i = 0; i < kDepth; ++i) {
-        if (kKind != Chunks::atEdge || k + i < endK_) run.at[i] = b[offsetInB(k + i, column)];
+        if (kWhole || k + i < endK_) run.at[i] = b[offsetInB(k + i, column)];
       }
       return run;
     }
   }
 
   // Goes on from `k` for as long as kSteps more steps fit.
-  template <int kSteps, Chunks kKind>
+  template <int kSteps, bool kWhole>
   __device__ void multiplySteps(const In* a, const In* b, int& k) {
-    constexpr int kSpare = kKind == Chunks::inside && kConfig.kMajor() && sizeof(In) == 2 ? 1 : 0;
-    constexpr int kReach = kKind == Chunks::atEdge ? 1 : (kSteps - 1) * kStep + kDepth + kSpare;
+    constexpr int kReach = kWhole ? (kSteps - 1) * kStep + kDepth : 1;
 #pragma unroll 1
     for (; k + kReach <= endK_; k += kSteps * kStep) {
       RunOfA fromA[kSteps][kChunks];
@@ -151,9 +144,9 @@ class Thread {
 #pragma unroll
       for (int step = 0; step < kSteps; ++step) {
 #pragma unroll
-        for (int i = 0; i < kChunks; ++i) fromA[step][i] = loadA<kKind>(a, k + step * kStep, i);
+        for (int i = 0; i < kChunks; ++i) fromA[step][i] = loadA<kWhole>(a, k + step * kStep, i);
 #pragma unroll
-        for (int i = 0; i < kConfig.n; ++i) fromB[step][i] = loadB<kKind>(b, k + step * kStep, i);
+        for (int i = 0; i < kConfig.n; ++i) fromB[step][i] = loadB<kWhole>(b, k + step * kStep, i);
       }
 #pragma unroll
       for (int i = 0; i < kSteps * kConfig.n; ++i) {
@@ -207,7 +200,7 @@ inline KernelSpec describe(const Config& config) {
                   .limits = {.n = config.n},
                   .splitsK = true,
                   .reducesInCluster = true};
-  spec.name = kernelName(spec);
+  spec.name = kernelName(spec, config.narrow ? "odd" : "");
   return spec;
 }
 

@@ -96,7 +96,6 @@ constexpr auto kF64Configs = join(
       in(kAny,   {.tile = {128,  64,  16}, .warps = {2, 2, 1}, .stages = 4, .blocksPerSm = 2, .interleaved = true}),
       in(kNn,    {.tile = { 64,  64,   8}, .warps = {2, 2, 1}, .stages = 4, .blocksPerSm = 4})),
     with(kF64,
-      in(kTn,    {.tile = {128, 128,  16}, .warps = {2, 4, 1}, .stages = 5, .blocksPerSm = 1, .interleaved = true}),
       in(kAny,   {.tile = { 64,  64,  16}, .warps = {2, 2, 1}, .stages = 4, .blocksPerSm = 3}),
       in(kNn,    {.tile = { 64,  32,  32}, .warps = {2, 2, 2}, .stages = 4, .blocksPerSm = 2}),
       in(kAny,   {.tile = { 32,  32,  32}, .warps = {2, 2, 2}, .stages = 4, .blocksPerSm = 2}),

@@ -6,6 +6,7 @@
 
 #include "kernels/parts/element.cuh"
 #include "kernels/parts/launch.hpp"
+#include "kernels/ptx/math.cuh"
 
 namespace switchblas {
 
@@ -36,8 +37,8 @@ __device__ inline float scaleAt(const Scale& scale, int64_t index) {
 __device__ inline float activate(float x, Activation activation) {
   if (activation == Activation::relu) return x < 0 ? 0 : x;
   // The tanh form of GELU, as x / (1 + exp(-2u)), which does not cancel for negative x.
-  const float twiceU = x * (1.5957691216f + 0.0713548163f * x * x);
-  return __fdividef(x, 1 + __expf(-twiceU));
+  const float exponent = x * (-2.3022081982f - 0.1029432396f * x * x);  // -2u / ln 2
+  return x * ptx::roughReciprocal(1 + ptx::roughExp2(exponent));
 }
 
 // One batch of D, or one slot of partial sums. Activations apply to float arithmetic only.
@@ -167,14 +168,17 @@ __device__ Output<Out> outputOfBatch(const GemmArgs& args, int64_t batch) {
           .fused = operands.bias.data != nullptr || operands.activation != Activation::none};
 }
 
-// A slot of scratch, addressed by the rows and columns that its sums have in D.
+// Turns `output` to a slot of scratch, addressed by the rows and columns that its sums have in D.
+// A second Output would make the compiler read `operands` as any memory, not as constants.
 template <class Sum>
-__device__ Output<Sum> outputOfSlot(const GemmArgs& args, const Work& work) {
+__device__ void turnToSlot(Output<Sum>& output, const GemmArgs& args, const Work& work) {
   const Schedule& schedule = args.schedule;
   const int64_t column = int64_t{work.slot} * schedule.slotColumns - work.column;
-  return {.operands = args.operands,
-          .d = static_cast<Sum*>(args.partials) + column * schedule.slotRows - work.row,
-          .ldd = schedule.slotRows};
+  output.c = nullptr;
+  output.d = static_cast<Sum*>(args.partials) + column * schedule.slotRows - work.row;
+  output.ldd = schedule.slotRows;
+  output.alpha = 1;
+  output.fused = false;
 }
 
 __device__ inline bool writesPartials(const GemmArgs& args, const Work& work) {
@@ -212,7 +216,9 @@ __device__ void withOutput(const GemmArgs& args, const Work& work, Use use) {
   using Sum = Accumulator<kInput>;
   const bool partial = writesPartials(args, work);
   if (!partial && withConvertingOutput<kInput>(args, work.batch, use)) return;
-  use(partial ? outputOfSlot<Sum>(args, work) : outputOfBatch<Sum>(args, work.batch));
+  Output<Sum> output = outputOfBatch<Sum>(args, work.batch);
+  if (partial) turnToSlot(output, args, work);
+  use(output);
 }
 
 }  // namespace switchblas

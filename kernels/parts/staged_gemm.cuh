@@ -135,7 +135,7 @@ __global__ void __launch_bounds__(Warp::kBlocking.threads(), Warp::kBlocking.blo
   constexpr Blocking kBlocking = Warp::kBlocking;
   extern __shared__ __align__(kBankRowBytes) char stagedMemory[];
   const Work work = args.schedule.at(blockIdx.x);
-  if (args.problem.pointerArrays) ptx::awaitPriorKernels();
+  if (args.problem.pointerArrays) ptx::awaitPriorKernels<false>();
   Feeder<Warp> feeder(args, work);
   Warp warp;
   const uint32_t ring = ptx::pinned(ptx::sharedAddress(stagedMemory));
@@ -145,9 +145,14 @@ __global__ void __launch_bounds__(Warp::kBlocking.threads(), Warp::kBlocking.blo
     feeder.prefetch(min(work.steps, kBlocking.stages));
   }
 #endif
-  ptx::awaitPriorKernels();
+  ptx::awaitPriorKernels<false>();
+  // Blocks that come while long ones still run pile up on whichever SMs are free first.
+  const bool isLong =
+      kBlocking.tile.m * kBlocking.tile.n >= 64 * 64 && work.steps > kBlocking.stages;
+  if (!isLong || gridDim.x <= ptx::smIdCount()) ptx::admitNextKernel();
 
   multiplySteps(warp, feeder, ring, work.steps);
+  ptx::admitNextKernel();
 
   // Every copy has landed, so the sums can take the ring's place.
   __syncthreads();

@@ -63,7 +63,7 @@ __device__ void drainRows(const Output<Out>& output, Region region, int row, int
           storePack(target, output.scaled(sums[i]));
       }
     };
-    storeRuns.template operator()<(N == 1 ? 8 : 4)>();
+    storeRuns.template operator()<(N == 1 ? 8 : kPacksOfC == 1 ? 2 : 4)>();
     storeRuns.template operator()<1>();
     return;
   }
@@ -105,7 +105,7 @@ __device__ void drainPacks(const Output<Out>& output, Region region, Team team, 
 // Stores a region of at most kRows rows. `read(width, row, column)` returns a Pack of `width` sums,
 // where `width` is an integral_constant, and the position counts from the region's corner. A thread
 // keeps kPacksOfC loads of C in flight.
-template <int kRows, int kPacksOfC = 4, class Out, class Read>
+template <int kRows, int kPacksOfC, class Out, class Read>
 __device__ void drain(const Output<Out>& output, Region region, Team team, Read read) {
   constexpr int kWide = sizeof(Out) == 8 ? 2 : 4;
   if (region.rows % kWide == 0 && output.template movesPacksOf<kWide>()) {
@@ -175,6 +175,7 @@ __device__ Region reduceInCluster(Tile* layers, int blocks, Region region, Team 
 template <DataType kInput, int kLayers = 1, class Tile>
 __device__ void finishTile(const GemmArgs& args, const Work& work, Tile* layers, Team team) {
   Region region = clip(args.problem, work.row, work.column, Tile::kTileRows, Tile::kTileColumns);
+  constexpr int kSums = Tile::kTileRows * Tile::kTileColumns;
   int firstColumn = 0;
   bool flat = kLayers == 1;
 #if __CUDA_ARCH__ >= 900
@@ -188,12 +189,12 @@ __device__ void finishTile(const GemmArgs& args, const Work& work, Tile* layers,
   }
 #endif
   withOutput<kInput>(args, work, [&](const auto& output) {
-    if constexpr (Tile::kTileRows * Tile::kTileColumns >= 64 * 64)
-      prefetchC<Tile::kTileRows>(output, region, team);
-    drain<Tile::kTileRows>(output, region, team, [&](auto width, int row, int column) {
-      return flat ? addLayers<width, 1>(layers, row, firstColumn + column)
-                  : addLayers<width, kLayers>(layers, row, column);
-    });
+    if constexpr (kSums >= 64 * 64) prefetchC<Tile::kTileRows>(output, region, team);
+    drain<Tile::kTileRows, (kSums >= 32 * 32 ? 4 : 1)>(
+        output, region, team, [&](auto width, int row, int column) {
+          return flat ? addLayers<width, 1>(layers, row, firstColumn + column)
+                      : addLayers<width, kLayers>(layers, row, column);
+        });
   });
 }
 

@@ -19,19 +19,6 @@ __device__ inline uint4 shiftChunk(uint4 low, uint4 high, unsigned shift) {
           __funnelshift_r(words[2], words[3], bits), __funnelshift_r(words[3], words[4], bits)};
 }
 
-// 16 bytes without a branch. With 16-bit elements it may also read the one on either side.
-template <class T>
-__device__ uint4 loadChunkByWords(const T* first) {
-  const auto address = reinterpret_cast<uintptr_t>(first);
-  const unsigned shift = sizeof(T) < 4 ? address % 4 : 0;
-  const auto* words = reinterpret_cast<const uint32_t*>(address - shift);
-  __builtin_assume(__isGlobal(words));
-  const uint32_t beyond = shift == 0 ? 0 : words[4];
-  const unsigned bits = shift * 8;
-  return {__funnelshift_r(words[0], words[1], bits), __funnelshift_r(words[1], words[2], bits),
-          __funnelshift_r(words[2], words[3], bits), __funnelshift_r(words[3], beyond, bits)};
-}
-
 // Elements `first` onwards of a column of `length`, with zeros past its end.
 template <class T, class Index>
 __device__ uint4 loadChunk(const T* column, Index first, Index length) {

@@ -70,6 +70,8 @@ struct Config {
 
   constexpr int consumersPerTile() const { return alternating ? 1 : consumers; }
   constexpr int blocksPerConsumer() const { return m / kBlockRows / consumersPerTile(); }
+  // For loads in flight beside a consumer's sums.
+  constexpr int spareRegisters() const { return blocksPerConsumer() * n <= 256 ? 32 : 12; }
   constexpr int producerGroup() const { return consumers + (convertsB() ? 1 : 0); }
   // Registers move between whole warpgroups, so the producer is then one too.
   constexpr bool movesRegisters() const { return consumers > 1 && blocksPerSm == 1; }

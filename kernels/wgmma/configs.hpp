@@ -27,9 +27,9 @@ constexpr std::array kBIsTransposed{Layout::nt, Layout::tt};
 constexpr auto kHalfTiles = join(
     inLayouts(kAllLayouts, std::array{
         Config{.m = 128, .n = 256, .cluster = kShareB},
-        Config{.m = 256, .n = 128, .cluster = kShareA},
         Config{.m = 256, .n = 192, .cluster = kShareA},
         Config{.m = 128, .n = 192, .cluster = kShareB, .alternating = true},
+        Config{.m = 128, .n = 128, .cluster = kShareB, .alternating = true},
         Config{.m = 128, .n = 128, .alternating = true},
         Config{.m = 128, .n = 256},
         Config{.m = 128, .n = 128},
@@ -38,11 +38,13 @@ constexpr auto kHalfTiles = join(
         Config{.m =  64, .n = 128, .consumers = 1},
         Config{.m =  64, .n =  64, .consumers = 1, .blocksPerSm = 2}}),
     inLayouts(std::array{Layout::nt, Layout::tn}, std::array{
+        Config{.m = 256, .n = 128, .cluster = kShareA},
         Config{.m = 192, .n = 192, .consumers = 3},
         Config{.m = 192, .n = 128, .consumers = 3, .cluster = kShareB},
         Config{.m =  64, .n =  64, .consumers = 1, .cluster = kShareB}}),
     inLayouts(kBIsKMajor, std::array{
         Config{.m = 128, .n = 152, .cluster = kShareA},
+        Config{.m =  64, .n = 128, .consumers = 1, .blocksPerSm = 2},
         Config{.m = 128, .n =  96},
         Config{.m =  64, .n =  64, .consumers = 1},
         Config{.m =  64, .n =  32, .consumers = 1},
@@ -50,13 +52,11 @@ constexpr auto kHalfTiles = join(
     // Weights times tokens: widths that fit ragged token counts, and thin ones for decoding.
     inLayouts(kTn, std::array{
         Config{.m = 128, .n = 208, .cluster = kShareB},
-        Config{.m = 128, .n = 128, .cluster = kShareB, .alternating = true},
-        Config{.m = 128, .n = 128, .cluster = {2, 2}},
+        Config{.m = 128, .n = 176, .cluster = kShareB},
         Config{.m = 192, .n = 152, .consumers = 3, .cluster = kShareA},
         Config{.m = 192, .n =  64, .consumers = 3, .cluster = kShareA},
         Config{.m = 128, .n =  96, .cluster = kShareB},
         Config{.m = 128, .n =  32},
-        Config{.m = 128, .n =  16},
         Config{.m =  64, .n = 128, .consumers = 1, .cluster = {4, 1}},
         Config{.m =  64, .n =  32, .consumers = 1, .cluster = {4, 1}},
         Config{.m =  64, .n =   8, .consumers = 1, .blocksPerSm = 2}}));
@@ -65,8 +65,9 @@ constexpr auto kTf32Tiles = join(
     inLayouts(kBIsKMajor, std::array{
         Config{.m = 128, .n = 256, .cluster = kShareB, .alsoTurnsB = true},
         Config{.m = 128, .n = 192, .cluster = kShareB, .alsoTurnsB = true},
+        Config{.m = 128, .n = 128, .cluster = kShareB},
         Config{.m = 128, .n = 128, .alsoTurnsB = true},
-        Config{.m = 128, .n =  64, .alsoTurnsB = true},
+        Config{.m = 128, .n =  64},
         Config{.m =  64, .n = 128, .consumers = 1, .blocksPerSm = 2},
         Config{.m =  64, .n =  64, .consumers = 1, .blocksPerSm = 2},
         Config{.m =  64, .n =  16, .consumers = 1, .blocksPerSm = 2, .alsoTurnsB = true}}),
@@ -91,8 +92,7 @@ constexpr auto kSplitTiles = join(
         Config{.m =  64, .n =  64, .consumers = 1}}),
     inLayouts(kBIsKMajor, std::array{
         Config{.m = 128, .n =  16},
-        Config{.m =  64, .n =  32, .consumers = 1, .blocksPerSm = 2},
-        Config{.m =  64, .n =   8, .consumers = 1, .blocksPerSm = 2}}));
+        Config{.m =  64, .n =  32, .consumers = 1, .blocksPerSm = 2}}));
 
 constexpr std::array kInt8Tiles{
     Config{.m = 128, .n = 256, .cluster = kShareB},
@@ -116,7 +116,7 @@ constexpr auto kFp8Tiles = join(kMixedFp8Tiles, std::array{
     Config{.m = 128, .n = 128, .cluster = {2, 2}},
     Config{.m = 128, .n =  96, .cluster = kShareB},
     Config{.m = 128, .n =  64, .cluster = kShareA},
-    Config{.m =  64, .n = 128, .consumers = 1},
+    Config{.m =  64, .n = 128, .consumers = 1, .blocksPerSm = 2},
     Config{.m =  64, .n =  64, .consumers = 1},
     Config{.m =  64, .n =  32, .consumers = 1, .blocksPerSm = 2},
     Config{.m =  64, .n =  16, .consumers = 1, .blocksPerSm = 2}});

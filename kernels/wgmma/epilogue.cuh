@@ -1,10 +1,9 @@
 // A consumer's way from registers to D. Sums pass through shared memory in chunks of 64 rows.
-// TMA stores the common case while the next tile runs; drain() stores every other.
+// TMA stores them while the next tile runs; drain() stores partial sums, and a D that TMA cannot.
 #pragma once
 
 #include "kernels/parts/tile_epilogue.cuh"
-#include "kernels/ptx/tma.cuh"
-#include "kernels/wgmma/main_loop.cuh"
+#include "kernels/wgmma/fragment.cuh"
 
 namespace switchblas::wgmma {
 
@@ -25,18 +24,21 @@ class Epilogue {
                       int consumer, int firstRow)
       : args_(args), maps_(maps), shared_(shared), consumer_(consumer), firstRow_(firstRow) {
     const Operands& operands = args.operands;
-    const bool hasBias = operands.bias.data != nullptr;
-    const bool suitsTma = maps.hasD && operands.activation == Activation::none &&
-                          !(hasBias && operands.bias.perColumn) &&
-                          (kIsFloat || args.problem.output == DataType::i32);
-    if (suitsTma && valueOf<Sum>(operands.beta, operands.scalarType) == 0) {
-      tmaAlpha_ = valueOf<Sum>(operands.alpha, operands.scalarType);
-    }
+    const Matrix& c = operands.c;
+    const bool readsC = beta() != 0;
+    const bool cIsInWords = (reinterpret_cast<uintptr_t>(c.data) |
+                             (c.offset | c.ld | c.batchStride) * sizeOf(args.problem.output)) %
+                                4 ==
+                            0;
+    const bool suitsTma =
+        kIsFloat ? !readsC || cIsInWords : !readsC && args.problem.output == DataType::i32;
+    if (maps.hasD && suitsTma) tmaAlpha_ = valueOf<Sum>(operands.alpha, operands.scalarType);
+    readsC_ = readsC;
   }
 
   // Lets C travel to L2 while the tile is multiplied.
   __device__ void prepare(const Work& work) const {
-    if (tmaAlpha_ != 0 || work.slot >= 0) return;
+    if (!readsC_ || work.slot >= 0) return;
     const ptx::Corner corner = cornerOf(work);
     withOutputOfBatch<kConfig.input>(args_, work.batch, [&](const auto& output) {
       constexpr int kRows = kBlocks * kBlockRows;
@@ -45,28 +47,36 @@ class Epilogue {
     });
   }
 
-  __device__ void store(Sums<kConfig>& sums, const Work& work) {
+  // A call would put the sums on the stack.
+  __device__ __forceinline__ void store(Sums<kConfig>& sums, const Work& work) {
     // Otherwise every address below is worked out before the main loop, and crowds it.
     ptx::pinRegisters(thread_);
     const ptx::Corner corner = cornerOf(work);
-    if constexpr (isFp8(kConfig.input)) applyScales(sums, corner);
+    const Fragment<kConfig> fragment{args_, sums, corner, thread()};
+    if constexpr (isFp8(kConfig.input)) fragment.applyScales();
     if constexpr (kConfig.reducesInCluster()) {
       if (args_.schedule.reduction == Reduction::cluster) return storeThroughCluster(sums, work);
     }
     // TMA clips a store to whole 16 bytes, not to elements.
     const bool clipsExactly =
         corner.row + kBlocks * kBlockRows <= args_.problem.m || args_.problem.m % 8 == 0;
-    const bool byTma = tmaAlpha_ != 0 && work.slot < 0 && clipsExactly;
-    const DataType output = args_.problem.output;
-    if constexpr (isFp8(kConfig.input)) {
-      if (byTma && output == DataType::bf16) return storeNarrow<DataType::bf16>(sums, corner);
-      if (byTma && output == DataType::f16) return storeNarrow<DataType::f16>(sums, corner);
-    } else if constexpr (sizeOf(kConfig.input) == 2) {
-      if (byTma && output == kConfig.input) return storeNarrow<kConfig.input>(sums, corner);
-    } else {
-      if (byTma) return storeWide(sums, corner);
+    if (tmaAlpha_ == 0 || work.slot >= 0 || !clipsExactly)
+      return storeByThreads(sums, work, corner);
+
+    // Alpha and a bias by the row cost nothing on the way out. All else takes a pass of its own.
+    const Operands& operands = args_.operands;
+    const bool takesPass =
+        kIsFloat && (readsC_ || operands.activation != Activation::none || operands.bias.perColumn);
+    if constexpr (kIsFloat) {
+      if (takesPass) finishInRegisters(fragment);
     }
-    storeByThreads(sums, work, corner);
+    withOutputType([&]<class Out>() {
+      if constexpr (sizeof(Out) == 2) {
+        storeNarrow<Out>(fragment, takesPass);
+      } else {
+        storeWide(fragment, takesPass);
+      }
+    });
   }
 
   // Shared memory must outlive the stores that read it.
@@ -81,8 +91,7 @@ class Epilogue {
   static constexpr bool kIsFloat = std::is_same_v<Sum, float>;
   static constexpr int kWideColumns = kConfig.chunkColumns(4);
   static constexpr int kWideChunks = ceilDiv(kConfig.n, kWideColumns);
-  // The largest tiles leave few registers beside their sums.
-  static constexpr int kPacksOfC = kBlocks * kConfig.n <= 256 ? 4 : kConfig.alternating ? 1 : 2;
+  static constexpr int kPacksOfC = kConfig.spareRegisters() < 16 ? 1 : 2;
 
   __device__ ptx::Corner cornerOf(const Work& work) const {
     return {work.row + Walk::rowInCluster() + firstRow_, work.column + Walk::columnInCluster(),
@@ -127,43 +136,44 @@ class Epilogue {
     ptx::commitStores();
   }
 
-  // Scaling is linear, so it can come before any reduction. Indices past an edge are clamped.
-  __device__ void applyScales(Sums<kConfig>& sums, ptx::Corner corner) const {
-    const Operands& operands = args_.operands;
-    const int lastRow = args_.problem.m - 1;
-    const int lastColumn = args_.problem.n - 1;
-    const float commonB = operands.scaleB.isVector ? 1 : scaleAt(operands.scaleB, 0);
-#pragma unroll
-    for (int i = 0; i < 2 * kBlocks; ++i) {
-      const int row = corner.row + i / 2 * kBlockRows + i % 2 * 8 + rowInBlock();
-      const float scale = scaleAt(operands.scaleA, min(row, lastRow)) * commonB;
-#pragma unroll
-      for (int j = 0; j < kConfig.n / 4; ++j) sums[i / 2][j / 2 * 4 + i % 2 * 2 + j % 2] *= scale;
-    }
-    if (!operands.scaleB.isVector) return;
-#pragma unroll
-    for (int j = 0; j < kConfig.n / 4; ++j) {
-      const int column = corner.column + j / 2 * 8 + thread() % 4 * 2 + j % 2;
-      const float scale = operands.scaleB.data[min(column, lastColumn)];
-#pragma unroll
-      for (int i = 0; i < 2 * kBlocks; ++i) sums[i / 2][j / 2 * 4 + i % 2 * 2 + j % 2] *= scale;
-    }
+  __device__ Sum beta() const {
+    return valueOf<Sum>(args_.operands.beta, args_.operands.scalarType);
   }
 
-  // The bias of this thread's upper and lower row in a block.
-  __device__ Pack<Sum, 2> biasOf(ptx::Corner corner, int block) const {
-    Pack<Sum, 2> values{};
-    if constexpr (kIsFloat) {
-      const Bias& bias = args_.operands.bias;
-#pragma unroll
-      for (int half = 0; half < 2; ++half) {
-        const int row = corner.row + block * kBlockRows + rowInBlock() + 8 * half;
-        if (bias.data != nullptr && row < args_.problem.m) {
-          values.at[half] = biasAt<float>(bias, corner.batch * bias.batchStride + row);
-        }
-      }
+  template <class Use>
+  __device__ void withOutputType(Use use) const {
+    const DataType output = args_.problem.output;
+    if constexpr (isFp8(kConfig.input)) {
+      if (output == DataType::bf16) return use.template operator()<Element<DataType::bf16>>();
+      if (output == DataType::f16) return use.template operator()<Element<DataType::f16>>();
+    } else if constexpr (sizeOf(kConfig.input) == 2) {
+      if (output == kConfig.input) return use.template operator()<Element<kConfig.input>>();
     }
-    return values;
+    use.template operator()<Sum>();
+  }
+
+  // Takes the steps of Output::finished() in its order, so that both give the same bits.
+  __device__ void finishInRegisters(const Fragment<kConfig>& fragment) {
+    const Operands& operands = args_.operands;
+    fragment.forEach([&](float& sum, int, int) { sum = __fmul_rn(sum, tmaAlpha_); });
+    if (readsC_) withOutputType([&]<class Out>() { fragment.template addC<Out>(beta()); });
+    if (operands.bias.data != nullptr) {
+      operands.bias.perColumn ? fragment.addColumnBias(stageColumnBias(fragment.corner))
+                              : fragment.addRowBias();
+    }
+    if (operands.activation == Activation::relu) fragment.template activateAll<Activation::relu>();
+    if (operands.activation == Activation::gelu) fragment.template activateAll<Activation::gelu>();
+  }
+
+  __device__ const float* stageColumnBias(ptx::Corner corner) {
+    const Bias& bias = args_.operands.bias;
+    const int lastColumn = args_.problem.n - 1;
+#pragma unroll 1
+    for (int i = thread(); i < kConfig.n; i += kGroupThreads) {
+      reinterpret_cast<float*>(buffer())[i] =
+          biasAt<float>(bias, corner.batch * bias.batchStride + min(corner.column + i, lastColumn));
+    }
+    return reinterpret_cast<const float*>(sealChunk());
   }
 
   // Writes `valueAt(i)` for each of this thread's sums in one chunk of 4-byte elements.
@@ -179,31 +189,33 @@ class Epilogue {
     }
   }
 
-  __device__ void storeWide(Sums<kConfig>& sums, ptx::Corner corner) {
+  __device__ void storeWide(const Fragment<kConfig>& fragment, bool isFinished) {
+    const Sum alpha = isFinished ? 1 : tmaAlpha_;
 #pragma unroll
     for (int block = 0; block < kBlocks; ++block) {
-      const auto bias = biasOf(corner, block);
+      const auto bias = fragment.rowBias(block, !isFinished);
 #pragma unroll
       for (int first = 0; first < kConfig.n; first += kWideColumns) {
         writeWideChunk(first,
-                       [&](int i) { return tmaAlpha_ * sums[block][i] + bias.at[i / 2 % 2]; });
-        sendChunk<4>(corner, block, first);
+                       [&](int i) { return alpha * fragment.sums[block][i] + bias.at[i / 2 % 2]; });
+        sendChunk<4>(fragment.corner, block, first);
       }
     }
   }
 
-  template <DataType kOutput>
-  __device__ void storeNarrow(Sums<kConfig>& sums, ptx::Corner corner) {
+  template <class Out>
+  __device__ void storeNarrow(const Fragment<kConfig>& fragment, bool isFinished) {
+    const Sum alpha = isFinished ? 1 : tmaAlpha_;
     constexpr int kColumns = kConfig.chunkColumns(2);
     const unsigned lane = thread() % kWarpSize;
     const unsigned line =
         swizzled(lane / 16 * 8 + lane % 8, thread() / kWarpSize * 32 + lane / 8 % 2 * 16);
 #pragma unroll
     for (int block = 0; block < kBlocks; ++block) {
-      const auto bias = biasOf(corner, block);
+      const auto bias = fragment.rowBias(block, !isFinished);
       const auto pair = [&](int i) {
-        return roundPair<Element<kOutput>>(tmaAlpha_ * sums[block][2 * i] + bias.at[i % 2],
-                                           tmaAlpha_ * sums[block][2 * i + 1] + bias.at[i % 2]);
+        return roundPair<Out>(alpha * fragment.sums[block][2 * i] + bias.at[i % 2],
+                              alpha * fragment.sums[block][2 * i + 1] + bias.at[i % 2]);
       };
 #pragma unroll
       for (int first = 0; first < kConfig.n; first += kColumns) {
@@ -219,7 +231,7 @@ class Epilogue {
             ptx::storeTransposed(target, pair(i), pair(i + 1));
           }
         }
-        sendChunk<2>(corner, block, first);
+        sendChunk<2>(fragment.corner, block, first);
       }
     }
   }
@@ -272,6 +284,7 @@ class Epilogue {
   int firstRow_;
   unsigned thread_ = threadIdx.x % kGroupThreads;
   int bufferIndex_ = 0;
+  bool readsC_ = false;
   Sum tmaAlpha_ = 0;  // 0 if this call cannot store by TMA
 };
 

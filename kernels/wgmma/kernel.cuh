@@ -57,9 +57,9 @@ __global__ void __launch_bounds__(C::value.threads(), C::value.blocksPerSm)
   static_assert(kConfig.a().boxLines() % 8 == 0 && kConfig.b().boxLines() % 8 == 0);
   // Together the warpgroups keep the registers that they start with: 168 each of three, or 128 each
   // of four.
-  constexpr int kProducerRegisters = kConfig.consumers == 3 ? 32 : 40;
+  constexpr int kProducerRegisters = kConfig.consumers == 3 ? 32 : kConfig.convertsB() ? 40 : 24;
   constexpr int kConverterRegisters = 72;
-  constexpr int kConsumerRegisters = kConfig.consumers == 3 ? 160 : kConfig.convertsB() ? 200 : 232;
+  constexpr int kConsumerRegisters = kConfig.consumers == 3 ? 160 : kConfig.convertsB() ? 200 : 240;
 
   extern __shared__ __align__(1024) char sharedMemory[];
   auto& shared = *reinterpret_cast<Shared<kConfig>*>(sharedMemory);

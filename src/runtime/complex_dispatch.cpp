@@ -14,7 +14,7 @@ namespace {
 bool beatsCublas(const Problem& p) {
   if (p.input != DataType::f32 || p.precision == Precision::native) return false;
   const int64_t leastN = p.precision == Precision::tf32 ? 2048 : 256;
-  return p.n >= leastN && std::min(p.m, p.k) >= 128 && flopsOf(p) >= 2.5e8;
+  return p.n >= leastN && p.m >= 128 && p.k >= 32 && flopsOf(p) >= 2.5e8;
 }
 
 // Vectors may run backwards, which the real view of a matrix cannot.

@@ -168,7 +168,7 @@ TEST_CASE_METHOD(Cgemm, "Little scratch means complex panels, and none the direc
   m = 300, n = 290, k = 270;
   transa = GENERATE(kN, kC);
   transb = GENERATE(kN, kC);
-  const int64_t limit = GENERATE(0, 600 << 10, 1500 << 10);
+  const int64_t limit = GENERATE(0, 1200 << 10, 2500 << 10);
   CAPTURE(transa, transb, limit);
   const ComplexProduct product{{.m = m,
                                 .n = n,

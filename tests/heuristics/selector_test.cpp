@@ -124,6 +124,11 @@ TEST_CASE("cuBLAS is advised where it measured clearly faster, or nothing was me
   CHECK(choose(cube(1032), shipped).advice == Advice::serve);
   CHECK(choose(cube(1024), shipped, *describedDevice("h100-pcie")).advice == Advice::serve);
 
+  Table losing = table;
+  for (const int side : {1040, 1056, 1072}) losing.put({cube(side), {}, 11, 10}, kPortable);
+  CHECK(choose(cube(1032), {.shipped = {&losing, 1}}).advice == Advice::cublasMeasuredFaster);
+  CHECK(choose(cube(2048), {.shipped = {&losing, 1}}).advice == Advice::serve);
+
   const DeviceInfo a100 = *describedDevice("a100");
   std::string warning;
   SelectorOptions user{{}, shared(table), [&](const std::string& text) { warning = text; }, {}};

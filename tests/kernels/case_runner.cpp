@@ -116,7 +116,7 @@ Operands CaseRunner::prepareInputs(const Case& testCase) {
   if (variant.bias != BiasKind::none) {
     const bool perColumn = variant.bias == BiasKind::perColumn;
     const int64_t stride = (perColumn ? p.n : p.m) + 1;
-    const DataType type = perColumn ? accumulatorOf(p.input) : p.output;
+    const DataType type = perColumn && p.output != DataType::f64 ? DataType::f32 : p.output;
     bias_.reserve(std::max<int64_t>(stride * p.batch * sizeOf(type), 1 << 20));
     harness::fill(gpu_, bias_.data(), type, stride * p.batch, data, seedBias);
     operands.bias = {bias_.data(), stride, type, perColumn};

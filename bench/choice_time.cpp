@@ -1,0 +1,48 @@
+// Prints the host's time to choose a plan, for a shape that is cached and for one never seen. It
+// needs no GPU.
+#include <chrono>
+#include <cstdio>
+#include <memory>
+
+#include "kernels/catalogue.hpp"
+#include "runtime/plan_cache.hpp"
+#include "tools/tuner/sampler.hpp"
+
+namespace {
+
+template <class Work>
+double microsecondsOf(Work work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start)
+      .count();
+}
+
+}  // namespace
+
+int main() {
+  using namespace switchblas;
+  constexpr int kShapes = 300;
+  constexpr int kSeed = 1000;  // that no shipped table was tuned on
+  constexpr int kRepeats = 1000;
+  const std::vector<harness::Shape> shapes = tuner::sampleShapes(kShapes, kSeed);
+  const auto cache = std::make_unique<PlanCache>();
+  std::optional<Selector> selector;
+
+  const double setUp =
+      microsecondsOf([&] { selector.emplace(kernelSpecs(), describedDevice("h100").value()); });
+  const double unseen = microsecondsOf([&] {
+    for (const harness::Shape& shape : shapes)
+      cache->insert(shape.problem, 0, selector->choose(shape.problem).value());
+  });
+  int hits = 0;
+  const double cached = microsecondsOf([&] {
+    for (int repeat = 0; repeat < kRepeats; ++repeat) {
+      for (const harness::Shape& shape : shapes) hits += cache->find(shape.problem, 0) != nullptr;
+    }
+  });
+  std::printf(
+      "Setting up the selector: %.0f us\nFirst sight of a shape: %.1f us\nCached: %.3f us (%.0f%% "
+      "hits)\n",
+      setUp, unseen / kShapes, cached / (kShapes * kRepeats), 100.0 * hits / (kShapes * kRepeats));
+}

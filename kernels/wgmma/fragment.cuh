@@ -1,0 +1,151 @@
+// What an epilogue does to sums while they are still in registers: scales, C, bias and activation.
+#pragma once
+
+#include "kernels/parts/output.cuh"
+#include "kernels/ptx/tma.cuh"
+#include "kernels/wgmma/main_loop.cuh"
+
+namespace switchblas::wgmma {
+
+// One thread's sums of a consumer's tile. In each block of 64 rows, sum `i` lies in the thread's
+// upper row or, if `i / 2` is odd, 8 rows below; and `i / 4 * 8 + i % 2` past its first column.
+template <Config kConfig>
+struct Fragment {
+  using Sum = Accumulator<kConfig.input>;
+  static constexpr int kBlocks = kConfig.blocksPerConsumer();
+  static constexpr int kCount = kConfig.n / 2;
+  // Adding it changes nothing, not even the sign of a zero.
+  static constexpr Sum kNoBias = static_cast<Sum>(-0.0F);
+
+  const GemmArgs& args;
+  Sums<kConfig>& sums;
+  ptx::Corner corner;
+  unsigned thread;
+
+  __device__ unsigned lane() const { return thread % kWarpSize; }
+  __device__ unsigned firstRowOfWarp() const { return thread / kWarpSize * 16; }
+  __device__ unsigned upperRow() const { return firstRowOfWarp() + lane() / 4; }
+  __device__ unsigned firstColumn() const { return thread % 4 * 2; }
+
+  // Calls `change(sum, block, i)` for each sum.
+  template <class Change>
+  __device__ void forEach(Change change) const {
+#pragma unroll
+    for (int block = 0; block < kBlocks; ++block) {
+#pragma unroll
+      for (int i = 0; i < kCount; ++i) change(sums[block][i], block, i);
+    }
+  }
+
+  // Scaling is linear, so it can come before any reduction. Indices past an edge are clamped.
+  __device__ void applyScales() const {
+    const Operands& operands = args.operands;
+    const int lastRow = args.problem.m - 1;
+    const int lastColumn = args.problem.n - 1;
+    const float commonB = operands.scaleB.isVector ? 1 : scaleAt(operands.scaleB, 0);
+#pragma unroll
+    for (int i = 0; i < 2 * kBlocks; ++i) {
+      const int row = corner.row + i / 2 * kBlockRows + i % 2 * 8 + upperRow();
+      const float scale = scaleAt(operands.scaleA, min(row, lastRow)) * commonB;
+#pragma unroll
+      for (int j = 0; j < kCount / 2; ++j) sums[i / 2][j / 2 * 4 + i % 2 * 2 + j % 2] *= scale;
+    }
+    if (!operands.scaleB.isVector) return;
+#pragma unroll
+    for (int j = 0; j < kCount / 2; ++j) {
+      const int column = corner.column + j / 2 * 8 + firstColumn() + j % 2;
+      const float scale = operands.scaleB.data[min(column, lastColumn)];
+#pragma unroll
+      for (int i = 0; i < 2 * kBlocks; ++i) sums[i / 2][j / 2 * 4 + i % 2 * 2 + j % 2] *= scale;
+    }
+  }
+
+  // Of the upper and the lower row in a block.
+  __device__ Pack<Sum, 2> rowBias(int block, bool wanted) const {
+    Pack<Sum, 2> values{kNoBias, kNoBias};
+    if constexpr (std::is_same_v<Sum, float>) {
+      const Bias& bias = args.operands.bias;
+#pragma unroll
+      for (int half = 0; half < 2; ++half) {
+        const int row = corner.row + block * kBlockRows + upperRow() + 8 * half;
+        if (wanted && bias.data != nullptr && row < args.problem.m) {
+          values.at[half] = biasAt<float>(bias, corner.batch * bias.batchStride + row);
+        }
+      }
+    }
+    return values;
+  }
+
+  __device__ void addRowBias() const {
+#pragma unroll
+    for (int block = 0; block < kBlocks; ++block) {
+      const auto bias = rowBias(block, true);
+#pragma unroll
+      for (int i = 0; i < kCount; ++i) sums[block][i] += bias.at[i / 2 % 2];
+    }
+  }
+
+  __device__ void addColumnBias(const float* ofTile) const {
+    forEach([&](float& sum, int, int i) {
+      sum += loadPack<2>(ofTile + firstColumn() + i / 4 * 8).at[i % 2];
+    });
+  }
+
+  // Reads C in words. A word of 16-bit elements holds two rows of a column, so the warp transposes
+  // it into two columns of a row.
+  template <class Out>
+  __device__ void addC(float beta) const {
+    constexpr bool kPaired = sizeof(Out) == 2;
+    constexpr int kWordsPerStrip = kPaired ? 2 : 4;  // a strip is 8 columns
+    constexpr int kStrips = kConfig.n / 8;
+    constexpr int kStripsInFlight = kConfig.spareRegisters() / kWordsPerStrip;
+    const int64_t ld = args.operands.c.ld;
+    const int row = corner.row + (kPaired ? firstRowOfWarp() + firstColumn() : upperRow());
+    const int column = corner.column + (kPaired ? lane() / 4 : firstColumn());
+    const int rowsLeft = static_cast<int>(args.problem.m) - row;
+    const int columnsLeft = static_cast<int>(args.problem.n) - column;
+    const Matrix& c = args.operands.c;
+    const Out* source = static_cast<const Out*>(c.data) + c.offset + corner.batch * c.batchStride +
+                        row + column * ld;
+    __builtin_assume(__isGlobal(source));
+
+    // Strips count through the blocks first, so that one pointer serves them all.
+#pragma unroll
+    for (int first = 0; first < kStrips * kBlocks; first += kStripsInFlight) {
+      uint32_t words[kStripsInFlight][kWordsPerStrip];
+#pragma unroll
+      for (int i = 0; i < kStripsInFlight * kWordsPerStrip; ++i) {
+        const int strip = first + i / kWordsPerStrip;
+        const int word = i % kWordsPerStrip;
+        if (strip >= kStrips * kBlocks) break;
+        const int down = strip % kBlocks * kBlockRows + (kPaired ? word : word / 2) * 8;
+        const int across = kPaired ? 0 : word % 2;
+        const bool exists = down < rowsLeft && strip / kBlocks * 8 + across < columnsLeft;
+        words[i / kWordsPerStrip][word] =
+            exists ? *reinterpret_cast<const uint32_t*>(source + down + across * ld) : 0;
+        if (word == kWordsPerStrip - 1 && strip % kBlocks == kBlocks - 1) source += 8 * ld;
+      }
+#pragma unroll
+      for (int i = 0; i < kStripsInFlight * kWordsPerStrip; ++i) {
+        const int strip = first + i / kWordsPerStrip;
+        const int word = i % kWordsPerStrip;
+        if (strip >= kStrips * kBlocks) break;
+        uint32_t bits = words[i / kWordsPerStrip][word];
+        if constexpr (kPaired) bits = ptx::transposed(bits);
+        const auto& old = reinterpret_cast<const Pack<Out, 4 / sizeof(Out)>&>(bits);
+#pragma unroll
+        for (int j = 0; j < (kPaired ? 2 : 1); ++j) {
+          float& sum = sums[strip % kBlocks][strip / kBlocks * 4 + (kPaired ? 2 * word + j : word)];
+          sum = fmaf(beta, static_cast<float>(old.at[j]), sum);
+        }
+      }
+    }
+  }
+
+  template <Activation kActivation>
+  __device__ void activateAll() const {
+    forEach([](float& sum, int, int) { sum = activate(sum, kActivation); });
+  }
+};
+
+}  // namespace switchblas::wgmma
