@@ -82,7 +82,8 @@ constexpr auto kTf32Configs = with(kTf32,
       in(kNn,    {.tile = { 32, 128,  16}, .warps = {1, 4, 1}, .stages = 2, .blocksPerSm = 4}));
 
 constexpr auto kSplitConfigs = with(kSplit,
-      in(kAny,   {.tile = { 64,  64,  16}, .warps = {2, 2, 1}, .stages = 4, .blocksPerSm = 3}),
+      in(kAny,   {.tile = { 64,  64,  16}, .warps = {2, 2, 1}, .stages = 4, .blocksPerSm = 2}),
+      in(kNn,    {.tile = { 32, 128,  16}, .warps = {1, 4, 1}, .stages = 2, .blocksPerSm = 3}),
       in(kTn,    {.tile = { 64,  16,  64}, .warps = {2, 1, 4}, .stages = 4, .blocksPerSm = 2}),
       in(kNn,    {.tile = { 64,  32,  64}, .warps = {2, 1, 4}, .stages = 4, .blocksPerSm = 1}),
       in(kAny,   {.tile = { 32,  32,  64}, .warps = {1, 2, 4}, .stages = 4, .blocksPerSm = 2}),

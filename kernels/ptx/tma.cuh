@@ -58,9 +58,11 @@ __device__ inline void storeBox(const CUtensorMap& map, Corner at, uint32_t sour
 
 __device__ inline void commitStores() { asm volatile("cp.async.bulk.commit_group;"); }
 
-// Waits until this thread's committed stores have read their shared memory.
-__device__ inline void awaitStoreReads() {
-  asm volatile("cp.async.bulk.wait_group.read 0;" ::: "memory");
+// Waits until this thread's committed stores, but for the latest kLeft, have read their shared
+// memory.
+template <int kLeft = 0>
+__device__ void awaitStoreReads() {
+  asm volatile("cp.async.bulk.wait_group.read %0;" ::"n"(kLeft) : "memory");
 }
 
 }  // namespace switchblas::ptx

@@ -46,6 +46,8 @@ struct Config {
   bool alternating = false;
   // Enters the catalogue a second time, for a transposed B that the repack pass turns first.
   bool alsoTurnsB = false;
+  // Gives a converted stage to the epilogue, which matters more when k is short.
+  bool shallow = false;
 
   constexpr int k() const { return kLineBytes / sizeOf(input); }
   constexpr bool splits() const { return arithmetic == Arithmetic::splitBf16; }
@@ -66,7 +68,7 @@ struct Config {
   constexpr int convertedBytes() const {
     return convertsB() ? n * k() * (splits() ? kSplitParts * 2 : 4) : 0;
   }
-  constexpr int convertedStages() const { return convertedBytes() > (24 << 10) ? 2 : 3; }
+  constexpr int convertedStages() const { return shallow || convertedBytes() > (24 << 10) ? 2 : 3; }
 
   constexpr int consumersPerTile() const { return alternating ? 1 : consumers; }
   constexpr int blocksPerConsumer() const { return m / kBlockRows / consumersPerTile(); }
@@ -89,7 +91,7 @@ struct Config {
   }
   // The epilogue stages chunks of 64 rows. It takes narrow ones where that buys a needed stage.
   constexpr int wideChunk() const {
-    return stagesBeside(32) < 5 && stagesBeside(16) > stagesBeside(32) ? 16 : 32;
+    return !shallow && stagesBeside(32) < 5 && stagesBeside(16) > stagesBeside(32) ? 16 : 32;
   }
   constexpr int stages() const { return stagesBeside(wideChunk()); }
   constexpr int chunkColumns(int elementBytes) const {

@@ -84,13 +84,14 @@ constexpr auto kTf32Tiles = join(
 constexpr auto kSplitTiles = join(
     inLayouts(kAllLayouts, std::array{
         Config{.m = 128, .n = 128, .cluster = kShareB},
-        Config{.m = 128, .n = 128},
+        Config{.m = 128, .n = 128, .shallow = true},
         Config{.m = 128, .n =  96},
         Config{.m = 128, .n =  64},
         Config{.m = 128, .n =  32},
         Config{.m =  64, .n = 128, .consumers = 1},
         Config{.m =  64, .n =  64, .consumers = 1}}),
     inLayouts(kBIsKMajor, std::array{
+        Config{.m = 128, .n =  32, .blocksPerSm = 2},
         Config{.m = 128, .n =  16},
         Config{.m =  64, .n =  32, .consumers = 1, .blocksPerSm = 2}}));
 

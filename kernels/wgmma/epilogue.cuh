@@ -105,12 +105,20 @@ class Epilogue {
 
   __device__ char* buffer() { return shared_.chunks[consumer_][bufferIndex_]; }
 
-  // Ends the writing of a chunk. Once all threads are past this, the other buffer is free too.
+  __device__ void meet() const { ptx::syncNamed(kFirstChunkBarrier + consumer_, kGroupThreads); }
+
+  // Frees the buffers from TMA's stores: both, or with kLeft = 1 just the next.
+  template <int kLeft>
+  __device__ void awaitStores() const {
+    if (thread() == 0) ptx::awaitStoreReads<kLeft>();
+    meet();
+  }
+
+  // Ends the writing of a chunk. Once all threads are past this, none still reads the other buffer.
   __device__ char* sealChunk() {
     char* const chunk = buffer();
     bufferIndex_ ^= 1;
-    if (thread() == 0) ptx::awaitStoreReads();
-    ptx::syncNamed(kFirstChunkBarrier + consumer_, kGroupThreads);
+    meet();
     return chunk;
   }
 
@@ -168,6 +176,7 @@ class Epilogue {
   __device__ const float* stageColumnBias(ptx::Corner corner) {
     const Bias& bias = args_.operands.bias;
     const int lastColumn = args_.problem.n - 1;
+    awaitStores<0>();
 #pragma unroll 1
     for (int i = thread(); i < kConfig.n; i += kGroupThreads) {
       reinterpret_cast<float*>(buffer())[i] =
@@ -196,6 +205,7 @@ class Epilogue {
       const auto bias = fragment.rowBias(block, !isFinished);
 #pragma unroll
       for (int first = 0; first < kConfig.n; first += kWideColumns) {
+        awaitStores<1>();
         writeWideChunk(first,
                        [&](int i) { return alpha * fragment.sums[block][i] + bias.at[i / 2 % 2]; });
         sendChunk<4>(fragment.corner, block, first);
@@ -219,6 +229,7 @@ class Epilogue {
       };
 #pragma unroll
       for (int first = 0; first < kConfig.n; first += kColumns) {
+        awaitStores<1>();
 #pragma unroll
         for (int column = first; column < first + kColumns; column += 16) {
           if (column >= kConfig.n) break;
@@ -238,6 +249,7 @@ class Epilogue {
 
   // The loop over chunks stays rolled, so that drain() is compiled once.
   __device__ void storeByThreads(Sums<kConfig>& sums, const Work& work, ptx::Corner corner) {
+    awaitStores<0>();
     withOutput<kConfig.input>(args_, work, [&](const auto& output) {
 #pragma unroll 1
       for (int chunk = 0; chunk < kBlocks * kWideChunks; ++chunk) {
