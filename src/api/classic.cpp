@@ -4,7 +4,7 @@
 
 #include "core/integer_math.hpp"
 #include "runtime/complex_dispatch.hpp"
-#include "runtime/handle.hpp"
+#include "runtime/cublas/handle.hpp"
 
 namespace switchblas {
 namespace {

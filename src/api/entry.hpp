@@ -4,8 +4,8 @@
 
 #include <new>
 
-#include "runtime/real_cublas.hpp"
-#include "runtime/report.hpp"
+#include "runtime/cublas/real_cublas.hpp"
+#include "runtime/logging/report.hpp"
 #include "runtime/switchboard.hpp"
 
 namespace switchblas {

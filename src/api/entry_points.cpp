@@ -5,9 +5,9 @@
 #include "api/entry.hpp"
 #include "api/parameters.hpp"
 #include "api/signatures.hpp"
-#include "runtime/handle.hpp"
-#include "runtime/standalone.hpp"
-#include "runtime/standalone_copies.hpp"
+#include "runtime/cublas/handle.hpp"
+#include "runtime/cublas/standalone.hpp"
+#include "runtime/cublas/standalone_copies.hpp"
 
 using namespace switchblas;
 

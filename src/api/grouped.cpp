@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "runtime/cublas/handle.hpp"
 #include "runtime/grouped_dispatch.hpp"
-#include "runtime/handle.hpp"
 
 namespace switchblas {
 namespace {

@@ -9,7 +9,7 @@
 #include "kernels/catalogue.hpp"
 #include "runtime/complex_dispatch.hpp"
 #include "runtime/device.hpp"
-#include "runtime/report.hpp"
+#include "runtime/logging/report.hpp"
 
 using namespace switchblas;
 

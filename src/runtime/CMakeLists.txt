@@ -1,10 +1,11 @@
 find_package(spdlog REQUIRED)
 
 add_library(switchblas_runtime STATIC
-  device.cpp dispatch.cpp graph_buffers.cpp handle.cpp log.cpp real_cublas.cpp recorder.cpp
-  report.cpp scratch.cpp settings.cpp standalone.cpp standalone_copies.cpp summary.cpp
-  switchboard.cpp verifier.cpp workspace.cpp
-  complex_dispatch.cpp grouped_dispatch.cpp)
+  complex_dispatch.cpp device.cpp dispatch.cpp grouped_dispatch.cpp settings.cpp switchboard.cpp
+  verifier.cpp
+  cublas/handle.cpp cublas/real_cublas.cpp cublas/standalone.cpp cublas/standalone_copies.cpp
+  logging/log.cpp logging/recorder.cpp logging/report.cpp logging/summary.cpp
+  memory/graph_buffers.cpp memory/scratch.cpp memory/workspace.cpp)
 target_link_libraries(switchblas_runtime
   PUBLIC switchblas_kernels switchblas_heuristics Threads::Threads ${CMAKE_DL_LIBS})
 

@@ -4,7 +4,7 @@
 
 #include "kernels/complex/complex.hpp"
 #include "runtime/device.hpp"
-#include "runtime/scratch.hpp"
+#include "runtime/memory/scratch.hpp"
 
 namespace switchblas {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "kernels/run_plan.hpp"
 #include "runtime/device.hpp"
-#include "runtime/scratch.hpp"
+#include "runtime/memory/scratch.hpp"
 #include "runtime/verifier.hpp"
 
 namespace switchblas {

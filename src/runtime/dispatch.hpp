@@ -2,9 +2,9 @@
 #pragma once
 
 #include "core/operands.hpp"
+#include "runtime/memory/workspace.hpp"
 #include "runtime/outcome.hpp"
 #include "runtime/switchboard.hpp"
-#include "runtime/workspace.hpp"
 
 namespace switchblas {
 

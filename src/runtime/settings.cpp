@@ -6,8 +6,8 @@
 #include "core/legality.hpp"
 #include "core/names.hpp"
 #include "kernels/catalogue.hpp"
-#include "runtime/log.hpp"
-#include "runtime/rank.hpp"
+#include "runtime/logging/log.hpp"
+#include "runtime/logging/rank.hpp"
 
 namespace switchblas {
 namespace {

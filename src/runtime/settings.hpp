@@ -7,7 +7,7 @@
 #include <string>
 
 #include "heuristics/selector.hpp"
-#include "runtime/recorder.hpp"
+#include "runtime/logging/recorder.hpp"
 
 namespace switchblas {
 

@@ -3,9 +3,9 @@
 #include <pthread.h>
 
 #include "kernels/catalogue.hpp"
+#include "runtime/cublas/real_cublas.hpp"
 #include "runtime/immortal.hpp"
-#include "runtime/log.hpp"
-#include "runtime/real_cublas.hpp"
+#include "runtime/logging/log.hpp"
 
 namespace switchblas {
 namespace {

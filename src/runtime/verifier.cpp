@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "kernels/catalogue.hpp"
-#include "runtime/log.hpp"
+#include "runtime/logging/log.hpp"
 
 namespace switchblas {
 namespace {

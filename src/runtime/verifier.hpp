@@ -6,7 +6,7 @@
 
 #include "kernels/passes/compare.hpp"
 #include "runtime/dispatch.hpp"
-#include "runtime/scratch.hpp"
+#include "runtime/memory/scratch.hpp"
 
 namespace switchblas {
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/operands.hpp"
-#include "runtime/workspace.hpp"
+#include "runtime/memory/workspace.hpp"
 
 namespace switchblas::test {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "api/parameters.hpp"
-#include "runtime/real_cublas.hpp"
+#include "runtime/cublas/real_cublas.hpp"
 #include "tests/api/observe.hpp"
 #include "tools/harness/fill.hpp"
 

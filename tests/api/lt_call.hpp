@@ -7,8 +7,8 @@
 #include <stdexcept>
 #include <string>
 
-#include "runtime/real_cublas.hpp"
-#include "runtime/workspace.hpp"
+#include "runtime/cublas/real_cublas.hpp"
+#include "runtime/memory/workspace.hpp"
 
 namespace switchblas::test {
 

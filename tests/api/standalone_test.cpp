@@ -1,7 +1,7 @@
 // The helper functions that stand in for cuBLAS's, as far as they go without a GPU.
-#include "runtime/standalone.hpp"
+#include "runtime/cublas/standalone.hpp"
 
-#include "runtime/standalone_copies.hpp"
+#include "runtime/cublas/standalone_copies.hpp"
 #include "tests/api/shell.hpp"
 #include "tests/support/catch.hpp"
 

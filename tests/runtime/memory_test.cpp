@@ -1,9 +1,9 @@
 // What the runtime remembers between calls: all of it right, and all of it bounded.
 #include <array>
 
+#include "runtime/logging/summary.hpp"
+#include "runtime/memory/workspace.hpp"
 #include "runtime/plan_cache.hpp"
-#include "runtime/summary.hpp"
-#include "runtime/workspace.hpp"
 #include "tests/support/catch.hpp"
 
 namespace switchblas {

@@ -1,4 +1,4 @@
-#include "runtime/recorder.hpp"
+#include "runtime/logging/recorder.hpp"
 
 #include <fstream>
 #include <thread>

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "kernels/catalogue.hpp"
+#include "runtime/memory/workspace.hpp"
 #include "runtime/switchboard.hpp"
-#include "runtime/workspace.hpp"
 #include "tests/support/temporary_folder.hpp"
 
 namespace switchblas::test {

@@ -5,7 +5,7 @@
 
 #include <cstdlib>
 
-#include "runtime/real_cublas.hpp"
+#include "runtime/cublas/real_cublas.hpp"
 
 namespace switchblas::doctor {
 namespace {

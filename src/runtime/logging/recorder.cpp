@@ -1,4 +1,4 @@
-#include "runtime/recorder.hpp"
+#include "runtime/logging/recorder.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -9,7 +9,7 @@
 #include <string>
 #include <system_error>
 
-#include "runtime/log.hpp"
+#include "runtime/logging/log.hpp"
 
 namespace switchblas {
 namespace {

@@ -3,8 +3,8 @@
 // absent do we make handles ourselves, in standalone.hpp.
 #pragma once
 
-#include "runtime/real_cublas.hpp"
-#include "runtime/workspace.hpp"
+#include "runtime/cublas/real_cublas.hpp"
+#include "runtime/memory/workspace.hpp"
 
 namespace switchblas {
 

@@ -1,4 +1,4 @@
-#include "runtime/summary.hpp"
+#include "runtime/logging/summary.hpp"
 
 #include <algorithm>
 #include <cinttypes>

@@ -2,7 +2,7 @@
 // the version and the status strings. Each does what cuBLAS's function of that name does.
 #pragma once
 
-#include "runtime/handle.hpp"
+#include "runtime/cublas/handle.hpp"
 
 namespace switchblas::standalone {
 

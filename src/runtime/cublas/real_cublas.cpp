@@ -1,4 +1,4 @@
-#include "runtime/real_cublas.hpp"
+#include "runtime/cublas/real_cublas.hpp"
 
 #include <dlfcn.h>
 #include <link.h>

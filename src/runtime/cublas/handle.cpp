@@ -1,7 +1,7 @@
-#include "runtime/handle.hpp"
+#include "runtime/cublas/handle.hpp"
 
-#include "runtime/scratch.hpp"
-#include "runtime/standalone.hpp"
+#include "runtime/cublas/standalone.hpp"
+#include "runtime/memory/scratch.hpp"
 
 namespace switchblas {
 

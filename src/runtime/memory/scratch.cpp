@@ -1,12 +1,12 @@
-#include "runtime/scratch.hpp"
+#include "runtime/memory/scratch.hpp"
 
 #include <map>
 #include <mutex>
 
 #include "core/problem.hpp"
 #include "runtime/device.hpp"
-#include "runtime/graph_buffers.hpp"
 #include "runtime/immortal.hpp"
+#include "runtime/memory/graph_buffers.hpp"
 
 namespace switchblas {
 namespace {

@@ -1,4 +1,4 @@
-#include "runtime/standalone.hpp"
+#include "runtime/cublas/standalone.hpp"
 
 #include <cuda_runtime_api.h>
 

@@ -1,4 +1,4 @@
-#include "runtime/report.hpp"
+#include "runtime/logging/report.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -8,8 +8,8 @@
 #include <cstdlib>
 
 #include "runtime/immortal.hpp"
-#include "runtime/log.hpp"
-#include "runtime/summary.hpp"
+#include "runtime/logging/log.hpp"
+#include "runtime/logging/summary.hpp"
 
 namespace switchblas {
 namespace {

@@ -1,4 +1,4 @@
-#include "runtime/standalone_copies.hpp"
+#include "runtime/cublas/standalone_copies.hpp"
 
 #include <cuda_runtime_api.h>
 

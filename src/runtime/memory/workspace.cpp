@@ -1,4 +1,4 @@
-#include "runtime/workspace.hpp"
+#include "runtime/memory/workspace.hpp"
 
 #include <algorithm>
 #include <array>

@@ -5,7 +5,7 @@
 #include <cuda_runtime_api.h>
 
 #include "core/device_info.hpp"
-#include "runtime/workspace.hpp"
+#include "runtime/memory/workspace.hpp"
 
 namespace switchblas {
 

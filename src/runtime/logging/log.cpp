@@ -1,4 +1,4 @@
-#include "runtime/log.hpp"
+#include "runtime/logging/log.hpp"
 
 #include <spdlog/logger.h>
 #include <spdlog/sinks/basic_file_sink.h>
@@ -8,7 +8,7 @@
 #include <set>
 
 #include "runtime/immortal.hpp"
-#include "runtime/rank.hpp"
+#include "runtime/logging/rank.hpp"
 
 namespace switchblas {
 namespace {

@@ -1,4 +1,4 @@
-#include "runtime/graph_buffers.hpp"
+#include "runtime/memory/graph_buffers.hpp"
 
 #include <algorithm>
 #include <bit>
