@@ -21,7 +21,7 @@ struct SplitPair {
 // that holds one must be redone with FMAs.
 class SplitGuard {
  public:
-  __device__ void note(float x, float y, __nv_bfloat162 hi) {
+  __device__ void note(float x, float y, __nv_bfloat162 hi) {  // NOLINT(*-value-param)
     // Doubling drops the sign, and taking 1 makes zero the largest value.
     smallest_ = min(smallest_, min(__float_as_uint(x) * 2 - 1, __float_as_uint(y) * 2 - 1));
     squares_ = __hfma2(hi, hi, squares_);

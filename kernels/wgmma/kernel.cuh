@@ -52,8 +52,9 @@ template <class C>
 __global__ void __launch_bounds__(C::value.threads(), C::value.blocksPerSm)
     gemm(const __grid_constant__ GemmArgs args, const __grid_constant__ TensorMaps maps) {
   constexpr Config kConfig = C::value;
-  static_assert(kConfig.stages() >= 2 && !(kConfig.alternating && kConfig.input == DataType::f32 &&
-                                           kConfig.layout != Layout::tn));
+  static_assert(kConfig.stages() >= 2);
+  static_assert(!kConfig.alternating || kConfig.input != DataType::f32 ||
+                kConfig.layout == Layout::tn);
   static_assert(kConfig.a().boxLines() % 8 == 0 && kConfig.b().boxLines() % 8 == 0);
   // Together the warpgroups keep the registers that they start with: 168 each of three, or 128 each
   // of four.
