@@ -67,7 +67,7 @@ constexpr auto configsOf16Bits(Atom atom) {
       in(kAny,   {.tile = { 32,  32, 128}, .warps = {2, 2, 2}, .stages = 4, .blocksPerSm = 3}),
       in(kNotTt, {.tile = { 16,  16, 128}, .warps = {1, 1, 4}, .stages = 4, .blocksPerSm = 5}),
       in(kNotTt, {.tile = { 32,  32,  32}, .warps = {1, 1, 1}, .stages = 2, .blocksPerSm = 16}),
-      in(kNotTt, {.tile = {256,  16,  16}, .warps = {2, 1, 1}, .stages = 2, .blocksPerSm = 6}),
+      in(kAny,   {.tile = {256,  16,  16}, .warps = {2, 1, 1}, .stages = 2, .blocksPerSm = 6}),
       in(kNotTt, {.tile = { 32, 128,  32}, .warps = {1, 4, 1}, .stages = 2, .blocksPerSm = 5}));
 }
 
@@ -85,7 +85,6 @@ constexpr auto kSplitConfigs = with(kSplit,
       in(kAny,   {.tile = { 64,  64,  16}, .warps = {2, 2, 1}, .stages = 4, .blocksPerSm = 2}),
       in(kNn,    {.tile = { 32, 128,  16}, .warps = {1, 4, 1}, .stages = 2, .blocksPerSm = 3}),
       in(kTn,    {.tile = { 64,  16,  64}, .warps = {2, 1, 4}, .stages = 4, .blocksPerSm = 2}),
-      in(kNn,    {.tile = { 64,  32,  64}, .warps = {2, 1, 4}, .stages = 4, .blocksPerSm = 1}),
       in(kAny,   {.tile = { 32,  32,  64}, .warps = {1, 2, 4}, .stages = 4, .blocksPerSm = 2}),
       in(kNotTt, {.tile = { 16,  16, 128}, .warps = {1, 1, 8}, .stages = 4, .blocksPerSm = 2}),
       in(kNotTt, {.tile = { 32,  32,  16}, .warps = {1, 1, 1}, .stages = 2, .blocksPerSm = 12}));

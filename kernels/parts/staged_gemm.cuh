@@ -28,11 +28,12 @@ class Feeder {
       : a_(loaderOf<LoaderA>(args, work, args.operands.a, work.row, args.problem.m)),
         b_(loaderOf<LoaderB>(args, work, args.operands.b, work.column, args.problem.n)) {}
 
-  __device__ void prefetch(int steps) const {
+  // Of the blocks that share a tile of A or B, one asks for it.
+  __device__ void prefetch(const Work& work) const {
 #pragma unroll 1
-    for (int step = 0; step < steps; ++step) {
-      a_.prefetch(step);
-      b_.prefetch(step);
+    for (int step = 0; step < min(work.steps, Warp::kBlocking.stages); ++step) {
+      if (work.column == 0) a_.prefetch(step);
+      if (work.row == 0) b_.prefetch(step);
     }
   }
 
@@ -65,8 +66,11 @@ class Feeder {
  private:
   using In = Element<Warp::kInput>;
   static constexpr int kThreads = Warp::kBlocking.threads();
-  using LoaderA = TileLoader<In, Warp::kTileA, kThreads>;
-  using LoaderB = TileLoader<In, Warp::kTileB, kThreads>;
+  // Many small blocks may all read one small operand, and would queue at the few lines of L2 that
+  // hold it.
+  static constexpr bool kKeepInL1 = Warp::kBlocking.blocksPerSm >= 4 || Warp::kBlocking.stages == 2;
+  using LoaderA = TileLoader<In, Warp::kTileA, kThreads, kKeepInL1>;
+  using LoaderB = TileLoader<In, Warp::kTileB, kThreads, kKeepInL1>;
 
   template <class Loader>
   __device__ static Loader loaderOf(const GemmArgs& args, const Work& work, const Matrix& matrix,
@@ -142,7 +146,7 @@ __global__ void __launch_bounds__(Warp::kBlocking.threads(), Warp::kBlocking.blo
 #if __CUDA_ARCH__ >= 900
   // Only the first wave can start while the kernel before it is still running.
   if (blockIdx.x < ptx::smIdCount() * kBlocking.blocksPerSm) {
-    feeder.prefetch(min(work.steps, kBlocking.stages));
+    feeder.prefetch(work);
   }
 #endif
   ptx::awaitPriorKernels<false>();

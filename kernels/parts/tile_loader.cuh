@@ -11,7 +11,7 @@ namespace switchblas {
 
 // A step is issuePieces(), issueWhole() for every part, then advance(). A thread whose copies are
 // misaligned or cut by an edge does its work in the first, and any other in the second.
-template <class T, StagedTile kTile, int kThreads>
+template <class T, StagedTile kTile, int kThreads, bool kKeepInL1>
 class TileLoader {
  public:
   static constexpr bool kMajor = kTile.kMajor;
@@ -47,8 +47,8 @@ class TileLoader {
       const Spot spot = spotOfCopy(kTile, kThreads, copy);
       if (copy > 0 && spot.along == 0) line = ptx::opaque(line + kLinesPerPass * ld_);
       if (copy * parts / kCopies != part) continue;
-      ptx::copyAsync<kTile.copyBytes>(movedBy(kTile, tile + target_, spot), line + spot.along,
-                                      isInside(spot), enabled);
+      ptx::copyAsync<kTile.copyBytes, kKeepInL1>(movedBy(kTile, tile + target_, spot),
+                                                 line + spot.along, isInside(spot), enabled);
     }
   }
 

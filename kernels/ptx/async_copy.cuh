@@ -8,14 +8,15 @@ namespace switchblas::ptx {
 
 // Does nothing unless `enabled`. Writes zeros, and reads nothing, unless `inside`. Both are
 // predicates of the one instruction, so a main loop stays free of branches.
-template <int kBytes>
+// Only copies of 16 bytes can bypass L1.
+template <int kBytes, bool kKeepInL1 = true>
 __device__ void copyAsync(uint32_t target, const void* source, bool inside, bool enabled = true) {
 #define SWITCHBLAS_COPY(cache)                                                                  \
   asm volatile(                                                                                 \
       "{ .reg .pred outside, on; setp.eq.b32 outside, %3, 0; setp.ne.b32 on, %4, 0;"            \
       "@on cp.async." cache ".shared.global.L2::128B [%0], [%1], %2, outside; }" ::"r"(target), \
       "l"(source), "n"(kBytes), "r"(int{inside}), "r"(int{enabled}))
-  if constexpr (kBytes == 16) {
+  if constexpr (kBytes == 16 && !kKeepInL1) {
     SWITCHBLAS_COPY("cg");
   } else {
     SWITCHBLAS_COPY("ca");

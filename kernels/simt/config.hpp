@@ -45,7 +45,6 @@ constexpr StagedTile tileOfB(Config config) {
 
 // clang-format off
 constexpr auto kEveryLayout = forEach(&Config::layout, kAllLayouts, std::array{
-    Config{{.tile = {256, 128, 16}, .warps = {4, 2, 1}, .stages = 4, .blocksPerSm = 1, .interleaved = true}},
     Config{{.tile = {128, 128,  8}, .warps = {2, 2, 1}, .stages = 4, .blocksPerSm = 2, .interleaved = true}},
     Config{{.tile = {128, 128, 16}, .warps = {2, 4, 1}, .stages = 3, .blocksPerSm = 2, .interleaved = true}},
     Config{{.tile = { 64,  64, 16}, .warps = {1, 2, 2}, .stages = 4, .blocksPerSm = 3, .interleaved = true}},

@@ -70,12 +70,13 @@ constexpr auto kTf32Tiles = join(
         Config{.m = 128, .n =  64},
         Config{.m =  64, .n = 128, .consumers = 1, .blocksPerSm = 2},
         Config{.m =  64, .n =  64, .consumers = 1, .blocksPerSm = 2},
-        Config{.m =  64, .n =  16, .consumers = 1, .blocksPerSm = 2, .alsoTurnsB = true}}),
+        Config{.m =  64, .n =  16, .consumers = 1, .blocksPerSm = 2}}),
     inLayouts(kTn, std::array{
         Config{.m = 256, .n = 192, .cluster = kShareA},
         Config{.m = 128, .n = 128, .cluster = kShareB, .alternating = true}}),
+    inLayouts(std::array{Layout::nt}, std::array{
+        Config{.m = 256, .n = 128, .cluster = kShareA}}),
     inLayouts(kBIsTransposed, std::array{
-        Config{.m = 256, .n = 128, .cluster = kShareA},
         Config{.m = 256, .n = 128},
         Config{.m = 128, .n = 128},
         Config{.m = 128, .n =  64},
@@ -92,7 +93,6 @@ constexpr auto kSplitTiles = join(
         Config{.m =  64, .n =  64, .consumers = 1}}),
     inLayouts(kBIsKMajor, std::array{
         Config{.m = 128, .n =  32, .blocksPerSm = 2},
-        Config{.m = 128, .n =  16},
         Config{.m =  64, .n =  32, .consumers = 1, .blocksPerSm = 2}}));
 
 constexpr std::array kInt8Tiles{
