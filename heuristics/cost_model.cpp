@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
 
 #include "core/schedule.hpp"
 #include "core/scratch_layout.hpp"
@@ -63,9 +64,10 @@ double stepLatency(const KernelSpec& spec) {
 }
 
 // How many times narrower than the widest its loads or stores are, as a power of two.
-double oddness(unsigned alignment, const Problem& problem) {
-  // Pointer arrays hide their alignment, which is most often good.
-  return problem.pointerArrays ? 1 : std::countr_zero(kFullAlignment / alignment);
+double oddness(unsigned alignment, int64_t columnBytes, const Problem& problem) {
+  // Pointer arrays hide their alignment, which is most often that of a tight matrix.
+  if (problem.pointerArrays) alignment = std::gcd(columnBytes, int64_t{kFullAlignment});
+  return std::countr_zero(kFullAlignment / alignment);
 }
 
 // How many SMs clusters of `size` blocks can fill. Larger ones than pairs must each fit within a
@@ -148,7 +150,7 @@ Workload::Workload(const KernelModel& kernel, const Problem& problem) : kernel_(
   shared_[Term::padding] =
       1 - rows * columns * depth / (real(spec.tile.m) * spec.tile.n * spec.tile.k);
   shared_[Term::l2] = blockSteps * fetched * (1 / kL2RatePerSm);
-  shared_[Term::oddC] = 0.3 * oddness(problem.alignC, problem);
+  shared_[Term::oddC] = 0.3 * oddness(problem.alignC, problem.m * sizeOf(problem.output), problem);
   shared_[Term::ragged] = problem.m % spec.tile.m != 0 || problem.n % spec.tile.n != 0 ? 0.03 : 0;
   const auto shortness = [&](double run) {
     return std::min(1.0, 128 / (run * sizeOf(problem.input)));
@@ -163,8 +165,12 @@ Workload::Workload(const KernelModel& kernel, const Problem& problem) : kernel_(
     addRepacking(problem);
   } else {
     const double shareOfA = real(spec.tile.m) / (spec.tile.m + spec.tile.n);
-    shared_[Term::oddA] = 0.2 * shareOfA * oddness(problem.alignA, problem);
-    shared_[Term::oddB] = 0.2 * (1 - shareOfA) * oddness(problem.alignB, problem);
+    shared_[Term::oddA] =
+        0.2 * shareOfA *
+        oddness(problem.alignA, storedA(problem).rows * sizeOf(problem.input), problem);
+    shared_[Term::oddB] =
+        0.2 * (1 - shareOfA) *
+        oddness(problem.alignB, storedB(problem).rows * sizeOf(problem.input), problem);
   }
 }
 

@@ -15,6 +15,11 @@ using namespace switchblas;
 
 namespace {
 
+// For a name that views a whole string literal, and so ends in a null.
+const char* literalOf(std::string_view name) {
+  return name.data();  // NOLINT(bugprone-suspicious-stringview-data-usage)
+}
+
 constinit thread_local std::array<char, 1024> errorMessage{};
 
 cublasStatus_t fail(cublasStatus_t status, const char* message) {
@@ -83,8 +88,8 @@ switchblasChoice_t choiceOf(const Outcome& outcome) {
   const Choice& choice = *outcome.choice;
   const KernelSpec& spec = kernelSpecs()[static_cast<size_t>(choice.plan.kernel)];
   return withTiling(switchblasChoice_t{.kernel = spec.name.c_str(),
-                                       .source = nameOf(choice.source).data(),
-                                       .reduction = nameOf(choice.plan.reduction).data(),
+                                       .source = literalOf(nameOf(choice.source)),
+                                       .reduction = literalOf(nameOf(choice.plan.reduction)),
                                        .splitK = choice.plan.splitK,
                                        .scratchBytes = choice.scratch.bytes()},
                     spec);
@@ -190,7 +195,7 @@ cublasStatus_t switchblasGetKernel(int index, switchblasKernel_t* kernel) {
     }
     const KernelSpec& spec = kernelSpecs()[static_cast<size_t>(index)];
     return fill(kernel, withTiling(switchblasKernel_t{.name = spec.name.c_str(),
-                                                      .family = spec.family.data(),
+                                                      .family = literalOf(spec.family),
                                                       .inputType = cudaTypeOf(spec.input),
                                                       .minSm = spec.minSm,
                                                       .threads = spec.threads,

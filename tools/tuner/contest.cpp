@@ -86,7 +86,8 @@ class Heat {
     for (const Candidate& each : candidates_) {
       const bool newKernel = kernels.insert(each.plan.kernel).second;
       const bool newWay = ways.emplace(each.plan.kernel, each.plan.reduction).second;
-      if (each.plan == chosen || !(newKernel || (newWay && each.microseconds < 2 * best))) continue;
+      const bool promising = newKernel || (newWay && each.microseconds < 2 * best);
+      if (each.plan == chosen || !promising) continue;
       ordered.emplace(each.microseconds * (newKernel ? 1 : kSecondPlanHandicap), each);
     }
     std::vector<Candidate> list;

@@ -86,7 +86,7 @@ void appendLines(const std::filesystem::path& path, const std::string& lines) {
 
 std::string lineOf(const Problem& p) {
   std::string line = "recorded";
-  const auto words = [&](auto... word) { (line.append(",").append(word), ...); };
+  const auto words = [&](const auto&... word) { (line.append(",").append(word), ...); };
   const auto numbers = [&](auto... number) { words(std::to_string(number)...); };
   words(shapeTypeOf(p), nameOf(p.layout));
   numbers(p.m, p.n, p.k, p.batch);
