@@ -42,7 +42,8 @@ __device__ inline void syncCluster() {
 #if __CUDA_ARCH__ >= 900
   asm volatile(
       "fence.release.sync_restrict::shared::cta.cluster; barrier.cluster.arrive.relaxed;"
-      "barrier.cluster.wait; fence.acquire.sync_restrict::shared::cluster.cluster;" ::: "memory");
+      "barrier.cluster.wait; fence.acquire.sync_restrict::shared::cluster.cluster;" ::
+          : "memory");
 #endif
 }
 
