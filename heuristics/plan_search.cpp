@@ -22,17 +22,17 @@ size_t slotOf(DataType input, Layout layout) {
 // With few tiles cuBLAS splits a deep k, and one long f32 sum would round worse than it does.
 // Returns how many times longer than it should be the sum of an unsplit plan is.
 double excessLengthOfSum(const Workload& work, const Problem& problem) {
-  constexpr double kAccurateLength = 4096;
-  constexpr int kMostWavesThatCublasSplits = 4;
-  const KernelSpec& spec = work.kernel().spec;
   if (problem.output != DataType::f32 || problem.input == DataType::i8 ||
-      problem.precision == Precision::tf32 ||
-      work.tiles() >= kMostWavesThatCublasSplits * work.kernel().wave) {
+      problem.precision == Precision::tf32)
     return 0;
-  }
-  const bool addsOnceAStep = spec.arithmetic == Arithmetic::splitBf16 || isFp8(problem.input);
-  const int64_t adds = addsOnceAStep ? work.steps() : problem.k;
-  return static_cast<double>(adds) / kAccurateLength;
+  // cuBLAS splits an SGEMM of several waves, and a product on tensor cores only to fill one.
+  const bool isSgemm = problem.input == DataType::f32;
+  const double outputsPerSm = static_cast<double>(problem.m) * static_cast<double>(problem.n) *
+                              static_cast<double>(problem.batch) / work.kernel().device.smCount;
+  if (outputsPerSm > (isSgemm ? 4 : 1) * 128 * 128) return 0;
+  const bool addsOnceAStep =
+      work.kernel().spec.arithmetic == Arithmetic::splitBf16 || isFp8(problem.input);
+  return static_cast<double>(addsOnceAStep ? work.steps() : problem.k) / (isSgemm ? 2048 : 4096);
 }
 
 // Calls `visit` with each split worth a look: those that fill the SMs or whole waves, and one that
@@ -72,7 +72,7 @@ void forEachSplit(const Workload& work, const Problem& problem, Visit visit) {
     for (const int64_t blocks : {wave / 4, wave / 2, wave}) offer(Reduction::tail, blocks / tail);
     if (2 * tail > wave) offer(Reduction::tail, 2 * wave / tail);
   }
-  if (const auto slices = static_cast<int64_t>(excessLengthOfSum(work, problem)); slices > 1) {
+  if (const auto slices = std::llround(excessLengthOfSum(work, problem)); slices > 1) {
     offer(Reduction::twoPass, roundUp(tiles * slices, wave) / tiles);
   }
 }

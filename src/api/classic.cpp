@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "core/integer_math.hpp"
 #include "runtime/complex_dispatch.hpp"
 #include "runtime/cublas/handle.hpp"
 
@@ -22,12 +21,6 @@ bool holdsColumnsOf(const Matrix& matrix, Extent stored) {
 // A vector as one row whose ld is the increment. A negative increment starts from the far end.
 Matrix asRow(Matrix vector, int64_t length) {
   if (vector.ld < 0) vector.offset = (1 - length) * vector.ld;
-  return vector;
-}
-
-// A contiguous vector as one column. Nothing steps by its ld, so that may as well be aligned.
-Matrix asColumn(Matrix vector, int64_t length) {
-  vector.ld = roundUp(length, kFullAlignment);
   return vector;
 }
 
@@ -69,6 +62,7 @@ Outcome finish(ThreadState& thread, cublasHandle_t handle, const Request& reques
   }
   setScalars(operands, request.alpha, request.beta, onDevice);
   operands.d = operands.c;
+  turnRowIntoColumn(call, settings);
   return dispatch(call, thread);
 }
 

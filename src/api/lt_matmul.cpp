@@ -173,6 +173,7 @@ Outcome serveMatmul(ThreadState& thread, cublasLtHandle_t, cublasLtMatmulDesc_t 
   problem.precision = ltPrecisionOf(problem.input, types.compute, operation.fastAccumulation != 0,
                                     thread.board->settings());
   if (isRowMajor(layouts.d)) transpose(call);
+  turnRowIntoColumn(call, thread.board->settings());
   return dispatch(call, thread);
 }
 

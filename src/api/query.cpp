@@ -120,7 +120,7 @@ GemmRequest requestOf(const switchblasProblem_t& asked) {
 
 Outcome predict(const GemmRequest& request, bool fastAccumulation, const DeviceInfo& device,
                 const Switchboard& board) {
-  Call call{shapeOf(request), {.a = request.a, .b = request.b, .d = request.c}};
+  Call call{shapeOf(request), {.a = request.a, .b = request.b, .c = request.c, .d = request.c}};
   Problem& problem = call.problem;
   if (board.settings().disabled) return Outcome::declined(kDisabledReason);
   const std::optional<CallTypes> parts = partTypesOf(request.types);
@@ -137,6 +137,7 @@ Outcome predict(const GemmRequest& request, bool fastAccumulation, const DeviceI
       matrix->batchStride += kFullAlignment;
     return predictComplex({problem, call.operands.a, call.operands.b, request.c}, device, board);
   }
+  turnRowIntoColumn(call, board.settings());
   setAlignments(problem, call.operands);
   return board.outcomeOf(problem, board.choose(problem, device));
 }

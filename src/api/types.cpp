@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "core/integer_math.hpp"
+#include "core/one_row.hpp"
+
 namespace switchblas {
 namespace {
 
@@ -202,6 +205,26 @@ void transpose(Call& call) {
   std::swap(call.operands.a, call.operands.b);
   std::swap(call.operands.scaleA, call.operands.scaleB);
   call.operands.bias.perColumn = !call.operands.bias.perColumn;
+}
+
+void turnRowIntoColumn(Call& call, const Settings& settings) {
+  Problem& problem = call.problem;
+  Operands& operands = call.operands;
+  const bool isContiguous = operands.c.ld == 1 && operands.d.ld == 1;
+  if (!isOneRow(problem) || !isContiguous || settings.forcedKernel || settings.batchInvariant)
+    return;
+  transpose(call);
+  if (!transposesB(problem.layout) || operands.b.ld == 1) {
+    problem.layout = layoutOf(transposesA(problem.layout), false);
+    operands.b = asColumn(operands.b, problem.k);
+  }
+  operands.c = asColumn(operands.c, problem.m);
+  operands.d = asColumn(operands.d, problem.m);
+}
+
+Matrix asColumn(Matrix vector, int64_t length) {
+  vector.ld = roundUp(length, kFullAlignment);
+  return vector;
 }
 
 }  // namespace switchblas

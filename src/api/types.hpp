@@ -51,6 +51,12 @@ void setScalars(ComplexProduct& product, const void* alpha, const void* beta, bo
 // Turns the call into that of D's transpose, op(B)' op(A)'. C and D keep their descriptions.
 void transpose(Call& call);
 
+// Transposes a call that isOneRow(), unless the settings pin its kernel or its order of sums.
+void turnRowIntoColumn(Call& call, const Settings& settings);
+
+// A contiguous vector as one column. Nothing steps by its ld, so that may as well be aligned.
+Matrix asColumn(Matrix vector, int64_t length);
+
 constexpr bool isOperation(cublasOperation_t operation) {
   return operation == CUBLAS_OP_N || operation == CUBLAS_OP_T || operation == CUBLAS_OP_C;
 }

@@ -68,6 +68,18 @@ TEST_CASE_METHOD(OwnKernelsOnly, "A forced kernel is chosen until it is released
   CHECK(choiceFor(decodeProblem()).source != std::string("forced"));
 }
 
+TEST_CASE_METHOD(OwnKernelsOnly, "One contiguous row gets the kernel of its transpose", "[api]") {
+  switchblasProblem_t column = decodeProblem();
+  column.n = 1;
+  column.k = 4097;
+  switchblasProblem_t row = column;
+  std::swap(row.m, row.n);
+  row.transa = CUBLAS_OP_N;
+  CHECK(choiceFor(row).kernel == std::string(choiceFor(column).kernel));
+  row.ldc = 8;
+  CHECK(std::string(choiceFor(row).kernel).find("_tn_") == std::string::npos);
+}
+
 TEST_CASE("A choice says when a call would be forwarded, and why", "[api]") {
   switchblasProblem_t problem = decodeProblem();
   CHECK(choiceFor(problem, "a10").forwarded == 1);

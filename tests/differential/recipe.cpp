@@ -55,7 +55,7 @@ Sizes drawSizes(Dice& dice) {
   if (kind == 2) return {dice.side(24), dice.side(24), dice.side(40), dice.upTo(600)};
   if (kind == 3) return {dice.side(100), dice.side(100), 0, dice.upTo(2)};
   if (kind <= 6) return {dice.side(150), dice.side(40), dice.side(4000)};
-  return {dice.side(300), kind <= 10 ? 1 : dice.side(300), dice.side(300),
+  return {kind == 11 ? 1 : dice.side(300), kind <= 10 ? 1 : dice.side(300), dice.side(300),
           dice.oneIn(3) ? dice.upTo(5) : 1};
 }
 

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/legality.hpp"
+#include "core/one_row.hpp"
 #include "heuristics/selector.hpp"
 #include "kernels/catalogue.hpp"
 #include "runtime/settings.hpp"
@@ -73,6 +74,7 @@ Explanation explain(const ExplainOptions& options) {
     e.problem.precision = Precision::native;
 
   const Selector selector(kernelSpecs(), e.device, selectorOptionsOf(settings, note));
+  if (!settings.forcedKernel && !settings.batchInvariant) e.problem = asItRuns(e.problem);
   const std::optional<Choice> choice = selector.choose(e.problem);
   if (!choice)
     throw std::runtime_error("no kernel serves " + toString(e.problem) + " on " + e.device.name);

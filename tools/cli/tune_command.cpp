@@ -6,6 +6,7 @@
 #include <chrono>
 #include <csignal>
 
+#include "core/one_row.hpp"
 #include "kernels/catalogue.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/tuner/campaign.hpp"
@@ -103,6 +104,7 @@ auto progressPrinter(const std::function<double()>& secondsSpent) {
 void tune(const TuneOptions& options) {
   const auto start = std::chrono::steady_clock::now();
   std::vector<Shape> shapes = shapesOf(options);
+  for (Shape& shape : shapes) shape.problem = asItRuns(shape.problem);
   tuner::Campaign campaign = options.campaign;
   campaign.tablePath = options.table.empty() ? kDefaultTable : options.table;
   campaign.timingsPath = options.timings;
