@@ -224,7 +224,7 @@ class MainLoop {
   // The fragments of one bf16 part, for the two instructions of a step.
   using PartOfA = uint32_t[2][4];
 
-  // Fills hi, mid and lo. Returns whether this warp's guard tripped.
+  // Fills hi, mid and lo. Returns whether this thread's guard tripped.
   __device__ bool splitA(PartOfA (&parts)[kSplitParts], const char* a) {
     SplitGuard guard;
 #pragma unroll
@@ -241,7 +241,7 @@ class MainLoop {
       parts[1][i / 4][i % 4] = pair.mid;
       parts[2][i / 4][i % 4] = pair.lo;
     }
-    return __any_sync(kFullWarp, guard.tripped());
+    return guard.tripped();
   }
 
   // The step's sums by FMAs on the tiles as they were loaded: IEEE arithmetic for any value.
@@ -288,7 +288,9 @@ class MainLoop {
       PartOfA parts[kSplitParts];
       const bool trippedA = splitA(parts, shared_.a(place.loaded.stage));
       const uint64_t b = awaitB(place);
-      const uint32_t trippedB = reinterpret_cast<uint32_t&>(shared_.tripped[place.converted.stage]);
+      // Only the lane that will release the stage reads its flags.
+      const auto& flags = reinterpret_cast<uint32_t&>(shared_.tripped[place.converted.stage]);
+      const uint32_t trippedB = threadIdx.x % kWarpSize == 0 ? flags : 0;
       float stepSums[kConfig.n / 2];
       ptx::pinRegisters(parts);
       runInTurn(stepSums, [&] {
@@ -296,7 +298,8 @@ class MainLoop {
         multiplyPart(stepSums, parts[1], b, 2, true);
         multiplyPart(stepSums, parts[0], b, 3, true);
       });
-      if (trippedA || trippedB != 0) redoOnCudaCores(stepSums, place.loaded.stage);
+      if (__any_sync(kFullWarp, trippedA || trippedB != 0))
+        redoOnCudaCores(stepSums, place.loaded.stage);
       __syncwarp();
       release(place);
 #pragma unroll
