@@ -23,9 +23,10 @@ function(switchblas_add_device_code target source)
   target_link_libraries(${target} PRIVATE switchblas_core)
   target_compile_options(${target} PRIVATE
     -Xptxas=--warn-on-spills,--warn-on-local-memory-usage,--warning-as-error -Xfatbin=-compress-all)
+  # Unquoted, so that a machine without ccache gets no empty word in the command.
+  set(launcher ${PROJECT_SOURCE_DIR}/cmake/strict-nvcc ${CMAKE_CUDA_COMPILER_LAUNCHER})
   set_target_properties(${target} PROPERTIES
-    CUDA_ARCHITECTURES "${ARGN}"
-    CUDA_COMPILER_LAUNCHER "${PROJECT_SOURCE_DIR}/cmake/strict-nvcc;${CMAKE_CUDA_COMPILER_LAUNCHER}")
+    CUDA_ARCHITECTURES "${ARGN}" CUDA_COMPILER_LAUNCHER "${launcher}")
   target_sources(switchblas_kernels PRIVATE $<TARGET_OBJECTS:${target}>)
 endfunction()
 
