@@ -27,14 +27,19 @@ switchblas_narrow_architectures(portable)
 switchblas_add_device_code(switchblas_reduce passes/reduce.cu ${portable})
 switchblas_add_device_code(switchblas_repack passes/repack.cu ${portable})
 switchblas_add_device_code(switchblas_compare passes/compare.cu ${portable})
+switchblas_add_device_code(switchblas_quantise fp8/quantise.cu ${portable})
 
 # Complex products, around the real kernels.
 switchblas_add_device_code(switchblas_complex "complex/direct.cu;complex/expand.cu" ${portable})
 
-# The grouped kernel is not in the catalogue, but SWITCHBLAS_FAMILIES can name it like a family.
+# These two are not in the catalogue, but SWITCHBLAS_FAMILIES can name them like families.
 target_sources(switchblas_kernels PRIVATE grouped/schedule.cpp)
 switchblas_narrow_architectures(hopper)
 if(hopper AND (NOT SWITCHBLAS_FAMILIES OR grouped IN_LIST SWITCHBLAS_FAMILIES))
   switchblas_add_device_code(switchblas_grouped grouped/launch.cu ${hopper})
   target_compile_definitions(switchblas_kernels INTERFACE SWITCHBLAS_HAS_GROUPED)
+endif()
+if(hopper AND (NOT SWITCHBLAS_FAMILIES OR block_scaled IN_LIST SWITCHBLAS_FAMILIES))
+  switchblas_add_device_code(switchblas_block_scaled fp8/block_scaled.cu ${hopper})
+  target_compile_definitions(switchblas_kernels INTERFACE SWITCHBLAS_HAS_BLOCK_SCALED)
 endif()

@@ -33,6 +33,9 @@ struct OperandTile {
   constexpr int boxLines() const { return lines / sharers; }
 };
 
+// Whether FP8 scales change along k, and then how B's lie. A's are told apart at run time.
+enum class BlockScaling : uint8_t { none, vectorOfB, squaresOfB };
+
 struct Config {
   DataType input = DataType::bf16;
   Arithmetic arithmetic = Arithmetic::tensor;
@@ -48,10 +51,12 @@ struct Config {
   bool alsoTurnsB = false;
   // Gives a converted stage to the epilogue, which matters more when k is short.
   bool shallow = false;
+  BlockScaling blockScaling = BlockScaling::none;
 
   constexpr int k() const { return kLineBytes / sizeOf(input); }
   constexpr bool splits() const { return arithmetic == Arithmetic::splitBf16; }
   constexpr bool promotesFp8() const { return isFp8(input) && arithmetic == Arithmetic::tensor; }
+  constexpr bool scalesBlocks() const { return blockScaling != BlockScaling::none; }
 
   constexpr OperandTile operandTile(bool kMajor, int rows, int sharers) const {
     return {kMajor, kMajor ? 1 : ceilDiv(rows, k()), kMajor ? rows : k(), sharers};

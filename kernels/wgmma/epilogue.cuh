@@ -53,7 +53,7 @@ class Epilogue {
     ptx::pinRegisters(thread_);
     const ptx::Corner corner = cornerOf(work);
     const Fragment<kConfig> fragment{args_, sums, corner, thread()};
-    if constexpr (isFp8(kConfig.input)) fragment.applyScales();
+    if constexpr (isFp8(kConfig.input) && !kConfig.scalesBlocks()) fragment.applyScales();
     if constexpr (kConfig.reducesInCluster()) {
       if (args_.schedule.reduction == Reduction::cluster) return storeThroughCluster(sums, work);
     }

@@ -84,24 +84,28 @@ std::string suffixOf(const Config& config) {
 
 }  // namespace
 
+KernelSpec specOf(const Config& config, int sharedBytes) {
+  return {.family = "wgmma",
+          .minSm = 90,
+          .maxSm = 90,
+          .input = config.input,
+          .arithmetic = config.arithmetic,
+          .layout = config.layout,
+          .tile = {config.m, config.n, config.k()},
+          .stages = config.stages(),
+          .cluster = config.cluster,
+          .threads = config.threads(),
+          .sharedBytes = sharedBytes,
+          .blocksPerSm = config.blocksPerSm,
+          .persistent = true,
+          .needsAlignment = true,
+          .splitsK = true,
+          .reducesInCluster = config.reducesInCluster()};
+}
+
 void addKernel(Catalogue& catalogue, const Config& config, int sharedBytes, const void* function,
                Launcher launch) {
-  KernelSpec spec{.family = "wgmma",
-                  .minSm = 90,
-                  .maxSm = 90,
-                  .input = config.input,
-                  .arithmetic = config.arithmetic,
-                  .layout = config.layout,
-                  .tile = {config.m, config.n, config.k()},
-                  .stages = config.stages(),
-                  .cluster = config.cluster,
-                  .threads = config.threads(),
-                  .sharedBytes = sharedBytes,
-                  .blocksPerSm = config.blocksPerSm,
-                  .persistent = true,
-                  .needsAlignment = true,
-                  .splitsK = true,
-                  .reducesInCluster = config.reducesInCluster()};
+  KernelSpec spec = specOf(config, sharedBytes);
   spec.name = kernelName(spec, suffixOf(config));
   catalogue.add(spec, function, launch);
   if (!config.alsoTurnsB) return;

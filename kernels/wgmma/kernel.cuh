@@ -1,6 +1,7 @@
 // The wgmma kernel: sets up the rings, then gives each warpgroup its role.
 #pragma once
 
+#include "kernels/wgmma/block_scales.cuh"
 #include "kernels/wgmma/epilogue.cuh"
 #include "kernels/wgmma/producer.cuh"
 
@@ -26,9 +27,13 @@ __device__ void consume(const GemmArgs& args, const TensorMaps& maps, Shared<kCo
     // Turns also keep a consumer from waiting on a stage a whole lap early.
     if (kConfig.alternating && item > 0) turns.await();
     Sums<kConfig> sums;
-    loop.run(sums, steps, [&] {
-      if (kConfig.alternating && !walk.isLast()) turns.pass();
-    });
+    if constexpr (kConfig.scalesBlocks()) {
+      loop.runPromoted(sums, steps, BlockScales<kConfig>(args, walk.work(), loop.firstRow()));
+    } else {
+      loop.run(sums, steps, [&] {
+        if (kConfig.alternating && !walk.isLast()) turns.pass();
+      });
+    }
     epilogue.store(sums, walk.work());
   }
 

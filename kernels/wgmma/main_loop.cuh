@@ -21,6 +21,11 @@ struct Turns {
   }
 };
 
+struct NoBlockScales {
+  __device__ static void advance() {}
+  __device__ static void add(float& sum, float ofStep, int) { sum += ofStep; }
+};
+
 template <Config kConfig>
 class MainLoop {
  public:
@@ -46,11 +51,41 @@ class MainLoop {
     if constexpr (kConfig.splits()) {
       runSplit(sums, steps);
     } else if constexpr (kConfig.promotesFp8()) {
-      runPromoted(sums, steps);
+      runPromoted(sums, steps, NoBlockScales{});
     } else if constexpr (kConfig.loadsAToRegisters()) {
       runFromRegisters(sums, steps);
     } else {
       runFromShared(sums, steps, issued);
+    }
+  }
+
+  // Tensor cores keep only about 13 bits of an FP8 sum, so each step's joins the rest by FP32 adds.
+  template <class Scales>
+  __device__ void runPromoted(Sums<kConfig>& sums, int steps, Scales scales) {
+#pragma unroll
+    for (int i = 0; i < kBlocks * kConfig.n / 2; ++i) sums[i % kBlocks][i / kBlocks] = 0;
+#pragma unroll 1
+    for (int step = 0; step < steps; ++step) {
+      scales.advance();
+      const Place place = take();
+      const uint64_t a = descriptorOfA(place);
+      const uint64_t b = awaitB(place);
+#pragma unroll
+      for (int block = 0; block < kBlocks; ++block) {
+        float stepSums[kConfig.n / 2];
+        runInTurn(stepSums, [&] {
+#pragma unroll
+          for (int i = 0; i < kInstructionsPerStep; ++i) {
+            Instruction::template run<ptx::KMajorForm<kConfig.input>>(
+                stepSums, ptx::advanceDescriptor(a, block * kBlockRows * kLineBytes + i * kStrideA),
+                ptx::advanceDescriptor(b, i * kStrideB), i > 0);
+          }
+        });
+        if (block == kBlocks - 1) release(place);
+#pragma unroll
+        for (int i = 0; i < kConfig.n / 2; ++i) scales.add(sums[block][i], stepSums[i], i);
+        ptx::pinRegisters(sums[block]);
+      }
     }
   }
 
@@ -148,34 +183,6 @@ class MainLoop {
     ptx::awaitWgmmas<0>();
     ptx::pinRegisters(sums);
     release(previous);
-  }
-
-  // Tensor cores keep only about 13 bits of an FP8 sum, so each step's joins the rest by FP32 adds.
-  __device__ void runPromoted(Sums<kConfig>& sums, int steps) {
-#pragma unroll
-    for (int i = 0; i < kBlocks * kConfig.n / 2; ++i) sums[i % kBlocks][i / kBlocks] = 0;
-#pragma unroll 1
-    for (int step = 0; step < steps; ++step) {
-      const Place place = take();
-      const uint64_t a = descriptorOfA(place);
-      const uint64_t b = awaitB(place);
-#pragma unroll
-      for (int block = 0; block < kBlocks; ++block) {
-        float stepSums[kConfig.n / 2];
-        runInTurn(stepSums, [&] {
-#pragma unroll
-          for (int i = 0; i < kInstructionsPerStep; ++i) {
-            Instruction::template run<ptx::KMajorForm<kConfig.input>>(
-                stepSums, ptx::advanceDescriptor(a, block * kBlockRows * kLineBytes + i * kStrideA),
-                ptx::advanceDescriptor(b, i * kStrideB), i > 0);
-          }
-        });
-        if (block == kBlocks - 1) release(place);
-#pragma unroll
-        for (int i = 0; i < kConfig.n / 2; ++i) sums[block][i] += stepSums[i];
-        ptx::pinRegisters(sums[block]);
-      }
-    }
   }
 
   __device__ void loadTf32Fragment(uint32_t (&fragment)[4], const char* a, unsigned row, int k) {

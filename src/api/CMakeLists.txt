@@ -1,5 +1,6 @@
 add_library(switchblas SHARED
-  classic.cpp entry_points.cpp grouped.cpp lt_descriptors.cpp lt_matmul.cpp query.cpp types.cpp)
+  classic.cpp entry_points.cpp grouped.cpp lt_descriptors.cpp lt_matmul.cpp lt_scales.cpp query.cpp
+  types.cpp)
 add_library(switchblas::switchblas ALIAS switchblas)
 target_link_libraries(switchblas PRIVATE switchblas_runtime)
 target_include_directories(switchblas PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)

@@ -38,8 +38,8 @@ struct LtOperation {
   LtScale scaleA;
   LtScale scaleB;
   const void* scaleC = nullptr;
-  const void* scaleD = nullptr;
-  const void* amax = nullptr;
+  const float* scaleD = nullptr;
+  float* amax = nullptr;
   int8_t fastAccumulation = 0;
   bool understood = false;
 };

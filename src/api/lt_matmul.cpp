@@ -6,6 +6,7 @@
 
 #include "api/entry.hpp"
 #include "api/lt_descriptors.hpp"
+#include "api/lt_scales.hpp"
 #include "api/parameters.hpp"
 #include "api/types.hpp"
 
@@ -44,8 +45,8 @@ bool areCovered(const Layouts& layouts) {
     return layout.understood && layout.order <= CUBLASLT_ORDER_ROW && layout.batch == d.batch &&
            layout.batchMode == d.batchMode && d.batchMode <= CUBLASLT_BATCH_MODE_POINTER_ARRAY;
   };
-  return isPlain(a) && isPlain(b) && isPlain(c) && isPlain(d) && c.type == d.type &&
-         c.order == d.order;
+  return isPlain(a) && isPlain(b) && isPlain(c) && isPlain(d) &&
+         (c.type == d.type || isFp8(d.type)) && c.order == d.order;
 }
 
 bool fit(const Problem& shape, const LtOperation& operation, const Layouts& layouts) {
@@ -61,28 +62,6 @@ bool fit(const Problem& shape, const LtOperation& operation, const Layouts& layo
          is(a, operation.transa, shape.m, shape.k) && is(b, operation.transb, shape.k, shape.n) &&
          is(c, CUBLAS_OP_N, shape.m, shape.n) && holdsItsLines(a) && holdsItsLines(b) &&
          holdsItsLines(d) && (c.ld == 0 || holdsItsLines(c));
-}
-
-// After setLtTypes(). Returns why no kernel covers the scales, or null.
-const char* setScales(Call& call, const LtOperation& operation) {
-  const LtScale& a = operation.scaleA;
-  const LtScale& b = operation.scaleB;
-  if (operation.amax != nullptr) return "the amax of D";
-  if (operation.scaleC != nullptr || operation.scaleD != nullptr) return "a scale on C or D";
-  const bool areVectors = a.mode == CUBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F;
-  if (a.mode != b.mode || (a.mode != CUBLASLT_MATMUL_MATRIX_SCALE_SCALAR_32F && !areVectors)) {
-    return "block scales, or two scale modes";
-  }
-  if (!isFp8(call.problem.input) && (a.data != nullptr || b.data != nullptr || areVectors)) {
-    return "scales on inputs that are not FP8";
-  }
-  // cuBLASLt does not say what either would mean.
-  if (areVectors && (a.data == nullptr || b.data == nullptr || call.problem.batch > 1)) {
-    return "vector scales that are null, or for a batch";
-  }
-  call.operands.scaleA = {a.data, areVectors};
-  call.operands.scaleB = {b.data, areVectors};
-  return nullptr;
 }
 
 DataType defaultBiasTypeOf(const Problem& problem) {
@@ -116,9 +95,9 @@ bool setEpilogue(Call& call, const LtOperation& operation) {
 
 // Completes the call from the descriptors. Returns why no kernel covers it, or null.
 const char* describe(Call& call, const LtOperation& operation, const Layouts& layouts,
-                     const CallTypes& types) {
+                     const CallTypes& types, const Settings& settings) {
   if (const char* why = setLtTypes(call, types)) return why;
-  if (const char* why = setScales(call, operation)) return why;
+  if (const char* why = setScales(call, operation, layouts.d.type, settings)) return why;
   if (!operation.understood) return "a cuBLASLt attribute that no kernel covers";
   if (!areCovered(layouts)) return "a cuBLASLt layout that no kernel covers";
   if (operation.pointerMode > CUBLASLT_POINTER_MODE_DEVICE ||
@@ -149,8 +128,10 @@ Outcome serveMatmul(ThreadState& thread, cublasLtHandle_t, cublasLtMatmulDesc_t 
             usableWorkspace(workspace, workspaceBytes)};
   Problem& problem = call.problem;
   Operands& operands = call.operands;
-  const CallTypes types{layouts.a.type, layouts.b.type, layouts.d.type, operation.compute};
-  if (const char* why = describe(call, operation, layouts, types)) {
+  // An FP8 D has no DataType, so its call goes by the type of C.
+  const cudaDataType output = isFp8(layouts.d.type) ? layouts.c.type : layouts.d.type;
+  const CallTypes types{layouts.a.type, layouts.b.type, output, operation.compute};
+  if (const char* why = describe(call, operation, layouts, types, thread.board->settings())) {
     return Outcome::declined(why, flopsOf(problem, types));
   }
   if (!fit(problem, operation, layouts)) {

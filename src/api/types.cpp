@@ -74,7 +74,6 @@ Compute decode(cublasComputeType_t compute) {
 }
 
 bool isComplex(cudaDataType type) { return type == CUDA_C_32F || type == CUDA_C_64F; }
-bool isFp8(cudaDataType type) { return type == CUDA_R_8F_E4M3 || type == CUDA_R_8F_E5M2; }
 
 std::optional<DataType> fp8PairOf(cudaDataType a, cudaDataType b) {
   if (a == CUDA_R_8F_E4M3 && b == CUDA_R_8F_E4M3) return e4m3;
@@ -142,7 +141,7 @@ std::optional<CallTypes> partTypesOf(const CallTypes& types) {
 const char* setLtTypes(Call& call, const CallTypes& types) {
   const std::optional<DataType> input = fp8PairOf(types.a, types.b);
   if (!input) return setTypes(call, types);
-  if (isFp8(types.c)) return "FP8 output";
+  if (isFp8(types.c)) return "FP8 output without a 16-bit C";
   const std::optional<DataType> output = dataTypeOf(types.c);
   if (types.compute != CUBLAS_COMPUTE_32F || (output != bf16 && output != f16 && output != f32)) {
     return "FP8 with types that no kernel covers";

@@ -17,6 +17,8 @@ struct CallTypes {
   cublasComputeType_t compute;  // or, from old C callers, a cudaDataType
 };
 
+constexpr bool isFp8(cudaDataType type) { return type == CUDA_R_8F_E4M3 || type == CUDA_R_8F_E5M2; }
+
 std::optional<DataType> dataTypeOf(cudaDataType type);
 cudaDataType cudaTypeOf(DataType type);  // that of A, where A and B differ
 

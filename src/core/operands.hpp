@@ -35,6 +35,7 @@ struct Bias {
 struct Scale {
   const float* data = nullptr;  // on the device; null means 1
   bool isVector = false;        // one for each row of op(A) or column of op(B)
+  bool inBlocks = false;        // one for each 128 of k; unless isVector, 128 lines share it
 };
 
 enum class Activation : uint8_t { none, relu, gelu };

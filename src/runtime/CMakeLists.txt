@@ -1,8 +1,8 @@
 find_package(spdlog REQUIRED)
 
 add_library(switchblas_runtime STATIC
-  complex_dispatch.cpp device.cpp dispatch.cpp grouped_dispatch.cpp settings.cpp switchboard.cpp
-  verifier.cpp
+  complex_dispatch.cpp device.cpp dispatch.cpp fp8_dispatch.cpp grouped_dispatch.cpp settings.cpp
+  switchboard.cpp verifier.cpp
   cublas/handle.cpp cublas/real_cublas.cpp cublas/standalone.cpp cublas/standalone_copies.cpp
   logging/log.cpp logging/recorder.cpp logging/report.cpp logging/summary.cpp
   memory/graph_buffers.cpp memory/scratch.cpp memory/workspace.cpp)

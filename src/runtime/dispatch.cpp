@@ -4,6 +4,7 @@
 
 #include "kernels/run_plan.hpp"
 #include "runtime/device.hpp"
+#include "runtime/fp8_dispatch.hpp"
 #include "runtime/memory/scratch.hpp"
 #include "runtime/verifier.hpp"
 
@@ -26,6 +27,7 @@ void dropEmptyProduct(Problem& problem, Operands& operands) {
   if (problem.k > 0 && hasInputs(operands) && !isKnownToBe(operands.alpha, 0)) return;
   problem.k = 0;
   operands.a = operands.b = {};
+  operands.scaleA = operands.scaleB = {};
 }
 
 // Stores by TMA round alpha and the bias together, and other stores round them apart. Which of them
@@ -92,13 +94,20 @@ Outcome afterLaunch(const Outcome& served, cudaError_t error) {
 Outcome dispatch(Call& call, ThreadState& thread) {
   if (lacksInputs(call.problem, call.operands)) return Outcome::invalid("A or B is null");
   dropEmptyProduct(call.problem, call.operands);
-  if (changesNothing(call.problem, call.operands)) return Outcome::nothingToDo();
+  if (!call.fp8Output && changesNothing(call.problem, call.operands)) return Outcome::nothingToDo();
   setAlignments(call.problem, call.operands);
   if (thread.board->settings().batchInvariant) keepToOneWayOfStoring(call.problem, call.operands);
   const DeviceInfo* const device = currentDevice();
   if (device == nullptr) return Outcome::declined(kNoGpuReason, call.problem);
   ensureContext(*device);
-  return run(call, *device, thread);
+  if (!call.fp8Output && !call.operands.scaleA.inBlocks) return run(call, *device, thread);
+
+  Outcome outcome = call.fp8Output ? runWithFp8Output(call, *call.fp8Output, *device, thread)
+                                   : runBlockScaled(call, *device);
+  if (outcome.fate == Fate::served && thread.board->settings().verifies) {
+    outcome.verdict = Verdict::unchecked;
+  }
+  return outcome;
 }
 
 }  // namespace switchblas

@@ -2,6 +2,7 @@
 // to do, so these need no GPU.
 #include <array>
 
+#include "api/lt_scales.hpp"
 #include "tests/api/lt_call.hpp"
 #include "tests/api/observe.hpp"
 
@@ -62,13 +63,16 @@ TEST_CASE_METHOD(EmptyProduct, "cublasLtMatmul ignores nothing that it lacks", "
   }
 }
 
+constexpr auto kVectors = CUBLASLT_MATMUL_MATRIX_SCALE_VEC128_32F;
+constexpr auto kSquares = CUBLASLT_MATMUL_MATRIX_SCALE_BLK128x128_32F;
+
 struct EmptyFp8Product : EmptyProduct {
   EmptyFp8Product() {
     a = {memory.data(), CUDA_R_8F_E4M3, 0, 8, 16};
     b = {memory.data(), CUDA_R_8F_E5M2, 0, 4, 16};
     set(CUBLASLT_MATMUL_DESC_TRANSA, CUBLAS_OP_T);
-    set(CUBLASLT_MATMUL_DESC_A_SCALE_POINTER, &one);
-    set(CUBLASLT_MATMUL_DESC_B_SCALE_POINTER, &one);
+    set(CUBLASLT_MATMUL_DESC_A_SCALE_POINTER, memory.data());
+    set(CUBLASLT_MATMUL_DESC_B_SCALE_POINTER, memory.data());
   }
 
   void setModes(cublasLtMatmulMatrixScale_t mode) {
@@ -86,10 +90,6 @@ TEST_CASE_METHOD(EmptyFp8Product, "cublasLtMatmul takes FP8 with either scale mo
 }
 
 TEST_CASE_METHOD(EmptyFp8Product, "cublasLtMatmul says what it lacks of FP8", "[api][lt]") {
-  SECTION("FP8 output") {
-    d.type = CUDA_R_8F_E4M3;
-    isRefusedFor("FP8 output");
-  }
   SECTION("E5M2 twice") {
     a.type = CUDA_R_8F_E5M2;
     isRefusedFor("types");
@@ -104,12 +104,71 @@ TEST_CASE_METHOD(EmptyFp8Product, "cublasLtMatmul says what it lacks of FP8", "[
   }
   SECTION("a scale on C") {
     set(CUBLASLT_MATMUL_DESC_C_SCALE_POINTER, &one);
-    isRefusedFor("C or D");
+    isRefusedFor("scale on C");
   }
-  SECTION("block scales") {
-    setModes(CUBLASLT_MATMUL_MATRIX_SCALE_VEC128_32F);
-    isRefusedFor("block scales");
+  SECTION("squares on both sides, or Blackwell's modes") {
+    setModes(GENERATE(kSquares, CUBLASLT_MATMUL_MATRIX_SCALE_VEC32_UE8M0));
+    isRefusedFor("scale modes");
   }
+  SECTION("block scales on one side") {
+    set(CUBLASLT_MATMUL_DESC_A_SCALE_MODE, kVectors);
+    isRefusedFor("scale modes");
+  }
+}
+
+TEST_CASE_METHOD(EmptyFp8Product, "cublasLtMatmul takes aligned block scales", "[api][lt]") {
+  setModes(kVectors);
+  CHECK(status() == CUBLAS_STATUS_SUCCESS);
+  set(GENERATE(CUBLASLT_MATMUL_DESC_A_SCALE_MODE, CUBLASLT_MATMUL_DESC_B_SCALE_MODE), kSquares);
+  CHECK(status() == CUBLAS_STATUS_SUCCESS);
+  SECTION("an odd scale") { set(CUBLASLT_MATMUL_DESC_B_SCALE_POINTER, &memory[1]); }
+  SECTION("a null scale") { set(CUBLASLT_MATMUL_DESC_A_SCALE_POINTER, nullptr); }
+  SECTION("an odd A") { a.ld = 24; }
+  SECTION("an odd n") { b.columns = c.columns = d.columns = 3; }
+  isRefusedFor("block scales");
+}
+
+TEST_CASE_METHOD(EmptyFp8Product, "cublasLtMatmul says what it lacks of FP8 output", "[api][lt]") {
+  c.type = CUDA_R_16BF;
+  d.type = CUDA_R_8F_E4M3;
+  d.ld = 16;
+  SECTION("a C that is not 16-bit") {
+    c.type = GENERATE(CUDA_R_32F, CUDA_R_8F_E4M3);
+    isRefusedFor("FP8 output");
+  }
+  SECTION("inputs that are not FP8") {
+    a.type = b.type = CUDA_R_16BF;
+    set(CUBLASLT_MATMUL_DESC_A_SCALE_POINTER, nullptr);
+    set(CUBLASLT_MATMUL_DESC_B_SCALE_POINTER, nullptr);
+    isRefusedFor("not FP8");
+  }
+  SECTION("E5M2 from E4M3 alone") {
+    b.type = CUDA_R_8F_E4M3;
+    d.type = CUDA_R_8F_E5M2;
+    isRefusedFor("types");
+  }
+  SECTION("more than one scale") {
+    setModes(GENERATE(CUBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F, kVectors));
+    isRefusedFor("more than one");
+  }
+  SECTION("an odd D") {
+    d.ld = 24;
+    isRefusedFor("odd");
+  }
+}
+
+TEST_CASE("Block scales and FP8 output are not served by default", "[api][lt]") {
+  alignas(16) const float scale = 1;
+  const bool isOutput = GENERATE(false, true);
+  const LtScale ofBoth{&scale, isOutput ? CUBLASLT_MATMUL_MATRIX_SCALE_SCALAR_32F : kVectors};
+  const auto reasonUnder = [&](const Settings& settings) {
+    Call call{{.m = 16, .n = 16, .k = 16, .input = DataType::e4m3, .output = DataType::bf16}};
+    const char* const why = setScales(call, {.scaleA = ofBoth, .scaleB = ofBoth},
+                                      isOutput ? CUDA_R_8F_E4M3 : CUDA_R_16BF, settings);
+    return std::string(why == nullptr ? "" : why);
+  };
+  CHECK(reasonUnder({}) == (isOutput ? "FP8 output" : "block scales"));
+  CHECK(reasonUnder({.neverFallsBack = true}).empty());
 }
 
 TEST_CASE_METHOD(EmptyProduct, "cublasLtMatmul checks its arguments", "[api][lt]") {

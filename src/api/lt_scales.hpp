@@ -1,0 +1,13 @@
+// cuBLASLt's FP8 attributes: the scale modes of A and B, and what goes with an FP8 D.
+#pragma once
+
+#include "api/lt_descriptors.hpp"
+#include "runtime/dispatch.hpp"
+
+namespace switchblas {
+
+// After setLtTypes(). Returns why no kernel covers the scales, or null.
+const char* setScales(Call& call, const LtOperation& operation, cudaDataType typeOfD,
+                      const Settings& settings);
+
+}  // namespace switchblas

@@ -1,0 +1,42 @@
+#include "core/fp8_modes.hpp"
+
+#include "tests/support/catch.hpp"
+
+namespace switchblas {
+namespace {
+
+int64_t indexOf(bool isVector, int line, int64_t depth, Extent stored) {
+  const ScaleRun run = scaleRunOf(isVector, line, stored);
+  return run.first + depth / kScaleBlock * run.stride;
+}
+
+TEST_CASE("Vectors of block scales are contiguous across lines", "[core][fp8]") {
+  constexpr Extent kStored{272, 208};
+  CHECK(indexOf(true, 0, 127, kStored) == 0);
+  CHECK(indexOf(true, 207, 0, kStored) == 207);
+  CHECK(indexOf(true, 0, 128, kStored) == 208);
+  CHECK(indexOf(true, 207, 271, kStored) == 3 * 208 - 1);
+  CHECK(indexOf(true, 1, 1 << 20, {1 << 21, 1 << 20}) == (int64_t{1} << 33) + 1);
+}
+
+TEST_CASE("Squares of block scales are contiguous along k, padded to four", "[core][fp8]") {
+  CHECK(indexOf(false, 127, 127, {272, 208}) == 0);
+  CHECK(indexOf(false, 0, 271, {272, 208}) == 2);
+  CHECK(indexOf(false, 128, 0, {272, 208}) == 4);
+  CHECK(indexOf(false, 128, 0, {512, 208}) == 4);
+  CHECK(indexOf(false, 256, 512, {528, 260}) == 2 * 8 + 4);
+}
+
+TEST_CASE("A panel of FP8 output is aligned, and fits half of the scratch limit", "[core][fp8]") {
+  const int64_t m = GENERATE(16, 4096, 50256, 65536, 65552, 1 << 30);
+  const int64_t n = GENERATE(1, 513, 8192, 8193, 1 << 30);
+  const Extent panel = fp8OutputPanelOf({.m = m, .n = n});
+  CAPTURE(m, n, panel.rows, panel.columns);
+  CHECK((panel.rows > 0 && panel.rows <= m && panel.rows % kFullAlignment == 0));
+  CHECK((panel.columns > 0 && panel.columns <= n));
+  CHECK(panel.rows * panel.columns * 4 <= kDefaultScratchLimit / 2);
+  if (m <= 4096 && n <= 8192) CHECK(panel.rows * panel.columns == m * n);
+}
+
+}  // namespace
+}  // namespace switchblas
