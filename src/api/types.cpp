@@ -210,8 +210,7 @@ void turnRowIntoColumn(Call& call, const Settings& settings) {
   Problem& problem = call.problem;
   Operands& operands = call.operands;
   const bool isContiguous = operands.c.ld == 1 && operands.d.ld == 1;
-  if (!isOneRow(problem) || !isContiguous || settings.forcedKernel || settings.batchInvariant)
-    return;
+  if (!isOneRow(problem) || !isContiguous || pinsThePlan(settings)) return;
   transpose(call);
   if (!transposesB(problem.layout) || operands.b.ld == 1) {
     problem.layout = layoutOf(transposesA(problem.layout), false);

@@ -39,7 +39,7 @@ bool separateLaunchesBeatCublas(Groups groups) {
 bool suitsOneLaunch(Groups groups, const DeviceInfo& device, const Settings& settings) {
   const Problem& p = groups.front().problem;
   return device.sm == 90 && sizeOf(p.input) == 2 && p.precision != Precision::native &&
-         !settings.forcedKernel && !settings.batchInvariant && grouped::fitsTables(groups);
+         !pinsThePlan(settings) && grouped::fitsTables(groups);
 }
 
 constexpr const char* kGroupsAreSlowerReason = "grouped, where cuBLAS is expected to be faster";

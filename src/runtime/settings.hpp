@@ -30,6 +30,11 @@ inline bool mayForward(const Settings& settings) {
   return settings.disabled || !settings.neverFallsBack;
 }
 
+// Whether a call must run as it was made: a kernel is forced, or the order of its sums is promised.
+inline bool pinsThePlan(const Settings& settings) {
+  return settings.forcedKernel || settings.batchInvariant;
+}
+
 // Also opens the files that the variables name. A value that cannot be used keeps its default, and
 // `complain` is told why.
 Settings settingsFromEnvironment(const std::function<void(const std::string&)>& complain);

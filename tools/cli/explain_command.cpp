@@ -74,7 +74,7 @@ Explanation explain(const ExplainOptions& options) {
     e.problem.precision = Precision::native;
 
   const Selector selector(kernelSpecs(), e.device, selectorOptionsOf(settings, note));
-  if (!settings.forcedKernel && !settings.batchInvariant) e.problem = asItRuns(e.problem);
+  if (!pinsThePlan(settings)) e.problem = asItRuns(e.problem);
   const std::optional<Choice> choice = selector.choose(e.problem);
   if (!choice)
     throw std::runtime_error("no kernel serves " + toString(e.problem) + " on " + e.device.name);
