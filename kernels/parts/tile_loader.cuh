@@ -1,6 +1,8 @@
 // Walks one operand along k, and copies a tile of it into shared memory at each step. Takes any
-// alignment, reads nothing outside the matrix, and writes zeros for what lies there.
+// alignment, reads nothing past the matrix's end, and writes zeros for what lies outside.
 #pragma once
+
+#include <numeric>
 
 #include "kernels/parts/staging.hpp"
 #include "kernels/parts/unaligned.cuh"
@@ -11,14 +13,13 @@ namespace switchblas {
 
 // A step is issuePieces(), issueWhole() for every part, then advance(). A thread whose copies are
 // misaligned or cut by an edge does its work in the first, and any other in the second.
-template <class T, StagedTile kTile, int kThreads, bool kKeepInL1>
+template <class T, StagedTile kTile, int kThreads, bool kKeepInL1, int kShiftsInFlight>
 class TileLoader {
  public:
   static constexpr bool kMajor = kTile.kMajor;
 
   // `corner` is that of the first tile, and `extent` the size of the matrix.
-  __device__ TileLoader(const T* matrix, int64_t ld, Spot corner, Spot extent)
-      : ld_(ld), length_(extent.along) {
+  __device__ TileLoader(const T* matrix, int64_t ld, Spot corner, Spot extent) : ld_(ld) {
     const Spot own = spotOfThread(kTile, threadIdx.x);
     source_ = matrix + (corner.along + own.along) + (corner.line + own.line) * ld;
     left_ = {ptx::pinned(extent.along - corner.along - own.along),
@@ -81,8 +82,9 @@ class TileLoader {
   }
 
   __device__ void copyInPieces(uint32_t tile) const {
-    // Shifted loads pass through registers, so this is what keeps many of them in flight.
-    if (sizeof(T) < 4 && misalignment_ % 4 != 0) prefetch(1);
+    if constexpr (sizeof(T) < 4) {
+      if (misalignment_ % 4 != 0) return copyShifted(tile);
+    }
 #pragma unroll 1
     for (int copy = 0; copy < kCopies; ++copy) {
       const Spot spot = spotOfCopy(kTile, kThreads, copy);
@@ -100,11 +102,34 @@ class TileLoader {
       }
     } else if (misalignment_ % 8 == 0) {
       copyWords<8>(target, source, count);
-    } else if (misalignment_ % 4 == 0) {
-      copyWords<4>(target, source, count);
     } else {
-      const int first = length_ - count;
-      ptx::sharedAt<uint4>(target) = loadChunk(source - first, first, length_);
+      copyWords<4>(target, source, count);
+    }
+  }
+
+  // Lines that cp.async cannot read pass through registers, several chunks at a time.
+  __device__ void copyShifted(uint32_t tile) const {
+    constexpr int kInFlight = std::gcd(kCopies, kShiftsInFlight);
+    // Two chunks of the matrix follow all lines but the last few.
+    const int safeLines = ld_ <= 0 ? 0 : left_.line - (ld_ >= 2 * kWidth ? 1 : 2 * kWidth);
+    // Otherwise the masks are worked out before the main loop, and crowd it.
+    int length = left_.along;
+    asm volatile("" : "+r"(length));
+    prefetch(1);
+#pragma unroll 1
+    for (int first = 0; first < kCopies; first += kInFlight) {
+      ShiftedChunk<T> chunks[kInFlight];
+#pragma unroll
+      for (int i = 0; i < kInFlight; ++i) {
+        const Spot spot = spotOfCopy(kTile, kThreads, first + i);
+        const int count = isInside(spot) ? length : 0;
+        chunks[i].load(sourceOf(spot), count, count >= 2 * kWidth || spot.line < safeLines);
+      }
+#pragma unroll
+      for (int i = 0; i < kInFlight; ++i) {
+        const Spot spot = spotOfCopy(kTile, kThreads, first + i);
+        ptx::sharedAt<uint4>(movedBy(kTile, tile + target_, spot)) = chunks[i].value(length);
+      }
     }
   }
 
@@ -120,7 +145,6 @@ class TileLoader {
 
   const T* source_;  // this thread's first element of the step
   int64_t ld_;
-  int length_;
   Spot left_;  // from `source_` to the matrix's edges
   uint32_t target_;
   uint32_t misalignment_;  // the low bits that any line's address may have
