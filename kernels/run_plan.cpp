@@ -9,6 +9,13 @@
 namespace switchblas {
 namespace {
 
+// Where a panel starts in the whole problem.
+struct Origin {
+  int64_t row = 0;
+  int64_t column = 0;
+  int64_t batch = 0;
+};
+
 Matrix moved(Matrix matrix, Origin origin, bool transposed, bool pointerArrays) {
   if (transposed) std::swap(origin.row, origin.column);
   matrix.offset += origin.row + origin.column * matrix.ld;
@@ -18,6 +25,24 @@ Matrix moved(Matrix matrix, Origin origin, bool transposed, bool pointerArrays) 
     matrix.data = static_cast<const void* const*>(matrix.data) + origin.batch;
   }
   return matrix;
+}
+
+Operands operandsOfPanel(Operands operands, Origin origin, const Problem& problem) {
+  const bool arrays = problem.pointerArrays;
+  operands.a =
+      moved(operands.a, {origin.row, 0, origin.batch}, transposesA(problem.layout), arrays);
+  operands.b =
+      moved(operands.b, {0, origin.column, origin.batch}, transposesB(problem.layout), arrays);
+  operands.c = moved(operands.c, origin, false, arrays);
+  operands.d = moved(operands.d, origin, false, arrays);
+  if (operands.scaleA.isVector) operands.scaleA.data += origin.row;
+  if (operands.scaleB.isVector) operands.scaleB.data += origin.column;
+  if (Bias& bias = operands.bias; bias.data != nullptr) {
+    const int64_t first =
+        origin.batch * bias.batchStride + (bias.perColumn ? origin.column : origin.row);
+    bias.data = static_cast<const char*>(bias.data) + first * sizeOf(bias.type);
+  }
+  return operands;
 }
 
 // Points `matrix` at an aligned copy in `scratch`, and returns the job that fills that copy.
@@ -60,24 +85,6 @@ cudaError_t runPanel(const Problem& panel, const Operands& operands, const Plan&
 }
 
 }  // namespace
-
-Operands operandsOfPanel(Operands operands, Origin origin, const Problem& problem) {
-  const bool arrays = problem.pointerArrays;
-  operands.a =
-      moved(operands.a, {origin.row, 0, origin.batch}, transposesA(problem.layout), arrays);
-  operands.b =
-      moved(operands.b, {0, origin.column, origin.batch}, transposesB(problem.layout), arrays);
-  operands.c = moved(operands.c, origin, false, arrays);
-  operands.d = moved(operands.d, origin, false, arrays);
-  if (operands.scaleA.isVector) operands.scaleA.data += origin.row;
-  if (operands.scaleB.isVector) operands.scaleB.data += origin.column;
-  if (Bias& bias = operands.bias; bias.data != nullptr) {
-    const int64_t first =
-        origin.batch * bias.batchStride + (bias.perColumn ? origin.column : origin.row);
-    bias.data = static_cast<const char*>(bias.data) + first * sizeOf(bias.type);
-  }
-  return operands;
-}
 
 cudaError_t runPlan(const Problem& problem, const Operands& operands, const Plan& plan,
                     const ScratchLayout& layout, const Execution& execution) {

@@ -16,16 +16,6 @@ struct Execution {
   void* scratch = nullptr;  // layout.bytes() of it, aligned to kScratchAlignment, with any content
 };
 
-// Where a panel starts in the whole problem.
-struct Origin {
-  int64_t row = 0;
-  int64_t column = 0;
-  int64_t batch = 0;
-};
-
-// Not for scales that are inBlocks.
-Operands operandsOfPanel(Operands operands, Origin origin, const Problem& problem);
-
 // `plan` must pass supports(), `layout` must come from layOutScratch(), and m, n and batch must be
 // positive. Only a universal kernel accepts a null A or B.
 cudaError_t runPlan(const Problem& problem, const Operands& operands, const Plan& plan,

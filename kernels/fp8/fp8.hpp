@@ -1,27 +1,22 @@
-// The kernels for block scales and for an FP8 D. Neither is in the catalogue.
+// The wgmma kernels for block scales and for an FP8 D. They are kept apart from the catalogue,
+// because a Problem does not tell these modes from plain FP8.
 #pragma once
 
 #include "core/fp8_modes.hpp"
-#include "kernels/run_plan.hpp"
+#include "kernels/parts/launch.hpp"
 
 namespace switchblas::fp8 {
 
-constexpr const char* kBlockScaledName = "sm90_wgmma_fp8_block_scaled";
-
-// Whether the build has launchBlockScaled().
-#ifdef SWITCHBLAS_HAS_BLOCK_SCALED
-constexpr bool kHasBlockScaled = true;
+// Whether the build has kernelsFor().
+#ifdef SWITCHBLAS_HAS_FP8_MODES
+constexpr bool kIsBuilt = true;
 #else
-constexpr bool kHasBlockScaled = false;
+constexpr bool kIsBuilt = false;
 #endif
 
-// For one TN product on sm_90 with fully aligned inputs and scales, and an even n.
-cudaError_t launchBlockScaled(const Problem& problem, const Operands& operands,
-                              const Execution& execution);
-
-// Makes D from the tight f32 matrix `execution.scratch`, which holds alpha op(A) op(B), and raises
-// amax. C and D must be fully aligned, and m a multiple of 4.
-cudaError_t launchQuantise(const Problem& problem, const Operands& operands,
-                           const Fp8Output& output, const Execution& execution);
+// They take one TN product with all operands fully aligned, and cannot split k. Block scales need
+// m and n that are multiples of 4. An FP8 D needs an m that is a multiple of 16, and an amax that
+// starts at 0.
+const Catalogue& kernelsFor(Fp8Mode mode);
 
 }  // namespace switchblas::fp8

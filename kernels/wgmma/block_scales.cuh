@@ -1,72 +1,78 @@
-// Weighs each step's FP8 sums by that step's scales. A step is one block of k.
+// FP8 scales that change along k. A step is one block of k, so threads beside the producer put each
+// step's scales in its stage, and consumers weigh the step's sums by them.
 #pragma once
 
-#include "core/fp8_modes.hpp"
+#include "kernels/ptx/async_copy.cuh"
 #include "kernels/wgmma/pipeline.cuh"
 
 namespace switchblas::wgmma {
 
+// Lines are copied in runs. A run within a square holds the square's scale in its first place.
+constexpr int kScaleRunLines = 4;
+
+constexpr int scaleRunsOf(const Config& config) {
+  return config.scalesBlocks() ? (config.m + config.n) / kScaleRunLines : 0;
+}
+
+// One thread for each run of the tile's rows, then of its columns. A run past the operand's edge
+// is left as it was, since its sums are never stored.
 template <Config kConfig>
-class BlockScales {
- public:
-  // `firstRow` is the consumer's, within its block's tile.
-  __device__ BlockScales(const GemmArgs& args, const Work& work, int firstRow) {
-    using Walk = WorkWalk<kConfig>;
-    const Problem& problem = args.problem;
-    const Scale& a = args.operands.scaleA;
-    const int row = work.row + Walk::rowInCluster() + firstRow +
-                    threadIdx.x / kWarpSize % kGroupWarps * 16 + threadIdx.x % kWarpSize / 4;
-    const int column = work.column + threadIdx.x % 4 * 2;
-    const int lastRow = problem.m - 1;
-    const int lastColumn = problem.n - 1;
-    // Sums past an edge are never stored, so any scale will do for them.
-    const ScaleRun upper = scaleRunOf(a.isVector, min(row, lastRow), {problem.k, problem.m});
-    const ScaleRun lower = scaleRunOf(a.isVector, min(row + 8, lastRow), {problem.k, problem.m});
-    const ScaleRun left = scaleRunOf(kByColumn, min(column, lastColumn), {problem.k, problem.n});
-    nextOfA_ = a.data + upper.first + work.firstStep * upper.stride;
-    nextOfB_ = args.operands.scaleB.data + left.first + work.firstStep * left.stride;
-    strideA_ = upper.stride;
-    strideB_ = left.stride;
-    toLowerRow_ = lower.first - upper.first;
-    columnsLeft_ = problem.n - column;
-  }
-
-  // Starts the next step's loads, which then arrive while it is multiplied.
-  __device__ void advance() {
-    rows_ = {nextOfA_[0], nextOfA_[toLowerRow_]};
-    if constexpr (kByColumn) {
-#pragma unroll
-      for (int strip = 0; strip < kStrips; ++strip) {
-        // n is even, so a pair is whole and aligned.
-        if (strip * 8 < columnsLeft_) columns_[strip] = loadPack<2>(nextOfB_ + strip * 8);
-      }
-    } else {
-      columns_[0].at[0] = *nextOfB_;
+__device__ void loadScales(const GemmArgs& args, Shared<kConfig>& shared, int run) {
+  using Walk = WorkWalk<kConfig>;
+  static_assert(kConfig.k() == kScaleBlock && kConfig.movesRegisters() &&
+                scaleRunsOf(kConfig) <= kGroupThreads - kWarpSize);
+  const int own = run * kScaleRunLines;
+  const bool isOfA = own < kConfig.m;
+  const Scale& scale = isOfA ? args.operands.scaleA : args.operands.scaleB;
+  ptx::awaitPriorKernels<false>();
+  Cursor<kConfig.stages()> place;
+  for (Walk walk{args.schedule}; walk.more(); walk.next()) {
+    const Work work = walk.work();
+    const int line = own + (isOfA ? work.row + Walk::rowInCluster()
+                                  : work.column + Walk::columnInCluster() - kConfig.m);
+    const int lines = isOfA ? args.problem.m : args.problem.n;
+    const ScaleRun along = scaleRunOf(scale.isVector, line, {args.problem.k, lines});
+    const bool copiesRun = line < lines && scale.isVector;
+    const bool copiesOne = line < lines && !scale.isVector;
+    const float* source = scale.data + along.first;
+#pragma unroll 1
+    for (int step = 0; step < work.steps; ++step, place.next(), source += along.stride) {
+      shared.loads.awaitEmpty(place);
+      const uint32_t target = ptx::sharedAddress(shared.scales(place.stage) + own);
+      ptx::copyAsync<kScaleRunLines * sizeof(float), false>(target, source, true, copiesRun);
+      ptx::copyAsync<sizeof(float)>(target, source, true, copiesOne);
+      shared.loads.full[place.stage].arriveAfterCopies();
     }
-    nextOfA_ += strideA_;
-    nextOfB_ += strideB_;
   }
+  ptx::commitCopies();
+  ptx::awaitCopies<0>();
+}
 
-  // `i` counts sums as a Fragment does.
-  __device__ void add(float& sum, float ofStep, int i) const {
-    const float column = kByColumn ? columns_[i / 4].at[i % 2] : columns_[0].at[0];
-    sum = fmaf(rows_.at[i / 2 % 2] * column, ofStep, sum);
+// Adds one block of a step's sums, laid out as in a Fragment, to the running ones. `upperRow` is
+// the thread's in that block, within the tile.
+template <Config kConfig, int kCount>
+__device__ void addScaled(float (&sums)[kCount], const float (&ofStep)[kCount], const float* scales,
+                          unsigned upperRow, bool rowsAreVector) {
+  const unsigned mask = rowsAreVector ? ~0u : ~(kScaleRunLines - 1u);
+  const float* ofRows = scales + (upperRow & mask);
+  const float* ofColumns = scales + kConfig.m;
+  const float rows[2] = {ofRows[0], ofRows[8]};
+  if constexpr (kConfig.fp8Mode == Fp8Mode::squaresOfB) {
+    static_assert(kScaleBlock % kConfig.n == 0);
+    const float column = *ofColumns;
+#pragma unroll
+    for (int i = 0; i < kCount; ++i) sums[i] = fmaf(rows[i / 2 % 2] * column, ofStep[i], sums[i]);
+  } else {
+    const auto addWith = [&](float lower) {
+#pragma unroll
+      for (int i = 0; i < kCount; ++i) {
+        const float column = loadPack<2>(ofColumns + threadIdx.x % 4 * 2 + i / 4 * 8).at[i % 2];
+        sums[i] = fmaf((i / 2 % 2 == 0 ? rows[0] : lower) * column, ofStep[i], sums[i]);
+      }
+    };
+    // Within a square both rows have one scale, which saves a multiplication in four.
+    rowsAreVector ? addWith(rows[1]) : addWith(rows[0]);
   }
-
- private:
-  static_assert(kConfig.k() == kScaleBlock && kScaleBlock % kConfig.n == 0);
-  static_assert(kConfig.blocksPerConsumer() == 1 && kConfig.cluster.n == 1);
-  static constexpr bool kByColumn = kConfig.blockScaling == BlockScaling::vectorOfB;
-  static constexpr int kStrips = kConfig.n / 8;
-
-  const float* nextOfA_;
-  const float* nextOfB_;
-  int strideA_;
-  int strideB_;
-  int toLowerRow_;
-  int columnsLeft_;
-  Pack<float, 2> rows_;
-  Pack<float, 2> columns_[kStrips]{};
-};
+}
 
 }  // namespace switchblas::wgmma

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/fp8_modes.hpp"
 #include "core/integer_math.hpp"
 #include "core/kernel_spec.hpp"
 
@@ -33,9 +34,6 @@ struct OperandTile {
   constexpr int boxLines() const { return lines / sharers; }
 };
 
-// Whether FP8 scales change along k, and then how B's lie. A's are told apart at run time.
-enum class BlockScaling : uint8_t { none, vectorOfB, squaresOfB };
-
 struct Config {
   DataType input = DataType::bf16;
   Arithmetic arithmetic = Arithmetic::tensor;
@@ -51,18 +49,20 @@ struct Config {
   bool alsoTurnsB = false;
   // Gives a converted stage to the epilogue, which matters more when k is short.
   bool shallow = false;
-  BlockScaling blockScaling = BlockScaling::none;
+  Fp8Mode fp8Mode = Fp8Mode::plain;
 
   constexpr int k() const { return kLineBytes / sizeOf(input); }
   constexpr bool splits() const { return arithmetic == Arithmetic::splitBf16; }
   constexpr bool promotesFp8() const { return isFp8(input) && arithmetic == Arithmetic::tensor; }
-  constexpr bool scalesBlocks() const { return blockScaling != BlockScaling::none; }
+  constexpr bool writesFp8() const { return fp8Mode == Fp8Mode::output; }
+  constexpr bool scalesBlocks() const { return fp8Mode != Fp8Mode::plain && !writesFp8(); }
 
   constexpr OperandTile operandTile(bool kMajor, int rows, int sharers) const {
     return {kMajor, kMajor ? 1 : ceilDiv(rows, k()), kMajor ? rows : k(), sharers};
   }
   constexpr OperandTile a() const { return operandTile(transposesA(layout), m, cluster.n); }
   constexpr OperandTile b() const { return operandTile(!transposesB(layout), n, cluster.m); }
+  constexpr int scaleBytes() const { return scalesBlocks() ? (m + n) * 4 : 0; }  // of a stage
   constexpr int stageBytes() const { return a().bytes() + b().bytes(); }
 
   // wgmma reads TF32 from shared memory only if it is k-major, but takes A from registers too.
@@ -92,7 +92,8 @@ struct Config {
     const int fixedBytes = kReservedSharedBytes + kBarrierBytes +
                            convertedStages() * convertedBytes() +
                            consumers * 2 * kBlockRows * 4 * std::min(n, chunkColumns);
-    return std::min(kMostStages, (kSharedBytesPerSm / blocksPerSm - fixedBytes) / stageBytes());
+    return std::min(kMostStages,
+                    (kSharedBytesPerSm / blocksPerSm - fixedBytes) / (stageBytes() + scaleBytes()));
   }
   // The epilogue stages chunks of 64 rows. It takes narrow ones where that buys a needed stage.
   constexpr int wideChunk() const {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/parts/tile_epilogue.cuh"
+#include "kernels/wgmma/fp8_output.cuh"
 #include "kernels/wgmma/fragment.cuh"
 
 namespace switchblas::wgmma {
@@ -32,7 +33,9 @@ class Epilogue {
                             0;
     const bool suitsTma =
         kIsFloat ? !readsC || cIsInWords : !readsC && args.problem.output == DataType::i32;
-    if (maps.hasD && suitsTma) tmaAlpha_ = valueOf<Sum>(operands.alpha, operands.scalarType);
+    if (kConfig.writesFp8() || (maps.hasD && suitsTma)) {
+      tmaAlpha_ = valueOf<Sum>(operands.alpha, operands.scalarType);
+    }
     readsC_ = readsC;
   }
 
@@ -54,6 +57,7 @@ class Epilogue {
     const ptx::Corner corner = cornerOf(work);
     const Fragment<kConfig> fragment{args_, sums, corner, thread()};
     if constexpr (isFp8(kConfig.input) && !kConfig.scalesBlocks()) fragment.applyScales();
+    if constexpr (kConfig.writesFp8()) return storeAsFp8(fragment);
     if constexpr (kConfig.reducesInCluster()) {
       if (args_.schedule.reduction == Reduction::cluster) return storeThroughCluster(sums, work);
     }
@@ -171,6 +175,17 @@ class Epilogue {
     }
     if (operands.activation == Activation::relu) fragment.template activateAll<Activation::relu>();
     if (operands.activation == Activation::gelu) fragment.template activateAll<Activation::gelu>();
+  }
+
+  __device__ void storeAsFp8(const Fragment<kConfig>& fragment) {
+    // With alpha = 0, NaN in A or B must not reach D.
+    if (tmaAlpha_ == 0) fragment.forEach([](float& sum, int, int) { sum = 0; });
+    finishInRegisters(fragment);
+    raiseAmax(fragment);
+    const auto next = [this] { return buffer(); };
+    const auto seal = [this] { return sealChunk(); };
+    args_.operands.fp8Output.format == Fp8Format::e5m2 ? storeFp8<__NV_E5M2>(fragment, next, seal)
+                                                       : storeFp8<__NV_E4M3>(fragment, next, seal);
   }
 
   __device__ const float* stageColumnBias(ptx::Corner corner) {

@@ -6,13 +6,7 @@
 namespace switchblas {
 
 void SWITCHBLAS_APPEND_SHARD(Catalogue& catalogue) {
-  using namespace wgmma;
-  forEachInShard<kConfigs>([&]<class C>(C) {
-    addKernel(catalogue, C::value, sizeof(Shared<C::value>), reinterpret_cast<const void*>(gemm<C>),
-              [](const Kernel& kernel, const KernelSpec& spec, const Launch& launch) {
-                return launchWithMaps(C::value, kernel, spec, launch);
-              });
-  });
+  forEachInShard<wgmma::kConfigs>([&]<class C>(C) { wgmma::addKernel<C>(catalogue); });
 }
 
 }  // namespace switchblas

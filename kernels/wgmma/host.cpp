@@ -78,11 +78,11 @@ bool findMap(const MapKey& key, CUtensorMap& map) {
 }
 
 std::string suffixOf(const Config& config) {
+  if (config.writesFp8()) return "fp8out";
+  if (config.scalesBlocks()) return config.fp8Mode == Fp8Mode::vectorsOfB ? "vec" : "blk";
   if (config.alternating) return "alt";
   return config.blocksPerSm > 1 ? "b" + std::to_string(config.blocksPerSm) : "";
 }
-
-}  // namespace
 
 KernelSpec specOf(const Config& config, int sharedBytes) {
   return {.family = "wgmma",
@@ -102,6 +102,8 @@ KernelSpec specOf(const Config& config, int sharedBytes) {
           .splitsK = true,
           .reducesInCluster = config.reducesInCluster()};
 }
+
+}  // namespace
 
 void addKernel(Catalogue& catalogue, const Config& config, int sharedBytes, const void* function,
                Launcher launch) {
@@ -130,7 +132,7 @@ cudaError_t launchWithMaps(const Config& config, const Kernel& kernel, const Ker
       !mapOperand(operands.b, storedB(problem), config.b(), maps.b)) {
     return cudaErrorInvalidValue;
   }
-  maps.hasD = problem.alignC == kFullAlignment && !problem.pointerArrays &&
+  maps.hasD = problem.alignC == kFullAlignment && !problem.pointerArrays && !config.writesFp8() &&
               findMap(keyOf(operands.d, storedC(problem), problem.batch, problem.output,
                             config.storeBoxColumns(sizeOf(problem.output))),
                       maps.d);

@@ -8,8 +8,8 @@
 namespace switchblas::wgmma {
 
 template <Config kConfig>
-__device__ void consume(const GemmArgs& args, const TensorMaps& maps, Shared<kConfig>& shared,
-                        int consumer) {
+__device__ __forceinline__ void consume(const GemmArgs& args, const TensorMaps& maps,
+                                        Shared<kConfig>& shared, int consumer) {
   ptx::awaitPriorKernels<false>();
   MainLoop<kConfig> loop(shared, consumer);
   Epilogue<kConfig> epilogue(args, maps, shared, consumer, loop.firstRow());
@@ -28,7 +28,7 @@ __device__ void consume(const GemmArgs& args, const TensorMaps& maps, Shared<kCo
     if (kConfig.alternating && item > 0) turns.await();
     Sums<kConfig> sums;
     if constexpr (kConfig.scalesBlocks()) {
-      loop.runPromoted(sums, steps, BlockScales<kConfig>(args, walk.work(), loop.firstRow()));
+      loop.runPromoted(sums, steps, args.operands.scaleA.isVector);
     } else {
       loop.run(sums, steps, [&] {
         if (kConfig.alternating && !walk.isLast()) turns.pass();
@@ -45,7 +45,7 @@ template <Config kConfig>
 __device__ void initRings(Shared<kConfig>& shared) {
   constexpr int kReadingWarps = kConfig.consumersPerTile() * kGroupWarps;
   if (threadIdx.x == 0) {
-    shared.loads.init(1, kReadingWarps);
+    shared.loads.init(1 + scaleRunsOf(kConfig), kReadingWarps);
     if constexpr (kConfig.convertsB()) shared.conversions.init(kGroupWarps, kReadingWarps);
     ptx::publishBarriers();
   }
@@ -63,9 +63,14 @@ __global__ void __launch_bounds__(C::value.threads(), C::value.blocksPerSm)
   static_assert(kConfig.a().boxLines() % 8 == 0 && kConfig.b().boxLines() % 8 == 0);
   // Together the warpgroups keep the registers that they start with: 168 each of three, or 128 each
   // of four.
-  constexpr int kProducerRegisters = kConfig.consumers == 3 ? 32 : kConfig.convertsB() ? 40 : 24;
+  constexpr int kProducerRegisters = kConfig.consumers == 3                          ? 32
+                                     : kConfig.convertsB() || kConfig.scalesBlocks() ? 40
+                                                                                     : 24;
   constexpr int kConverterRegisters = 72;
-  constexpr int kConsumerRegisters = kConfig.consumers == 3 ? 160 : kConfig.convertsB() ? 200 : 240;
+  constexpr int kConsumerRegisters = kConfig.consumers == 3   ? 160
+                                     : kConfig.convertsB()    ? 200
+                                     : kConfig.scalesBlocks() ? 232
+                                                              : 240;
 
   extern __shared__ __align__(1024) char sharedMemory[];
   auto& shared = *reinterpret_cast<Shared<kConfig>*>(sharedMemory);
@@ -83,6 +88,10 @@ __global__ void __launch_bounds__(C::value.threads(), C::value.blocksPerSm)
   if (group == kConfig.producerGroup()) {
     if constexpr (kConfig.movesRegisters()) ptx::shrinkRegisters<kProducerRegisters>();
     if (isProducer && ptx::electOne()) produce(args, maps, shared);
+    if constexpr (kConfig.scalesBlocks()) {
+      const unsigned run = threadIdx.x % kGroupThreads - kWarpSize;
+      if (run < scaleRunsOf(kConfig)) loadScales(args, shared, run);
+    }
   } else if (kConfig.convertsB() && group == kConfig.consumers) {
     if constexpr (kConfig.movesRegisters()) ptx::shrinkRegisters<kConverterRegisters>();
     if constexpr (kConfig.convertsB()) convert(args, shared);
@@ -90,6 +99,14 @@ __global__ void __launch_bounds__(C::value.threads(), C::value.blocksPerSm)
     if constexpr (kConfig.movesRegisters()) ptx::growRegisters<kConsumerRegisters>();
     consume(args, maps, shared, group);
   }
+}
+
+template <class C>
+void addKernel(Catalogue& catalogue) {
+  addKernel(catalogue, C::value, sizeof(Shared<C::value>), reinterpret_cast<const void*>(gemm<C>),
+            [](const Kernel& kernel, const KernelSpec& spec, const Launch& launch) {
+              return launchWithMaps(C::value, kernel, spec, launch);
+            });
 }
 
 }  // namespace switchblas::wgmma

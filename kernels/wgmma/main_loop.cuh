@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/ptx/wgmma.cuh"
+#include "kernels/wgmma/block_scales.cuh"
 #include "kernels/wgmma/converter.cuh"
 
 namespace switchblas::wgmma {
@@ -19,11 +20,6 @@ struct Turns {
   __device__ void pass() const {
     ptx::arriveNamed(kFirstTurnBarrier + 1 - consumer, 2 * kGroupThreads);
   }
-};
-
-struct NoBlockScales {
-  __device__ static void advance() {}
-  __device__ static void add(float& sum, float ofStep, int) { sum += ofStep; }
 };
 
 template <Config kConfig>
@@ -51,7 +47,7 @@ class MainLoop {
     if constexpr (kConfig.splits()) {
       runSplit(sums, steps);
     } else if constexpr (kConfig.promotesFp8()) {
-      runPromoted(sums, steps, NoBlockScales{});
+      runPromoted(sums, steps);
     } else if constexpr (kConfig.loadsAToRegisters()) {
       runFromRegisters(sums, steps);
     } else {
@@ -60,13 +56,12 @@ class MainLoop {
   }
 
   // Tensor cores keep only about 13 bits of an FP8 sum, so each step's joins the rest by FP32 adds.
-  template <class Scales>
-  __device__ void runPromoted(Sums<kConfig>& sums, int steps, Scales scales) {
+  // Only block scales need `scalesOfAAreVector`.
+  __device__ void runPromoted(Sums<kConfig>& sums, int steps, bool scalesOfAAreVector = false) {
 #pragma unroll
     for (int i = 0; i < kBlocks * kConfig.n / 2; ++i) sums[i % kBlocks][i / kBlocks] = 0;
 #pragma unroll 1
     for (int step = 0; step < steps; ++step) {
-      scales.advance();
       const Place place = take();
       const uint64_t a = descriptorOfA(place);
       const uint64_t b = awaitB(place);
@@ -81,9 +76,16 @@ class MainLoop {
                 ptx::advanceDescriptor(b, i * kStrideB), i > 0);
           }
         });
+        if constexpr (kConfig.scalesBlocks()) {
+          addScaled<kConfig>(sums[block], stepSums, shared_.scales(place.loaded.stage),
+                             rowOfThread() + block * kBlockRows, scalesOfAAreVector);
+          __syncwarp();
+        }
         if (block == kBlocks - 1) release(place);
+        if constexpr (!kConfig.scalesBlocks()) {
 #pragma unroll
-        for (int i = 0; i < kConfig.n / 2; ++i) scales.add(sums[block][i], stepSums[i], i);
+          for (int i = 0; i < kConfig.n / 2; ++i) sums[block][i] += stepSums[i];
+        }
         ptx::pinRegisters(sums[block]);
       }
     }

@@ -63,7 +63,8 @@ struct Shared {
   static constexpr int kLoadedBytes = kConfig.stages() * kConfig.stageBytes();
 
   // Every tile starts on a multiple of the period of its swizzle.
-  char tiles[kLoadedBytes + kConfig.convertedStages() * kConfig.convertedBytes()];
+  char tiles[kLoadedBytes + kConfig.convertedStages() * kConfig.convertedBytes() +
+             kConfig.stages() * kConfig.scaleBytes()];
   alignas(1024) char chunks[kConfig.consumers][2][kConfig.chunkBytes()];
   LoadRing loads;
   ConvertedRing conversions;
@@ -74,6 +75,10 @@ struct Shared {
   __device__ char* b(unsigned stage) { return a(stage) + kConfig.a().bytes(); }
   __device__ char* converted(unsigned stage) {
     return tiles + kLoadedBytes + stage * kConfig.convertedBytes();
+  }
+  // Those of the tile's rows, then of its columns. No kernel has both these and converted stages.
+  __device__ float* scales(unsigned stage) {
+    return reinterpret_cast<float*>(tiles + kLoadedBytes + stage * kConfig.scaleBytes());
   }
 };
 

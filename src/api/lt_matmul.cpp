@@ -95,9 +95,9 @@ bool setEpilogue(Call& call, const LtOperation& operation) {
 
 // Completes the call from the descriptors. Returns why no kernel covers it, or null.
 const char* describe(Call& call, const LtOperation& operation, const Layouts& layouts,
-                     const CallTypes& types, const Settings& settings) {
+                     const CallTypes& types) {
   if (const char* why = setLtTypes(call, types)) return why;
-  if (const char* why = setScales(call, operation, layouts.d.type, settings)) return why;
+  if (const char* why = setScales(call, operation, layouts.d)) return why;
   if (!operation.understood) return "a cuBLASLt attribute that no kernel covers";
   if (!areCovered(layouts)) return "a cuBLASLt layout that no kernel covers";
   if (operation.pointerMode > CUBLASLT_POINTER_MODE_DEVICE ||
@@ -131,7 +131,7 @@ Outcome serveMatmul(ThreadState& thread, cublasLtHandle_t, cublasLtMatmulDesc_t 
   // An FP8 D has no DataType, so its call goes by the type of C.
   const cudaDataType output = isFp8(layouts.d.type) ? layouts.c.type : layouts.d.type;
   const CallTypes types{layouts.a.type, layouts.b.type, output, operation.compute};
-  if (const char* why = describe(call, operation, layouts, types, thread.board->settings())) {
+  if (const char* why = describe(call, operation, layouts, types)) {
     return Outcome::declined(why, flopsOf(problem, types));
   }
   if (!fit(problem, operation, layouts)) {

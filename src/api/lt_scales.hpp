@@ -7,7 +7,6 @@
 namespace switchblas {
 
 // After setLtTypes(). Returns why no kernel covers the scales, or null.
-const char* setScales(Call& call, const LtOperation& operation, cudaDataType typeOfD,
-                      const Settings& settings);
+const char* setScales(Call& call, const LtOperation& operation, const LtLayout& d);
 
 }  // namespace switchblas

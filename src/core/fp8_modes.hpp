@@ -1,8 +1,6 @@
 // The FP8 modes that the catalogue's kernels lack: scales by the block, and an FP8 D.
 #pragma once
 
-#include <algorithm>
-
 #include "core/integer_math.hpp"
 #include "core/operands.hpp"
 
@@ -23,20 +21,14 @@ constexpr ScaleRun scaleRunOf(bool isVector, int line, Extent stored) {
   return {line / kScaleBlock * roundUp(ceilDiv(stored.rows, kScaleBlock), kPadding), 1};
 }
 
-// D = fp8(scaleD activation(alpha op(A) op(B) + beta C + bias)). The problem's output type
-// is then that of C. Both pointers are on the device, and may be null.
-struct Fp8Output {
-  bool isE5m2 = false;
-  const float* scaleD = nullptr;
-  float* amax = nullptr;  // gets the largest magnitude before scaleD
-};
+// Block scales are told apart by B's, since a kernel reads those of A in either form.
+enum class Fp8Mode : uint8_t { plain, vectorsOfB, squaresOfB, output };
+constexpr size_t kFp8ModeCount = 4;
 
-// As much of an FP8 D as is made at a time. Its f32 sums take up to half of the scratch limit.
-constexpr Extent fp8OutputPanelOf(const Problem& problem) {
-  constexpr int64_t kMaxRows = 1 << 16;
-  const int64_t rows = std::min(problem.m, kMaxRows);
-  const int64_t columns = problem.scratchLimit / 2 / sizeOf(DataType::f32) / rows;
-  return {rows, columns >= problem.n ? problem.n : columns / kScaleBlock * kScaleBlock};
+constexpr Fp8Mode fp8ModeOf(const Operands& operands) {
+  if (operands.fp8Output.format != Fp8Format::none) return Fp8Mode::output;
+  if (!operands.scaleB.inBlocks) return Fp8Mode::plain;
+  return operands.scaleB.isVector ? Fp8Mode::vectorsOfB : Fp8Mode::squaresOfB;
 }
 
 }  // namespace switchblas

@@ -40,6 +40,16 @@ struct Scale {
 
 enum class Activation : uint8_t { none, relu, gelu };
 
+enum class Fp8Format : uint8_t { none, e4m3, e5m2 };
+
+// With a format, D is scaled and rounded to FP8 last, and the problem's output type is that of C.
+// Both pointers are on the device, and may be null.
+struct Fp8Output {
+  const float* scale = nullptr;
+  float* amax = nullptr;  // gets the largest magnitude before the scale
+  Fp8Format format = Fp8Format::none;
+};
+
 struct Operands {
   Matrix a;
   Matrix b;
@@ -50,6 +60,7 @@ struct Operands {
   Scale scaleA;
   Scale scaleB;
   Bias bias;
+  Fp8Output fp8Output;
   Activation activation = Activation::none;
   DataType scalarType = DataType::f32;  // of scalars on the device
 };

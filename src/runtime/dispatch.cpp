@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "core/fp8_modes.hpp"
 #include "kernels/run_plan.hpp"
 #include "runtime/device.hpp"
 #include "runtime/fp8_dispatch.hpp"
@@ -94,20 +95,14 @@ Outcome afterLaunch(const Outcome& served, cudaError_t error) {
 Outcome dispatch(Call& call, ThreadState& thread) {
   if (lacksInputs(call.problem, call.operands)) return Outcome::invalid("A or B is null");
   dropEmptyProduct(call.problem, call.operands);
-  if (!call.fp8Output && changesNothing(call.problem, call.operands)) return Outcome::nothingToDo();
+  const bool isPlain = fp8ModeOf(call.operands) == Fp8Mode::plain;
+  if (isPlain && changesNothing(call.problem, call.operands)) return Outcome::nothingToDo();
   setAlignments(call.problem, call.operands);
   if (thread.board->settings().batchInvariant) keepToOneWayOfStoring(call.problem, call.operands);
   const DeviceInfo* const device = currentDevice();
   if (device == nullptr) return Outcome::declined(kNoGpuReason, call.problem);
   ensureContext(*device);
-  if (!call.fp8Output && !call.operands.scaleA.inBlocks) return run(call, *device, thread);
-
-  Outcome outcome = call.fp8Output ? runWithFp8Output(call, *call.fp8Output, *device, thread)
-                                   : runBlockScaled(call, *device);
-  if (outcome.fate == Fate::served && thread.board->settings().verifies) {
-    outcome.verdict = Verdict::unchecked;
-  }
-  return outcome;
+  return isPlain ? run(call, *device, thread) : runFp8Mode(call, *device, *thread.board);
 }
 
 }  // namespace switchblas

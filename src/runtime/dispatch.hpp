@@ -1,7 +1,6 @@
 // Runs a call whose arguments have been checked: cached choice, scratch memory, runPlan().
 #pragma once
 
-#include "core/fp8_modes.hpp"
 #include "core/operands.hpp"
 #include "runtime/memory/workspace.hpp"
 #include "runtime/outcome.hpp"
@@ -15,7 +14,6 @@ struct Call {
   cudaStream_t stream = nullptr;
   Workspace workspace;
   bool isPart = false;  // of a larger call, so cuBLAS can neither take it nor check it
-  std::optional<Fp8Output> fp8Output;
 };
 
 Outcome dispatch(Call& call, ThreadState& thread);

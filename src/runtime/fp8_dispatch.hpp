@@ -1,15 +1,11 @@
-// What dispatch() does with the FP8 calls that no plan of the catalogue can run alone.
+// What dispatch() does with block scales and with an FP8 D, whose kernels no table covers.
 #pragma once
 
 #include "runtime/dispatch.hpp"
 
 namespace switchblas {
 
-// For a call whose scales are inBlocks, and whose k is positive.
-Outcome runBlockScaled(const Call& call, const DeviceInfo& device);
-
-// Each panel is multiplied to f32 in scratch, and then quantised.
-Outcome runWithFp8Output(const Call& call, const Fp8Output& output, const DeviceInfo& device,
-                         ThreadState& thread);
+// For a call whose operands' fp8ModeOf() is not plain.
+Outcome runFp8Mode(const Call& call, const DeviceInfo& device, const Switchboard& board);
 
 }  // namespace switchblas

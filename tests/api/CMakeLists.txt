@@ -12,7 +12,5 @@ target_sources(switchblas_gpu_tests PRIVATE
   contract_gpu_test.cpp hard_conditions_gpu_test.cpp invariance_gpu_test.cpp verify_gpu_test.cpp)
 target_sources(switchblas_gpu_tests PRIVATE
   complex_gpu_test.cpp fp8_modes_gpu_test.cpp grouped_gpu_test.cpp standalone_gpu_test.cpp)
-# The library hides its symbols, so the tests compile this part again.
-target_sources(switchblas_tests PRIVATE ${PROJECT_SOURCE_DIR}/src/api/lt_scales.cpp)
 target_link_libraries(switchblas_tests PRIVATE switchblas switchblas_runtime)
 target_link_libraries(switchblas_gpu_tests PRIVATE switchblas_caller)

@@ -24,10 +24,11 @@ struct Fp8Product : Duel {
   std::mt19937 random{1};
   float alpha = 2;
   float beta = 0;
+  const float* scalars = nullptr;  // on the device, instead of those two
 
   explicit Fp8Product(const Problem& p) : problem(p), bias(2 * p.m) {
     const DataType typeB = harness::elementTypeOfB(p.input);
-    const int64_t ld = p.m + 16;
+    const int64_t ld = roundUp(p.m, 16) + 16;
     prepare(p.input, p.output, std::max({p.m * p.k, p.n * p.k, ld * p.n}));
     fill(gpu, b.data(), typeB, p.n * p.k, Distribution::smallIntegers, 2);
     fill(gpu, bias.data(), p.output == f16 ? f16 : bf16, p.m, Distribution::smallIntegers, 4);
@@ -63,8 +64,14 @@ struct Fp8Product : Duel {
     call.set(attribute, onDevice(std::vector{value}));
   }
 
+  void useDeviceScalars(float first, float second) {
+    scalars = onDevice(std::vector{first, second});
+    call.set(CUBLASLT_MATMUL_DESC_POINTER_MODE, CUBLASLT_POINTER_MODE_DEVICE);
+  }
+
   template <class Matmul>
   cublasStatus_t run(const Matmul& matmul) {
+    if (scalars != nullptr) return call.run(matmul, handle, scalars, scalars + 1, gpu.stream());
     return call.run(matmul, handle, &alpha, &beta, gpu.stream());
   }
 
@@ -107,10 +114,12 @@ constexpr Problem kRagged{.m = 208, .n = 144, .k = 272};
 TEST_CASE("Block scales match cuBLASLt in every mode and shape", "[api][fp8-modes]") {
   const auto modes = GENERATE(std::pair{kVectors, kVectors}, std::pair{kVectors, kSquares},
                               std::pair{kSquares, kVectors});
-  // Under one tile, exactly one, ragged, and more tiles and steps than SMs and stages.
-  const Problem shape =
-      GENERATE(Problem{.m = 16, .n = 8, .k = 16}, Problem{.m = 256, .n = 128, .k = 128},
-               Problem{kRagged}, Problem{.m = 2832, .n = 1672, .k = 1168});
+  // Under one tile, exactly one, then ragged shapes for each tile. The last has more tiles and
+  // steps than there are SMs and stages.
+  const Problem shape = GENERATE(
+      Problem{.m = 16, .n = 8, .k = 16}, Problem{.m = 256, .n = 128, .k = 128}, Problem{kRagged},
+      Problem{.m = 132, .n = 140, .k = 144}, Problem{.m = 1264, .n = 1532, .k = 272},
+      Problem{.m = 2288, .n = 1276, .k = 272}, Problem{.m = 2832, .n = 2680, .k = 1168});
   const DataType input = GENERATE(e4m3, e4m3E5m2, e5m2E4m3);
   Fp8Product product(typed(shape, input, f32));
   CAPTURE(modes.first, modes.second, toString(product.problem));
@@ -129,6 +138,8 @@ TEST_CASE("Block scales match cuBLASLt with C and a bias", "[api][fp8-modes]") {
   product.useEpilogue(CUBLASLT_EPILOGUE_BIAS);
   product.checkD();
   product.alpha = 0;
+  product.checkD();
+  product.useDeviceScalars(2, 3);
   product.checkD();
 }
 
@@ -164,22 +175,64 @@ TEST_CASE("FP8 output and amax match cuBLASLt", "[api][fp8-modes]") {
   SECTION("with C") { product.beta = 3; }
   SECTION("with a null C") { product.call.c.data = nullptr; }
   SECTION("with a bias and ReLU") { product.useEpilogue(CUBLASLT_EPILOGUE_RELU_BIAS); }
-  SECTION("with no product to take") {
-    product.alpha = 0;
-    product.beta = 1;
+  SECTION("with one column of C") {
+    product.beta = 3;
+    product.call.c.ld = 0;
   }
+  SECTION("with scalars on the device") { product.useDeviceScalars(GENERATE(0.0F, 2.0F), 3); }
   product.checkFp8D(CUDA_R_8F_E4M3);
   if (input != e4m3) product.checkFp8D(CUDA_R_8F_E5M2);
 }
 
-TEST_CASE("FP8 output matches cuBLASLt across panels, and over a deep k", "[api][fp8-modes]") {
-  const Problem shape =
-      GENERATE(Problem{.m = 65552, .n = 528, .k = 32}, Problem{.m = 256, .n = 16, .k = 16384});
+TEST_CASE("Every kernel for FP8 output matches cuBLASLt", "[api][fp8-modes]") {
+  // Each shape is ragged, and suits another tile. A short k keeps fast sums exact.
+  const auto [shape, tile] =
+      GENERATE(std::pair{Problem{.m = 65552, .n = 500, .k = 32}, "256x128"},
+               std::pair{Problem{.m = 2288, .n = 1277, .k = 1168}, "192x128"},
+               std::pair{Problem{.m = 1264, .n = 1531, .k = 272}, "128x128"},
+               std::pair{Problem{.m = 16, .n = 1, .k = 16384}, "128x64"},
+               std::pair{Problem{.m = 4080, .n = 2041, .k = 16, .precision = Precision::fastSums},
+                         "128x256"});
   Fp8Product product(typed(shape, e4m3, bf16));
   CAPTURE(toString(product.problem));
+  product.call.set(CUBLASLT_MATMUL_DESC_FAST_ACCUM,
+                   static_cast<int8_t>(shape.precision == Precision::fastSums));
   product.beta = 1;
   product.useEpilogue(CUBLASLT_EPILOGUE_BIAS);
   product.checkFp8D(CUDA_R_8F_E4M3);
+  if (product.gpu.device().smCount != 132) return;
+  const std::string kernel = lastChoice().kernel;
+  CAPTURE(kernel, tile);
+  CHECK(kernel.find(tile) != std::string::npos);
+}
+
+TEST_CASE("Block scales go to cuBLASLt by default", "[api][fp8-modes]") {
+  Fp8Product product(typed(kRagged, e4m3, bf16));
+  product.useBlockScales(product.blockScales(kSquares, kRagged.m),
+                         product.blockScales(kVectors, kRagged.n));
+  switchblasSetFallback(SWITCHBLAS_FALLBACK_AUTO);
+  product.checkD();
+  CHECK(lastChoice().forwarded != 0);
+}
+
+TEST_CASE("A row-order FP8 D takes its bias by the row", "[api][fp8-modes]") {
+  Fp8Product product(typed({.m = 144, .n = 144, .k = 272}, e4m3, bf16));
+  LtCall& call = product.call;
+  const harness::DeviceBuffer d(call.d.ld * call.d.rows);
+  call.d.data = d.data();
+  call.d.type = CUDA_R_8F_E4M3;
+  product.useEpilogue(CUBLASLT_EPILOGUE_GELU_BIAS);
+  const auto resultIn = [&](cublasLtOrder_t order) {
+    call.c.order = call.d.order = order;
+    REQUIRE(product.run(cublasLtMatmul) == CUBLAS_STATUS_SUCCESS);
+    const auto stored = product.gpu.download<uint8_t>(d.data(), d.bytes());
+    std::vector<double> result;
+    for (int64_t i = 0; i < call.d.rows * call.d.columns; ++i) {
+      result.push_back(stored[call.d.indexOf(i % call.d.rows, i / call.d.rows, 0)]);
+    }
+    return result;
+  };
+  CHECK(Duel::differences(resultIn(CUBLASLT_ORDER_ROW), resultIn(CUBLASLT_ORDER_COL)) == 0);
 }
 
 }  // namespace

@@ -2,7 +2,6 @@
 // to do, so these need no GPU.
 #include <array>
 
-#include "api/lt_scales.hpp"
 #include "tests/api/lt_call.hpp"
 #include "tests/api/observe.hpp"
 
@@ -155,20 +154,6 @@ TEST_CASE_METHOD(EmptyFp8Product, "cublasLtMatmul says what it lacks of FP8 outp
     d.ld = 24;
     isRefusedFor("odd");
   }
-}
-
-TEST_CASE("Block scales and FP8 output are not served by default", "[api][lt]") {
-  alignas(16) const float scale = 1;
-  const bool isOutput = GENERATE(false, true);
-  const LtScale ofBoth{&scale, isOutput ? CUBLASLT_MATMUL_MATRIX_SCALE_SCALAR_32F : kVectors};
-  const auto reasonUnder = [&](const Settings& settings) {
-    Call call{{.m = 16, .n = 16, .k = 16, .input = DataType::e4m3, .output = DataType::bf16}};
-    const char* const why = setScales(call, {.scaleA = ofBoth, .scaleB = ofBoth},
-                                      isOutput ? CUDA_R_8F_E4M3 : CUDA_R_16BF, settings);
-    return std::string(why == nullptr ? "" : why);
-  };
-  CHECK(reasonUnder({}) == (isOutput ? "FP8 output" : "block scales"));
-  CHECK(reasonUnder({.neverFallsBack = true}).empty());
 }
 
 TEST_CASE_METHOD(EmptyProduct, "cublasLtMatmul checks its arguments", "[api][lt]") {

@@ -27,15 +27,11 @@ TEST_CASE("Squares of block scales are contiguous along k, padded to four", "[co
   CHECK(indexOf(false, 256, 512, {528, 260}) == 2 * 8 + 4);
 }
 
-TEST_CASE("A panel of FP8 output is aligned, and fits half of the scratch limit", "[core][fp8]") {
-  const int64_t m = GENERATE(16, 4096, 50256, 65536, 65552, 1 << 30);
-  const int64_t n = GENERATE(1, 513, 8192, 8193, 1 << 30);
-  const Extent panel = fp8OutputPanelOf({.m = m, .n = n});
-  CAPTURE(m, n, panel.rows, panel.columns);
-  CHECK((panel.rows > 0 && panel.rows <= m && panel.rows % kFullAlignment == 0));
-  CHECK((panel.columns > 0 && panel.columns <= n));
-  CHECK(panel.rows * panel.columns * 4 <= kDefaultScratchLimit / 2);
-  if (m <= 4096 && n <= 8192) CHECK(panel.rows * panel.columns == m * n);
+TEST_CASE("The FP8 mode follows from D's format and B's scales", "[core][fp8]") {
+  CHECK(fp8ModeOf({.scaleB = {.isVector = true}}) == Fp8Mode::plain);
+  CHECK(fp8ModeOf({.scaleB = {.isVector = true, .inBlocks = true}}) == Fp8Mode::vectorsOfB);
+  CHECK(fp8ModeOf({.scaleB = {.inBlocks = true}}) == Fp8Mode::squaresOfB);
+  CHECK(fp8ModeOf({.fp8Output = {.format = Fp8Format::e5m2}}) == Fp8Mode::output);
 }
 
 }  // namespace

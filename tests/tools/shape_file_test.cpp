@@ -74,6 +74,7 @@ TEST_CASE("A bad shape file is refused with its line and the cause", "[tools]") 
       Pair{kHeader + "a,bf16,TN,1,0..8,1,1", "s.csv:2: n is '0..8'"},
       Pair{kHeader + "a,c32,TN,1,1..8,1,1", "s.csv:2: type is 'c32'"},
       Pair{kHeader + "a,f32,TN,1,1..8,1,2000000", "s.csv:2: batch is '2000000'"},
+      Pair{kHeader + "a,fp8_blk,TN,16,16,16,2", "s.csv:2: batch is '2'"},
       Pair{"m,n,k,align_a\n1,1,1,12", "s.csv:2: align_a is '12'"},
       Pair{"# switchblas recording, format 2\n", "s.csv:1: this recording has a newer format"});
   CHECK(readingOf(example.first).substr(0, example.second.size()) == example.second);
@@ -109,8 +110,18 @@ TEST_CASE("Shape files describe complex and grouped calls", "[tools][complex][gr
   }
 }
 
+TEST_CASE("Shape files describe block scales and FP8 output", "[tools][fp8]") {
+  const std::vector<Shape> shapes =
+      parseShapes(kHeader + "a,FP8_Vec,TN,16,32,48,1\nb,fp8_out,TN,16,32,48,1", "s.csv");
+  REQUIRE(shapes.size() == 2);
+  CHECK(shapes[0].variant.fp8 == Fp8Variant::vectors);
+  CHECK(toString(shapes[1]) == "fp8_out TN 16x32x48");
+  CHECK(shapes[1].problem.input == DataType::e4m3);
+}
+
 TEST_CASE("The shipped suite is readable, and other paths are refused by name", "[tools]") {
   CHECK(readShapeFile("bench/shapes.csv").size() >= 330);
+  CHECK(readShapeFile("bench/fp8_modes.csv").size() == 64);
   CHECK_THROWS_AS(readShapeFile("bench"), std::runtime_error);
   CHECK_THROWS_AS(readShapeFile("bench/none.csv"), std::runtime_error);
 }

@@ -53,7 +53,8 @@ Problem problemOf(const ProblemOptions& options) {
       shape.variant.isComplex
           ? "a complex product runs as a real one; ask about f32 or f64 in layout TN, with M and K "
             "doubled"
-          : "a grouped call has no plan of its own; SWITCHBLAS_LOG=calls shows what runs it");
+          : "groups, block scales and FP8 output have no plan of their own; SWITCHBLAS_LOG=calls "
+            "shows what runs them");
 }
 
 void addDeviceOption(CLI::App& command, std::string& name) {

@@ -113,10 +113,10 @@ __device__ inline double loadB(const Problem& problem, const Operands& operands,
               elementTypeOfB(problem.input));
 }
 
-// What the FP8 scales multiply element `at` of the product by.
+// What the FP8 scales multiply element `at` of the product by, unless they are inBlocks.
 __device__ inline double scaleOf(const Operands& operands, Position at) {
   const auto factor = [](const Scale& scale, int64_t index) -> double {
-    return scale.data == nullptr ? 1 : scale.data[scale.isVector ? index : 0];
+    return scale.data == nullptr || scale.inBlocks ? 1 : scale.data[scale.isVector ? index : 0];
   };
   return factor(operands.scaleA, at.row) * factor(operands.scaleB, at.column);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "core/fp8_modes.hpp"
 #include "core/integer_math.hpp"
 #include "tools/harness/fill.hpp"
 
@@ -86,6 +87,7 @@ std::vector<Operands> Arena::operandsFor(const Problem& problem) {
 }
 
 std::vector<Operands> Arena::operandsFor(const Problem& problem, const Variant& variant) {
+  if (variant.fp8 != Fp8Variant::none) return fp8OperandsFor(problem, variant.fp8);
   if (!variant.isComplex) return operandsFor(problem);
   Problem room = problem;
   room.batch *= 2;
@@ -98,6 +100,24 @@ std::vector<Operands> Arena::operandsFor(const Problem& problem, const Variant& 
     set.a = tight(set.a, storedA(problem));
     set.b = tight(set.b, storedB(problem));
     set.c = set.d = tight(set.d, storedC(problem));
+  }
+  return sets;
+}
+
+std::vector<Operands> Arena::fp8OperandsFor(const Problem& problem, Fp8Variant variant) {
+  std::vector<Operands> sets = operandsFor(problem);
+  const int64_t count =
+      std::max(problem.m, problem.n) * roundUp(ceilDiv(problem.k, kScaleBlock), kScaleStride);
+  blockScales_.reserve(2 * count * int64_t{sizeof(float)});
+  auto* const scales = blockScales_.data<float>();
+  fill(gpu_, scales, DataType::f32, 2 * count, Distribution::uniform);
+  for (Operands& set : sets) {
+    if (variant == Fp8Variant::output) {
+      set.fp8Output = {.amax = scales, .format = Fp8Format::e4m3};
+    } else {
+      set.scaleA = {.data = scales, .isVector = variant == Fp8Variant::vectors, .inBlocks = true};
+      set.scaleB = {.data = scales + count, .isVector = true, .inBlocks = true};
+    }
   }
   return sets;
 }

@@ -31,6 +31,7 @@ class Arena {
  private:
   static constexpr int64_t kScaleStride = 4;  // floats, which keeps both scales 16-byte aligned
 
+  std::vector<Operands> fp8OperandsFor(const Problem& problem, Fp8Variant variant);
   void fillInputs(DataType type, int64_t bytes);
   void usePointerArrays(std::vector<Operands>& sets, const Problem& problem);
 
@@ -39,6 +40,7 @@ class Arena {
   DeviceBuffer outputs_;
   DeviceBuffer pointers_;
   DeviceBuffer scales_{2 * kScaleStride * sizeof(float)};
+  DeviceBuffer blockScales_;
   DataType filledType_ = DataType::f32;
   int64_t filledBytes_ = 0;
 };

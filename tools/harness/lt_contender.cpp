@@ -8,6 +8,17 @@
 namespace switchblas::harness {
 namespace {
 
+cublasLtMatmulMatrixScale_t modeOf(const Scale& scale) {
+  if (scale.inBlocks) {
+    return scale.isVector ? CUBLASLT_MATMUL_MATRIX_SCALE_VEC128_32F
+                          : CUBLASLT_MATMUL_MATRIX_SCALE_BLK128x128_32F;
+  }
+  return scale.isVector ? CUBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F
+                        : CUBLASLT_MATMUL_MATRIX_SCALE_SCALAR_32F;
+}
+
+bool writesFp8(const Operands& operands) { return operands.fp8Output.format != Fp8Format::none; }
+
 // Descriptors live in this object, so none has to be destroyed.
 class LtMatmul {
  public:
@@ -16,7 +27,8 @@ class LtMatmul {
     describeOperation(first);
     describe(a_, problem.input, storedA(problem), first.a);
     describe(b_, elementTypeOfB(problem.input), storedB(problem), first.b);
-    describe(d_, problem.output, storedC(problem), first.d);
+    describe(c_, problem.output, storedC(problem), first.d);
+    describe(d_, writesFp8(first) ? DataType::e4m3 : problem.output, storedC(problem), first.d);
     if (library.matmul == library.descriptors) chooseAlgorithm();
   }
 
@@ -24,8 +36,8 @@ class LtMatmul {
     const auto alpha = static_cast<float>(o.alpha.value);
     const auto beta = static_cast<float>(o.beta.value);
     require(call(matmul_, library_.handle, &operation_, &alpha, o.a.data, &a_, o.b.data, &b_, &beta,
-                 o.d.data, &d_, o.d.data, &d_, algorithm_, library_.workspace.data(),
-                 workspaceBytes(), library_.stream),
+                 writesFp8(o) ? nullptr : o.d.data, &c_, o.d.data, &d_, algorithm_,
+                 library_.workspace.data(), workspaceBytes(), library_.stream),
             "cublasLtMatmul");
   }
 
@@ -42,10 +54,6 @@ class LtMatmul {
       run("cublasLtMatmulDescSetAttribute", &operation_, attribute, &value,
           sizeof(decltype(value)));
     };
-    const auto modeOf = [](const Scale& scale) {
-      return scale.isVector ? CUBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F
-                            : CUBLASLT_MATMUL_MATRIX_SCALE_SCALAR_32F;
-    };
     run("cublasLtMatmulDescInit_internal", &operation_, sizeof operation_, CUBLAS_COMPUTE_32F,
         CUDA_R_32F);
     set(CUBLASLT_MATMUL_DESC_TRANSA, operationOf(transposesA(problem_.layout)));
@@ -54,6 +62,7 @@ class LtMatmul {
     set(CUBLASLT_MATMUL_DESC_B_SCALE_MODE, modeOf(operands.scaleB));
     set(CUBLASLT_MATMUL_DESC_A_SCALE_POINTER, operands.scaleA.data);
     set(CUBLASLT_MATMUL_DESC_B_SCALE_POINTER, operands.scaleB.data);
+    set(CUBLASLT_MATMUL_DESC_AMAX_D_POINTER, operands.fp8Output.amax);
     set(CUBLASLT_MATMUL_DESC_FAST_ACCUM,
         static_cast<int8_t>(problem_.precision == Precision::fastSums));
   }
@@ -87,7 +96,7 @@ class LtMatmul {
     setAlignment(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES, problem_.alignC);
     setAlignment(CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_D_BYTES, problem_.alignC);
     int found = 0;
-    run("cublasLtMatmulAlgoGetHeuristic", library_.handle, &operation_, &a_, &b_, &d_, &d_,
+    run("cublasLtMatmulAlgoGetHeuristic", library_.handle, &operation_, &a_, &b_, &c_, &d_,
         &preference, 1, &best_, &found);
     if (found == 0) require(CUBLAS_STATUS_NOT_SUPPORTED, "cublasLtMatmulAlgoGetHeuristic");
     algorithm_ = &best_.algo;
@@ -99,6 +108,7 @@ class LtMatmul {
   cublasLtMatmulDescOpaque_t operation_{};
   cublasLtMatrixLayoutOpaque_t a_{};
   cublasLtMatrixLayoutOpaque_t b_{};
+  cublasLtMatrixLayoutOpaque_t c_{};
   cublasLtMatrixLayoutOpaque_t d_{};
   cublasLtMatmulHeuristicResult_t best_{};
   const cublasLtMatmulAlgo_t* algorithm_ = nullptr;

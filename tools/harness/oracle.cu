@@ -52,6 +52,20 @@ __device__ double complexTerm(const Problem& p, const Variant& variant, const Op
   return partOfA + partOfB == 2 ? -product : product;
 }
 
+// Of element `depth` of a row of op(A) or a column of op(B), of which there are `lines`.
+__device__ double blockScaleOf(const Scale& scale, int64_t line, int64_t lines, int64_t depth,
+                               int64_t k) {
+  if (!scale.inBlocks) return 1;
+  return scale.data[scale.isVector ? line + depth / 128 * lines
+                                   : depth / 128 + line / 128 * roundUp(ceilDiv(k, 128), 4)];
+}
+
+__device__ double realTerm(const Problem& p, const Operands& operands, Position at, int64_t i) {
+  return loadA(p, operands, {at.row, i, at.batch}) * loadB(p, operands, {i, at.column, at.batch}) *
+         blockScaleOf(operands.scaleA, at.row, p.m, i, p.k) *
+         blockScaleOf(operands.scaleB, at.column, p.n, i, p.k);
+}
+
 // One block for each sample, with its threads along k.
 __global__ void multiplySamples(Problem problem, Variant variant, Operands operands,
                                 Sample* samples) {
@@ -64,10 +78,8 @@ __global__ void multiplySamples(Problem problem, Variant variant, Operands opera
   double sum = 0;
   double magnitude = 0;
   for (int64_t i = thread; i < problem.k; i += kThreads) {
-    const double product = variant.isComplex
-                               ? complexTerm(problem, variant, operands, at, i)
-                               : loadA(problem, operands, {at.row, i, at.batch}) *
-                                     loadB(problem, operands, {i, at.column, at.batch});
+    const double product = variant.isComplex ? complexTerm(problem, variant, operands, at, i)
+                                             : realTerm(problem, operands, at, i);
     sum += product;
     magnitude += fabs(product);
   }
@@ -137,6 +149,7 @@ Oracle::Oracle(const Gpu& gpu) : gpu_(gpu), samples_(kSamples * sizeof(Sample)) 
 void Oracle::expect(const Problem& problem, const Operands& operands, const Variant& variant) {
   problem_ = problem;
   operands_ = operands;
+  if (variant.fp8 == Fp8Variant::output) problem_.output = DataType::e4m3;
   // Each part of a complex result is a sample of its own.
   Operands sampled = operands;
   if (variant.isComplex) {

@@ -5,6 +5,9 @@
 namespace switchblas::harness {
 
 std::string_view typeCellOf(const Shape& shape) {
+  if (shape.variant.fp8 != Fp8Variant::none) {
+    return kFp8VariantTypes.at(static_cast<size_t>(shape.variant.fp8));
+  }
   if (!shape.variant.isComplex) return shapeTypeOf(shape.problem);
   return shape.problem.input == DataType::f32 ? "c32" : "c64";
 }

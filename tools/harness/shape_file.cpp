@@ -75,7 +75,9 @@ int64_t numberOf(const ShapeCells& cells, std::string_view column, int64_t least
 
 void readTypes(const ShapeCells& cells, Problem& problem) {
   if (cells.contains("type") && !setShapeType(problem, cellOf(cells, "type"))) {
-    reject(cells, "type", "f32, tf32, f16, bf16, f64, c32, c64, i8, fp8, e4m3_e5m2 or e5m2_e4m3");
+    reject(cells, "type",
+           "f32, tf32, f16, bf16, f64, c32, c64, i8, fp8, e4m3_e5m2, e5m2_e4m3, fp8_blk, fp8_vec "
+           "or fp8_out");
   }
   if (const std::string_view name = cellOf(cells, "output"); !name.empty()) {
     const DataType wide = problem.input == DataType::f64 ? DataType::f64 : DataType::f32;
@@ -108,7 +110,7 @@ void readAlignment(const ShapeCells& cells, std::string_view column, DataType ty
   if (!std::has_single_bit(alignment)) reject(cells, column, "a power of two");
 }
 
-// Both leave the cells of the real problem that gives the sizes.
+// All three leave the cells of the real problem that gives the sizes.
 void takeComplex(ShapeCells& cells, Variant& variant) {
   const bool isDouble = equalIgnoringCase(cellOf(cells, "type"), "c64");
   variant.isComplex = isDouble || equalIgnoringCase(cellOf(cells, "type"), "c32");
@@ -122,6 +124,18 @@ void takeComplex(ShapeCells& cells, Variant& variant) {
   };
   variant.conjugatesA = takeConjugation(cells["layout"][0]);
   variant.conjugatesB = takeConjugation(cells["layout"][1]);
+}
+
+void takeFp8Variant(ShapeCells& cells, Variant& variant) {
+  for (const Fp8Variant each : {Fp8Variant::squaresOfA, Fp8Variant::vectors, Fp8Variant::output}) {
+    if (!equalIgnoringCase(cellOf(cells, "type"), kFp8VariantTypes.at(static_cast<size_t>(each)))) {
+      continue;
+    }
+    numberOf(cells, "batch", 1, 1, 1);
+    numberOf(cells, "pointer_arrays", 0, 0, 0);
+    variant.fp8 = each;
+    cells["type"] = "fp8";
+  }
 }
 
 void takeGroups(ShapeCells& cells, Variant& variant) {
@@ -232,6 +246,7 @@ Shape parseShape(ShapeCells cells) {
   Variant variant;
   takeGroups(cells, variant);
   takeComplex(cells, variant);
+  takeFp8Variant(cells, variant);
   if (variant.isComplex && numberOf(cells, "pointer_arrays", 0, 1, 0) == 1) {
     reject(cells, "pointer_arrays", "0 for a complex type");
   }

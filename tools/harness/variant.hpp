@@ -1,11 +1,19 @@
-// How a complex or a grouped call differs from the real Problem that gives its sizes.
+// How a complex, grouped or specially scaled call differs from the real Problem that gives its
+// sizes.
 #pragma once
 
+#include <array>
 #include <compare>
+#include <string_view>
 
 #include "core/problem.hpp"
 
 namespace switchblas::harness {
+
+// E4M3 with a scale for each 128 x 128 of A and each 128 of B; for each 128 of both; or with an
+// E4M3 D and amax.
+enum class Fp8Variant : uint8_t { none, squaresOfA, vectors, output };
+constexpr std::array<std::string_view, 4> kFp8VariantTypes{"", "fp8_blk", "fp8_vec", "fp8_out"};
 
 struct Variant {
   bool isComplex = false;  // the problem's types are those of the parts
@@ -13,9 +21,10 @@ struct Variant {
   bool conjugatesB = false;
   // If positive, each matrix of the batch is a group, with its n between this and the problem's.
   int64_t leastN = 0;
+  Fp8Variant fp8 = Fp8Variant::none;
 
   constexpr bool isGrouped() const { return leastN > 0; }
-  constexpr bool isPlain() const { return !isComplex && !isGrouped(); }
+  constexpr bool isPlain() const { return !isComplex && !isGrouped() && fp8 == Fp8Variant::none; }
 
   auto operator<=>(const Variant&) const = default;
 };

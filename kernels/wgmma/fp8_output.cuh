@@ -1,0 +1,74 @@
+// Makes an FP8 D from finished sums: takes amax, scales, rounds, and stores through shared memory.
+#pragma once
+
+#include <cuda_fp8.h>
+
+#include "kernels/wgmma/fragment.cuh"
+
+namespace switchblas::wgmma {
+
+// m is a multiple of 16, so a warp's rows lie all inside D or all outside.
+template <Config kConfig>
+__device__ void raiseAmax(const Fragment<kConfig>& fragment) {
+  const GemmArgs& args = fragment.args;
+  if (args.operands.fp8Output.amax == nullptr) return;
+  const int rowsLeft = args.problem.m - fragment.corner.row - fragment.firstRowOfWarp();
+  const int columnsLeft = args.problem.n - fragment.corner.column - fragment.firstColumn();
+  // Magnitudes order as their bits do, with NaN on top.
+  unsigned largest = 0;
+  fragment.forEach([&](float sum, int block, int i) {
+    if (block * kBlockRows < rowsLeft && i / 4 * 8 + i % 2 < columnsLeft) {
+      largest = max(largest, __float_as_uint(sum) & 0x7fffffff);
+    }
+  });
+  largest = __reduce_max_sync(kFullWarp, largest);
+  if (fragment.lane() == 0) {
+    atomicMax(reinterpret_cast<unsigned*>(args.operands.fp8Output.amax), largest);
+  }
+}
+
+// `buffer()` is the chunk to write next. `seal()` ends the writing, and returns the chunk.
+template <__nv_fp8_interpretation_t kFormat, Config kConfig, class Buffer, class Seal>
+__device__ void storeFp8(const Fragment<kConfig>& fragment, Buffer buffer, Seal seal) {
+  constexpr int kColumns = kConfig.chunkColumns(2);
+  constexpr int kPacksPerColumn = kBlockRows / sizeof(uint4);
+  constexpr int kColumnsPerPass = kGroupThreads / kPacksPerColumn;
+  constexpr int kLd = kBlockRows + sizeof(uint4);  // spreads a warp's bytes over the banks
+  static_assert(kConfig.n % kColumns == 0 && kColumns % kColumnsPerPass == 0);
+
+  const GemmArgs& args = fragment.args;
+  const Matrix& d = args.operands.d;
+  const float scale = scaleAt({args.operands.fp8Output.scale}, 0);
+  const int ownRow = fragment.thread % kPacksPerColumn * sizeof(uint4);
+  const int ownColumn = fragment.thread / kPacksPerColumn;
+  const int row = fragment.corner.row + ownRow;
+  const int column = fragment.corner.column + ownColumn;
+  char* const target = static_cast<char*>(const_cast<void*>(d.data)) + row + column * d.ld;
+#pragma unroll
+  for (int block = 0; block < fragment.kBlocks; ++block) {
+#pragma unroll
+    for (int first = 0; first < kConfig.n; first += kColumns) {
+      char* const own = buffer() + fragment.upperRow() + fragment.firstColumn() * kLd;
+#pragma unroll
+      for (int i = 0; i < kColumns / 2; i += 2) {
+        const float* sums = fragment.sums[block] + first / 2 + i;
+        const unsigned pair =
+            __nv_cvt_float2_to_fp8x2({scale * sums[0], scale * sums[1]}, __NV_SATFINITE, kFormat);
+        char* const at = own + i / 2 % 2 * 8 + i / 4 * 8 * kLd;
+        at[0] = static_cast<char>(pair);
+        at[kLd] = static_cast<char>(pair >> 8);
+      }
+      const char* const written = seal() + ownRow + ownColumn * kLd;
+#pragma unroll
+      for (int next = 0; next < kColumns; next += kColumnsPerPass) {
+        if (row + block * kBlockRows >= args.problem.m || column + first + next >= args.problem.n) {
+          break;
+        }
+        *reinterpret_cast<uint4*>(target + block * kBlockRows + (first + next) * d.ld) =
+            *reinterpret_cast<const uint4*>(written + next * kLd);
+      }
+    }
+  }
+}
+
+}  // namespace switchblas::wgmma
