@@ -14,6 +14,7 @@ namespace {
 // Defaults, in microseconds or in bytes per microsecond. The fitted factors correct them.
 constexpr double kCycles = 1700;
 constexpr double kLaunch = 1.7;
+constexpr double kIdleGap = 0.8;
 constexpr double kPass = 1.7;
 constexpr double kClusterMeeting = 0.8;
 constexpr double kTileSetup = 0.05;
@@ -81,6 +82,14 @@ int smsForClusters(int size, int resident, int smCount) {
   const int clusters = clustersIn(kLargestGpc) + rest / kUsualGpc * clustersIn(kUsualGpc) +
                        clustersIn(rest % kUsualGpc);
   return clusters * size / resident;
+}
+
+// Blocks that start in order fill about eight SMs that share their requests to L2, and then the
+// next eight. This band gives each such group a square of D.
+int bandOfNearSms(const KernelSpec& spec, int64_t across) {
+  const double square = std::sqrt(8.0 * spec.tile.m / spec.tile.n);
+  const int64_t bands = std::max<int64_t>(1, std::llround(real(across) / square));
+  return static_cast<int>(ceilDiv(across, bands));
 }
 
 // Near the largest of the times, and somewhat more when several are alike.
@@ -159,6 +168,7 @@ Workload::Workload(const KernelModel& kernel, const Problem& problem) : kernel_(
                              (rows * shortness(transposesA(problem.layout) ? depth : rows) +
                               columns * shortness(transposesB(problem.layout) ? columns : depth));
   addDramTraffic(problem, down, across);
+  waitsForIdleGpu_ = switchblas::waitsForIdleGpu(problem, spec, kernel.device);
   const bool aligned = std::min(problem.alignA, problem.alignB) == kFullAlignment;
   if (aligned && !problem.pointerArrays && !spec.turnsB) return;
   if (spec.needsAlignment) {
@@ -184,7 +194,10 @@ void Workload::addDramTraffic(const Problem& problem, int64_t down, int64_t acro
 
   // One wave reads each operand once, in any order.
   const double wave = kernel_->wave;
-  if (real(down) * real(across) <= wave) return;
+  if (real(down) * real(across) <= wave) {
+    if (spec.persistent && spec.cluster.size() == 1) band_ = bandOfNearSms(spec, across);
+    return;
+  }
   const double square =
       std::sqrt(wave * spec.tile.m * spec.cluster.m / (spec.tile.n * spec.cluster.n));
   const auto bands = std::max<int64_t>(1, static_cast<int64_t>(real(across) / square + 0.3));
@@ -260,6 +273,12 @@ Load Workload::load(const Plan& plan) const {
   const int64_t whole = plan.reduction == Reduction::tail ? tiles_ - tiles_ % kernel_->wave : 0;
   if (whole > 0) addRounds(load, whole, {});
   addRounds(load, tiles_ - whole, plan);
+  if (waitsForIdleGpu(plan)) {
+    constexpr double kUnsharedLoads = 0.8;
+    load[Term::launch] += kIdleGap;
+    for (const Term term : {Term::l2, Term::smLoad, Term::stepLatency})
+      load[term] *= kUnsharedLoads;
+  }
   return load;
 }
 

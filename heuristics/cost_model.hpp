@@ -41,6 +41,9 @@ class Workload {
   const KernelModel& kernel() const { return *kernel_; }
   int64_t tiles() const { return tiles_; }
   int64_t steps() const { return steps_; }
+  bool waitsForIdleGpu(const Plan& plan) const {
+    return waitsForIdleGpu_ && plan.reduction == Reduction::none;
+  }
   bool repacks() const { return shared_[Term::repackLaunch] > 0; }
 
   // With a band that makes each wave about square, so that it reads the least.
@@ -59,6 +62,7 @@ class Workload {
 
   const KernelModel* kernel_;
   int64_t tiles_ = 0;  // of one panel
+  bool waitsForIdleGpu_ = false;
   double panels_ = 1;
   int64_t steps_ = 0;
   int band_ = kDefaultBand;

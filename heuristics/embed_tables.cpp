@@ -52,6 +52,8 @@ void writeTable(std::ostream& out, const Table& table) {
       << "};\ntable.toolkit = " << std::quoted(table.toolkit) << ";\n";
   writeMember(out, "commands", "const char*", table.commands, writeText);
   writeMember(out, "constants", "std::pair<const char*, Factors>", table.constants, writeScope);
+  writeMember(out, "ranker", "float", table.ranker,
+              [](std::ostream& to, float weight) { to << weight << 'F'; });
   writeMember(out, "kernels", "const char*", table.kernels, writeText);
   writeMember(out, "rows", "TableRow", table.rows, writeRow);
   out << "}\n";

@@ -5,6 +5,7 @@
 
 #include "core/integer_math.hpp"
 #include "core/legality.hpp"
+#include "heuristics/ranker.hpp"
 
 namespace switchblas {
 namespace {
@@ -107,6 +108,55 @@ double scoreOf(const Workload& work, const Plan& plan, const Problem& problem) {
   return work.microseconds(plan) * (1 + penalty) + extraLaunches * kExtraLaunchMicroseconds;
 }
 
+// The few plans that score best, and not far behind the first.
+class Leaders {
+ public:
+  static constexpr size_t kMost = 5;
+
+  struct Entry {
+    double score = 0;
+    const Workload* work = nullptr;
+    Plan plan;
+  };
+
+  explicit Leaders(size_t places) : places_(places) { entries_.reserve(places + 1); }
+
+  // What a score must be under to enter.
+  double bar() const { return bar_; }
+
+  // Of plans that differ only in their band, the first stays.
+  void add(const Entry& entry) {
+    const auto isSame = [&plan = entry.plan](const Entry& old) {
+      return Plan{plan.kernel, plan.splitK, plan.reduction, old.plan.band} == old.plan;
+    };
+    if (std::ranges::any_of(entries_, isSame)) return;
+    entries_.insert(std::ranges::upper_bound(entries_, entry.score, {}, &Entry::score), entry);
+    bar_ = entries_.front().score * kFarBehind;
+    if (entries_.size() > places_) entries_.pop_back();
+    while (entries_.back().score > bar_) entries_.pop_back();
+    if (entries_.size() == places_) bar_ = entries_.back().score;
+  }
+
+  std::optional<Plan> winner(std::span<const float> weights, const Problem& problem) const {
+    if (entries_.empty()) return std::nullopt;
+    if (entries_.size() == 1) return entries_.front().plan;
+    std::vector<double> scores;
+    scores.reserve(entries_.size());
+    for (const auto& [score, work, plan] : entries_) {
+      const ranker::Pass pass(weights, ranker::featuresOf(*work, plan, problem));
+      scores.push_back(std::log(score) + pass.correction);
+    }
+    return entries_[static_cast<size_t>(std::ranges::min_element(scores) - scores.begin())].plan;
+  }
+
+ private:
+  static constexpr double kFarBehind = 1.2;
+
+  size_t places_;
+  std::vector<Entry> entries_;  // the best first
+  double bar_ = std::numeric_limits<double>::infinity();
+};
+
 }  // namespace
 
 std::string toString(const Plan& plan, std::span<const KernelSpec> specs) {
@@ -117,7 +167,8 @@ std::string toString(const Plan& plan, std::span<const KernelSpec> specs) {
 }
 
 PlanSearch::PlanSearch(std::span<const KernelSpec> specs, const DeviceInfo& device,
-                       const ModelConstants& constants) {
+                       const ModelConstants& constants, std::span<const float> ranker)
+    : ranker_(ranker) {
   kernels_.reserve(specs.size());
   for (const KernelSpec& spec : specs) {
     const size_t index = kernels_.size();
@@ -146,15 +197,13 @@ std::vector<Workload> PlanSearch::workloadsOf(const Problem& problem) const {
 
 std::optional<Plan> PlanSearch::best(const Problem& problem, const Votes& votes,
                                      const Filter& accept) const {
-  std::optional<Plan> best;
-  double bestScore = std::numeric_limits<double>::infinity();
+  Leaders leaders(ranker_.empty() ? 1 : Leaders::kMost);
   const auto consider = [&](const Workload& work, const Plan& plan) {
     const double score = scoreOf(work, plan, problem) * (1 - bonusOf(votes, plan));
-    if (best && score >= bestScore) return;
-    if (accept && !accept(plan)) return;
-    if (!supports(work.kernel().spec, plan, problem, work.kernel().device)) return;
-    best = plan;
-    bestScore = score;
+    if (score >= leaders.bar() || (accept && !accept(plan))) return;
+    if (supports(work.kernel().spec, plan, problem, work.kernel().device)) {
+      leaders.add({score, &work, plan});
+    }
   };
 
   const std::vector<Workload> workloads = workloadsOf(problem);
@@ -175,15 +224,15 @@ std::optional<Plan> PlanSearch::best(const Problem& problem, const Votes& votes,
     }
   }
 
-  // Splits are most of the plans, so those of a kernel that cannot win are never scored.
-  std::erase_if(floors, [&](const auto& entry) { return entry.first >= bestScore; });
+  // Splits are most of the plans, so those of a kernel that cannot lead are never scored.
+  std::erase_if(floors, [&](const auto& entry) { return entry.first >= leaders.bar(); });
   std::ranges::sort(floors);
   for (const auto& [floor, work] : floors) {
-    if (floor >= bestScore) break;
+    if (floor >= leaders.bar()) break;
     forEachSplit(*work, problem,
                  [&consider, work = work](const Plan& plan) { consider(*work, plan); });
   }
-  return best;
+  return leaders.winner(ranker_, problem);
 }
 
 std::vector<Candidate> PlanSearch::all(const Problem& problem) const {

@@ -1,4 +1,5 @@
-// Lists the sensible plans for a problem, scores them with the cost model and keeps the best.
+// Lists the sensible plans for a problem, scores them with the cost model, and lets the ranker
+// choose among the leaders.
 #pragma once
 
 #include <functional>
@@ -27,9 +28,9 @@ class PlanSearch {
  public:
   using Filter = std::function<bool(const Plan&)>;
 
-  // `specs` and `device` must outlive it.
+  // All but `constants` must outlive it. Without `ranker` the model alone decides.
   PlanSearch(std::span<const KernelSpec> specs, const DeviceInfo& device,
-             const ModelConstants& constants);
+             const ModelConstants& constants, std::span<const float> ranker = {});
 
   // The legal plan that scores best, among those that `accept` allows if it is set.
   std::optional<Plan> best(const Problem& problem, const Votes& votes,
@@ -41,6 +42,7 @@ class PlanSearch {
  private:
   std::vector<Workload> workloadsOf(const Problem& problem) const;
 
+  std::span<const float> ranker_;
   std::vector<KernelModel> kernels_;
   std::vector<std::vector<size_t>> byTypeAndLayout_;
 };

@@ -106,9 +106,12 @@ const Table* userTableFor(const SelectorOptions& options, const DeviceInfo& devi
   return nullptr;
 }
 
-ModelConstants constantsOf(const Table* user, const Table* shipped) {
-  if (user != nullptr && !user->constants.empty()) return user->constants;
-  return shipped != nullptr ? shipped->constants : ModelConstants{};
+// A ranker corrects the constants that it was trained on, so both come from one table.
+PlanSearch searchOf(std::span<const KernelSpec> specs, const DeviceInfo& device, const Table* user,
+                    const Table* shipped) {
+  const Table* const table = user != nullptr && !user->constants.empty() ? user : shipped;
+  if (table == nullptr) return {specs, device, {}};
+  return {specs, device, table->constants, table->ranker};
 }
 
 }  // namespace
@@ -122,7 +125,7 @@ struct Selector::State {
         options(std::move(given)),
         user(userTableFor(options, device), specs, device),
         shipped(tableFor(options.shipped, device), specs, device),
-        search(specs, device, constantsOf(user.table(), shipped.table())),
+        search(searchOf(specs, device, user.table(), shipped.table())),
         neighbours(specs) {
     user.index(neighbours, options.warn);
     // A build of only some kernel families lacks kernels of the shipped table, which is no fault.

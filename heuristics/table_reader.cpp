@@ -7,6 +7,7 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "heuristics/ranker.hpp"
 #include "heuristics/table.hpp"
 
 namespace switchblas {
@@ -162,6 +163,19 @@ Factors readFactors(Fields scope) {
   return factors;
 }
 
+std::vector<float> readRanker(Fields& top) {
+  constexpr double kLargestWeight = 1e3;
+  const Json& weights = top.list("ranker");
+  const bool areSound = std::ranges::all_of(weights, [](const Json& weight) {
+    return weight.is_number() && std::abs(weight.get<double>()) <= kLargestWeight;
+  });
+  if (!areSound || weights.size() != ranker::kWeights) {
+    top.reject("ranker",
+               "must be " + std::to_string(ranker::kWeights) + " numbers from -1000 to 1000");
+  }
+  return weights.get<std::vector<float>>();
+}
+
 Json parseJson(std::string_view text, const std::string& fileName) {
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     throw std::runtime_error(fileName + ": is saved as UTF-16; save it as UTF-8");
@@ -199,6 +213,7 @@ Table parseTable(std::string_view text, const std::string& fileName) {
           readFactors({scope.value(), fileName + ": model \"" + scope.key() + "\""});
     }
   }
+  if (top.has("ranker")) table.ranker = readRanker(top);
   readRows(top.list("rows"), fileName, table);
   top.rejectUnread();
   return table;

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <cstdio>
 #include <cstring>
+#include <iomanip>
+#include <sstream>
 #include <stdexcept>
 
 #include "heuristics/table.hpp"
@@ -120,6 +122,17 @@ bool writeDurably(const std::string& path, std::string_view text) {
          std::fflush(file.get()) == 0 && fsync(fileno(file.get())) == 0;
 }
 
+std::string formatRanker(std::span<const float> weights) {
+  constexpr size_t kPerLine = 24;
+  std::ostringstream text;
+  text.imbue(std::locale::classic());
+  text << std::fixed << std::setprecision(5);
+  for (size_t i = 0; i < weights.size(); ++i) {
+    text << (i == 0 ? "\n    " : i % kPerLine == 0 ? ",\n    " : ", ") << weights[i];
+  }
+  return text.str();
+}
+
 }  // namespace
 
 std::string formatTable(const Table& table) {
@@ -129,7 +142,9 @@ std::string formatTable(const Table& table) {
   text += ",\n  \"commands\": [";
   text += onePerLine(table.commands, quote);
   text += "],\n  \"model\": {" + onePerLine(table.constants, formatScope);
-  text += "},\n  \"rows\": [";
+  text += "},\n";
+  if (!table.ranker.empty()) text += "  \"ranker\": [" + formatRanker(table.ranker) + "\n  ],\n";
+  text += "  \"rows\": [";
   text += onePerLine(table.rows, [&table](const TableRow& row) { return formatRow(row, table); });
   return text + "]\n}\n";
 }

@@ -66,9 +66,9 @@ constexpr auto configsOf16Bits(Atom atom) {
       in(kNn,    {.tile = { 64,  32, 128}, .warps = {2, 2, 2}, .stages = 4, .blocksPerSm = 2}),
       in(kAny,   {.tile = { 32,  32, 128}, .warps = {2, 2, 2}, .stages = 4, .blocksPerSm = 3}),
       in(kNotTt, {.tile = { 16,  16, 128}, .warps = {1, 1, 4}, .stages = 4, .blocksPerSm = 5}),
-      in(kNotTt, {.tile = { 32,  32,  32}, .warps = {1, 1, 1}, .stages = 2, .blocksPerSm = 16}),
+      in(kAny,   {.tile = { 32,  32,  32}, .warps = {1, 1, 1}, .stages = 2, .blocksPerSm = 16}),
       in(kAny,   {.tile = {256,  16,  16}, .warps = {2, 1, 1}, .stages = 2, .blocksPerSm = 6}),
-      in(kNotTt, {.tile = { 32, 128,  32}, .warps = {1, 4, 1}, .stages = 2, .blocksPerSm = 5}));
+      in(kAny,   {.tile = { 32, 128,  32}, .warps = {1, 4, 1}, .stages = 2, .blocksPerSm = 5}));
 }
 
 constexpr auto kTf32Configs = with(kTf32,
@@ -77,7 +77,7 @@ constexpr auto kTf32Configs = with(kTf32,
       in(kNn,    {.tile = { 64,  32,  64}, .warps = {2, 1, 4}, .stages = 4, .blocksPerSm = 2}),
       in(kAny,   {.tile = { 32,  32,  64}, .warps = {1, 2, 4}, .stages = 4, .blocksPerSm = 2}),
       in(kNotTt, {.tile = { 16,  16, 128}, .warps = {1, 1, 8}, .stages = 4, .blocksPerSm = 2}),
-      in(kNotTt, {.tile = { 32,  32,  16}, .warps = {1, 2, 1}, .stages = 2, .blocksPerSm = 12}),
+      in(kAny,   {.tile = { 32,  32,  16}, .warps = {1, 2, 1}, .stages = 2, .blocksPerSm = 12}),
       in(kNotTt, {.tile = {128,  16,  16}, .warps = {2, 1, 1}, .stages = 2, .blocksPerSm = 8}),
       in(kNn,    {.tile = { 32, 128,  16}, .warps = {1, 4, 1}, .stages = 2, .blocksPerSm = 4}));
 
@@ -87,7 +87,7 @@ constexpr auto kSplitConfigs = with(kSplit,
       in(kTn,    {.tile = { 64,  16,  64}, .warps = {2, 1, 4}, .stages = 4, .blocksPerSm = 2}),
       in(kAny,   {.tile = { 32,  32,  64}, .warps = {1, 2, 4}, .stages = 4, .blocksPerSm = 2}),
       in(kNotTt, {.tile = { 16,  16, 128}, .warps = {1, 1, 8}, .stages = 4, .blocksPerSm = 2}),
-      in(kNotTt, {.tile = { 32,  32,  16}, .warps = {1, 1, 1}, .stages = 2, .blocksPerSm = 12}));
+      in(kAny,   {.tile = { 32,  32,  16}, .warps = {1, 1, 1}, .stages = 2, .blocksPerSm = 12}));
 
 constexpr auto kF64Configs = join(
     with(kShortF64,
@@ -100,7 +100,7 @@ constexpr auto kF64Configs = join(
       in(kNn,    {.tile = { 64,  32,  32}, .warps = {2, 2, 2}, .stages = 4, .blocksPerSm = 2}),
       in(kAny,   {.tile = { 32,  32,  32}, .warps = {2, 2, 2}, .stages = 4, .blocksPerSm = 2}),
       in(kNotTt, {.tile = { 16,  16,  64}, .warps = {1, 1, 8}, .stages = 4, .blocksPerSm = 2}),
-      in(kNotTt, {.tile = { 32,  32,  16}, .warps = {2, 2, 1}, .stages = 2, .blocksPerSm = 6}),
+      in(kAny,   {.tile = { 32,  32,  16}, .warps = {2, 2, 1}, .stages = 2, .blocksPerSm = 6}),
       in(kNn,    {.tile = {128,  16,   8}, .warps = {4, 1, 1}, .stages = 2, .blocksPerSm = 4})));
 
 constexpr auto kI8Configs = with(kI8,

@@ -29,7 +29,7 @@ cudaError_t launchFunction(const void* function, const Grid& grid, void** parame
                            const Launch& launch) {
   std::array<cudaLaunchAttribute, 2> attributes{};
   unsigned count = 0;
-  if (overlapsLaunches(launch.device)) {
+  if (grid.mayOverlap && overlapsLaunches(launch.device)) {
     attributes[count].id = cudaLaunchAttributeProgrammaticStreamSerialization;
     attributes[count++].val.programmaticStreamSerializationAllowed = 1;
   }
@@ -73,7 +73,9 @@ Grid gridOfSchedule(const KernelSpec& spec, const Launch& launch) {
   return {.blocks = static_cast<unsigned>(items * spec.cluster.size()),
           .threads = static_cast<unsigned>(spec.threads),
           .sharedBytes = spec.sharedBytes,
-          .clusterSize = clusterSplit ? schedule.slices.value() : spec.cluster.size()};
+          .clusterSize = clusterSplit ? schedule.slices.value() : spec.cluster.size(),
+          .mayOverlap = schedule.reduction != Reduction::none ||
+                        !waitsForIdleGpu(launch.args.problem, spec, launch.device)};
 }
 
 cudaError_t launchSchedule(const Kernel& kernel, const KernelSpec& spec, const Launch& launch) {

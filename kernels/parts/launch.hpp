@@ -49,6 +49,7 @@ struct Grid {
   dim3 threads;
   int sharedBytes = 0;
   int clusterSize = 1;
+  bool mayOverlap = true;  // with the end of the kernel before it
 };
 
 // Launches with programmatic dependent launch, so `function` must call awaitPriorKernels() before

@@ -40,10 +40,19 @@ constexpr auto kHalfTiles = join(
     inLayouts(std::array{Layout::nt, Layout::tn}, std::array{
         Config{.m = 256, .n = 128, .cluster = kShareA},
         Config{.m = 192, .n = 192, .consumers = 3},
-        Config{.m = 192, .n = 128, .consumers = 3, .cluster = kShareB},
         Config{.m =  64, .n =  64, .consumers = 1, .cluster = kShareB}}),
+    inLayouts(std::array{Layout::nn, Layout::nt, Layout::tn}, std::array{
+        Config{.m = 192, .n = 128, .consumers = 3, .cluster = kShareB},
+        Config{.m = 128, .n = 128, .cluster = kShareA}}),
+    inLayouts(std::array{Layout::nt}, std::array{
+        Config{.m = 192, .n =  96, .consumers = 3, .cluster = kShareA}}),
     inLayouts(kBIsKMajor, std::array{
+        Config{.m = 256, .n = 160, .cluster = kShareA},
+        Config{.m = 128, .n = 224, .cluster = kShareB},
+        Config{.m = 128, .n = 176, .cluster = kShareB},
         Config{.m = 128, .n = 152, .cluster = kShareA},
+        Config{.m = 128, .n = 144},
+        Config{.m = 128, .n =  80},
         Config{.m =  64, .n = 128, .consumers = 1, .blocksPerSm = 2},
         Config{.m = 128, .n =  96},
         Config{.m =  64, .n =  64, .consumers = 1},
@@ -52,7 +61,9 @@ constexpr auto kHalfTiles = join(
     // Weights times tokens: widths that fit ragged token counts, and thin ones for decoding.
     inLayouts(kTn, std::array{
         Config{.m = 128, .n = 208, .cluster = kShareB},
-        Config{.m = 128, .n = 176, .cluster = kShareB},
+        Config{.m = 128, .n = 160},
+        Config{.m = 128, .n =  96, .cluster = kShareA},
+        Config{.m =  64, .n =  48, .consumers = 1},
         Config{.m = 192, .n = 152, .consumers = 3, .cluster = kShareA},
         Config{.m = 192, .n =  64, .consumers = 3, .cluster = kShareA},
         Config{.m = 128, .n =  96, .cluster = kShareB},
@@ -73,6 +84,8 @@ constexpr auto kTf32Tiles = join(
         Config{.m =  64, .n =  16, .consumers = 1, .blocksPerSm = 2}}),
     inLayouts(kTn, std::array{
         Config{.m = 256, .n = 192, .cluster = kShareA},
+        Config{.m = 128, .n = 160},
+        Config{.m = 128, .n =  96},
         Config{.m = 128, .n = 128, .cluster = kShareB, .alternating = true}}),
     inLayouts(std::array{Layout::nt}, std::array{
         Config{.m = 256, .n = 128, .cluster = kShareA}}),
@@ -115,8 +128,13 @@ constexpr auto kFp8Tiles = join(kMixedFp8Tiles, std::array{
     Config{.m = 192, .n =  64, .consumers = 3, .cluster = kShareA},
     Config{.m = 128, .n = 128, .cluster = kShareB},
     Config{.m = 128, .n = 128, .cluster = {2, 2}},
+    Config{.m = 128, .n = 144, .cluster = kShareB},
     Config{.m = 128, .n =  96, .cluster = kShareB},
+    Config{.m = 128, .n =  96},
+    Config{.m = 256, .n =  32},
+    Config{.m = 192, .n =  48, .consumers = 3},
     Config{.m = 128, .n =  64, .cluster = kShareA},
+    Config{.m = 128, .n =  64},
     Config{.m =  64, .n = 128, .consumers = 1, .blocksPerSm = 2},
     Config{.m =  64, .n =  64, .consumers = 1},
     Config{.m =  64, .n =  32, .consumers = 1, .blocksPerSm = 2},

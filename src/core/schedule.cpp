@@ -42,6 +42,16 @@ Extent slotExtent(const Problem& problem, const KernelSpec& spec) {
           std::min<int64_t>(problem.n, tileColumnsOf(spec))};
 }
 
+bool waitsForIdleGpu(const Problem& problem, const KernelSpec& spec, const DeviceInfo& device) {
+  constexpr int kLargestTile = 128 * 96;
+  constexpr int kFewestSteps = 48;
+  const Tile& tile = spec.tile;
+  return spec.persistent && spec.cluster.size() == 1 && spec.blocksPerSm == 1 &&
+         spec.arithmetic != Arithmetic::splitBf16 && tile.m * tile.n <= kLargestTile &&
+         problem.k >= int64_t{kFewestSteps} * tile.k && problem.m > tile.m && problem.n > tile.n &&
+         4 * tileCount(problem, spec) > int64_t{3} * device.smCount;
+}
+
 Schedule makeSchedule(const Problem& problem, const KernelSpec& spec, const Plan& plan,
                       const DeviceInfo& device) {
   const auto down = static_cast<int>(ceilDiv(problem.m, tileRowsOf(spec)));

@@ -80,6 +80,11 @@ int64_t splitTileCount(const Problem& problem, const KernelSpec& spec, const Pla
 // The size of the block in scratch that takes one slice of one tile.
 Extent slotExtent(const Problem& problem, const KernelSpec& spec);
 
+// Small tiles are bound by L2, unless SMs that are near each other ask for the same lines together.
+// That needs blocks to be placed in order, and so an idle GPU: beside an earlier kernel they land
+// wherever an SM falls free. Says whether an unsplit launch is long enough to repay that wait.
+bool waitsForIdleGpu(const Problem& problem, const KernelSpec& spec, const DeviceInfo& device);
+
 constexpr bool hasSchedule(const KernelSpec& spec) { return !spec.universal; }
 
 // For a plan that supports() accepts, of a kernel that hasSchedule().

@@ -55,3 +55,19 @@ TEST_CASE("A schedule covers each step of each tile once, in order", "[core]") {
   }
   CHECK(checked.size() == 4);
 }
+
+TEST_CASE("Only a long launch of small tiles that fill the GPU waits for it to idle", "[core]") {
+  const DeviceInfo device = describedDevice("h100").value();
+  KernelSpec spec{.tile = {64, 128, 64}, .persistent = true};
+  Problem problem{.m = 1024, .n = 1024, .k = 4096};
+  REQUIRE(waitsForIdleGpu(problem, spec, device));
+  SECTION("a short k") { problem.k = 1024; }
+  SECTION("half of the SMs") { problem.n = 512; }
+  SECTION("tiles that share no A") { problem = {.m = 8192, .n = 128, .k = 4096}; }
+  SECTION("a large tile") {
+    spec.tile = {128, 128, 64};
+    problem.n = 2048;
+  }
+  SECTION("multicast") { spec.cluster = {2, 1}; }
+  CHECK_FALSE(waitsForIdleGpu(problem, spec, device));
+}

@@ -3,6 +3,7 @@
 #include <fstream>
 #include <set>
 
+#include "heuristics/ranker.hpp"
 #include "tests/heuristics/fixtures.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/temporary_folder.hpp"
@@ -45,6 +46,15 @@ TEST_CASE("a table survives its file", "[table]") {
   CHECK(read->rows[0].plan == Plan{0, 4, Reduction::cluster, 3});
   CHECK(read->kernels[0] == "second");
   CHECK(std::distance(std::filesystem::directory_iterator(folder / "."), {}) == 1);
+}
+
+TEST_CASE("a table keeps its ranker, and refuses a damaged one", "[table]") {
+  Table table = sampleTable();
+  table.ranker.assign(ranker::kWeights, -0.125F);
+  CHECK(parseTable(formatTable(table), "t.json").ranker == table.ranker);
+  SECTION("too few weights") { table.ranker.pop_back(); }
+  SECTION("a huge weight") { table.ranker.back() = 1e6F; }
+  CHECK(mentions(refusalOf(formatTable(table)), "t.json: \"ranker\" must be 4440 numbers"));
 }
 
 TEST_CASE("a table's row is one line without its defaults", "[table]") {

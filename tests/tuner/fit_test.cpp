@@ -7,6 +7,7 @@
 #include "tests/tuner/simulated_gpu.hpp"
 #include "tools/tuner/sampler.hpp"
 #include "tools/tuner/summary.hpp"
+#include "tools/tuner/train_ranker.hpp"
 
 namespace switchblas::test {
 namespace {
@@ -54,6 +55,27 @@ TEST_CASE("the fit recovers hidden constants and improves unseen choices", "[tun
   const std::vector<ShapeTimings> unseen = measure(gpu, 200, 2);
   CHECK(meanOf(scoreHeldOut(unseen, {}, madeUpSpecs())) < 0.96);
   CHECK(meanOf(scoreHeldOut(unseen, table, madeUpSpecs())) > 0.985);
+}
+
+TEST_CASE("the ranker learns what the model leaves out, given enough shapes", "[tuner]") {
+  SimulatedGpu gpu;
+  const auto measureWithQuirk = [&gpu](size_t count, uint64_t seed) {
+    std::vector<ShapeTimings> shapes = measure(gpu, count, seed);
+    for (ShapeTimings& measured : shapes) {
+      for (Timing& timing : measured.timings) {
+        const bool isQuirk = (timing.plan.splitK > 1) == transposesA(measured.shape.problem.layout);
+        if (isQuirk) timing.microseconds *= 1.2;
+      }
+    }
+    return shapes;
+  };
+  const std::vector<ShapeTimings> seen = measureWithQuirk(kFewestShapesToRank, 1);
+  const std::vector<ShapeTimings> unseen = measureWithQuirk(300, 2);
+  const Table table{.ranker = trainRanker(seen, madeUpSpecs(), {})};
+  const double lossBefore = 1 - meanOf(scoreHeldOut(unseen, {}, madeUpSpecs()));
+  CHECK(lossBefore > 0.005);
+  CHECK(1 - meanOf(scoreHeldOut(unseen, table, madeUpSpecs())) < lossBefore / 2);
+  CHECK(trainRanker(unseen, madeUpSpecs(), {}).empty());
 }
 
 TEST_CASE("scoring never looks up the shape that it scores", "[tuner]") {

@@ -14,6 +14,7 @@
 #include "tools/tuner/gpu_stopwatch.hpp"
 #include "tools/tuner/sampler.hpp"
 #include "tools/tuner/summary.hpp"
+#include "tools/tuner/train_ranker.hpp"
 
 namespace switchblas::cli {
 namespace {
@@ -71,7 +72,8 @@ std::vector<Shape> shapesOf(const TuneOptions& options) {
   if (skipped > 0) {
     std::cerr
         << "switchblas: skipping " << skipped
-        << " complex or grouped rows; a recording of such calls holds the real products to tune\n";
+        << " rows that no table covers; a recording of complex or grouped calls holds the real "
+           "products to tune\n";
   }
   std::ranges::move(tuner::sampleShapes(options.sample, options.seed), std::back_inserter(shapes));
   if (shapes.empty()) throw std::runtime_error("expected a shape file, a recording or --sample N");
@@ -158,6 +160,7 @@ void fit(const TuneOptions& options) {
   const std::string path = options.table.empty() ? kDefaultTable : options.table;
   Table table = tuner::openTable(path, shapes.front().device, toolkit(), commandLine());
   table.constants = tuner::fitConstants(shapes, kernelSpecs());
+  table.ranker = tuner::trainRanker(shapes, kernelSpecs(), table.constants);
   for (const tuner::ShapeTimings& measured : shapes) {
     if (measured.hasWinner && measured.device.name == table.device.name) {
       tuner::putWinner(table, measured, kernelSpecs());

@@ -5,6 +5,7 @@
 
 #include "heuristics/plan_search.hpp"
 #include "tools/tuner/fit.hpp"
+#include "tools/tuner/train_ranker.hpp"
 
 namespace switchblas::tuner {
 namespace {
@@ -52,7 +53,8 @@ std::vector<ShapeScore> scoreShapes(const std::vector<const ShapeTimings*>& shap
   std::vector<ShapeScore> scores;
   for (const ShapeTimings* measured : shapes) {
     const DeviceInfo& device = measured->device;
-    const auto search = searches.try_emplace(device.name, specs, device, table.constants).first;
+    const auto search =
+        searches.try_emplace(device.name, specs, device, table.constants, table.ranker).first;
     scores.push_back(
         scoreShape(*measured, search->second, neighbours.votesFor(measured->shape.problem)));
   }
@@ -85,6 +87,7 @@ std::vector<ShapeScore> crossValidate(std::span<const ShapeTimings> shapes,
       }
     }
     table.constants = fitConstants(seen, specs);
+    table.ranker = trainRanker(seen, specs, table.constants);
     std::ranges::copy(scoreShapes(heldOut, table, specs), std::back_inserter(scores));
   }
   return scores;

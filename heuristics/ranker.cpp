@@ -1,0 +1,87 @@
+#include "heuristics/ranker.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/integer_math.hpp"
+
+namespace switchblas::ranker {
+namespace {
+
+// These terms scale a time, and the others are one.
+bool isShare(Term term) {
+  using enum Term;
+  constexpr std::array kShares{padding, oddA, oddB, oddC, crowding, ragged, shortRuns};
+  return std::ranges::count(kShares, term) > 0;
+}
+
+template <size_t kOutputs, size_t kInputs>
+std::array<float, kOutputs> layerOf(const std::array<float, kInputs>& inputs,
+                                    const float* weights) {
+  std::array<float, kOutputs> outputs{};
+  for (const float input : inputs) {
+    if (input != 0) {
+#pragma GCC unroll 16
+      for (size_t i = 0; i < kOutputs; ++i) outputs[i] += input * weights[i];
+    }
+    weights += kOutputs;
+  }
+  for (float& output : outputs) output = std::max(output, 0.0F);
+  outputs[0] = 1;
+  return outputs;
+}
+
+}  // namespace
+
+// Tables hold weights for these features in this order.
+Features featuresOf(const Workload& work, const Plan& plan, const Problem& problem) {
+  const KernelModel& kernel = work.kernel();
+  const KernelSpec& spec = kernel.spec;
+  const Load load = work.load(plan);
+  const double time = predictMicroseconds(load, kernel.factors);
+  const double slices = plan.reduction == Reduction::tail ? 1 : plan.splitK;
+  const double perSm =
+      static_cast<double>(work.tiles()) * slices * spec.cluster.size() / kernel.device.smCount;
+  const double waves = perSm / kernel.resident;
+  const auto cutsLines = [](Extent stored, DataType type) {
+    constexpr int kLineBytes = 128;
+    return stored.rows % (kLineBytes / sizeOf(type)) != 0;
+  };
+
+  Features features{1};
+  size_t next = 1;
+  const auto add = [&](auto... values) {
+    ((features.at(next++) = static_cast<float>(values)), ...);
+  };
+  const auto addOctaves = [&](auto... values) {
+    add(std::log2(std::max(static_cast<float>(values), 0x1p-8F))...);
+  };
+  for (size_t index = 0; index < kTermNames.size(); ++index) {
+    const auto term = static_cast<Term>(index);
+    add(std::sqrt(std::max(0.0, load[term] * (isShare(term) ? 1 : kernel.factors[term] / time))));
+  }
+  addOctaves(time, problem.m, problem.n, problem.k, problem.batch, sizeOf(problem.input),
+             sizeOf(problem.output), kFullAlignment / problem.alignA,
+             kFullAlignment / problem.alignB, kFullAlignment / problem.alignC);
+  add(transposesA(problem.layout), transposesB(problem.layout), problem.pointerArrays,
+      cutsLines(storedA(problem), problem.input), cutsLines(storedB(problem), problem.input),
+      cutsLines(storedC(problem), problem.output));
+  addOctaves(spec.tile.m, spec.tile.n, spec.tile.k, spec.cluster.m, spec.cluster.n,
+             std::max(1, spec.stages), spec.threads, kernel.resident, spec.tilesPerBlock);
+  add(spec.persistent, spec.arithmetic == Arithmetic::cudaCore,
+      spec.arithmetic == Arithmetic::splitBf16, spec.arithmetic == Arithmetic::fastSums,
+      spec.reducesInCluster);
+  addOctaves(plan.splitK, static_cast<double>(work.steps()) / plan.splitK, perSm);
+  add(perSm / std::ceil(perSm), waves / std::ceil(waves), plan.reduction == Reduction::cluster,
+      plan.reduction == Reduction::twoPass, plan.reduction == Reduction::tail,
+      work.waitsForIdleGpu(plan));
+  return features;
+}
+
+Pass::Pass(std::span<const float> weights, const Features& features)
+    : wide(layerOf<kWide>(features, weights.data())),
+      narrow(layerOf<kNarrow>(wide, &weights[kSecondLayer])),
+      correction(std::inner_product(narrow.begin(), narrow.end(), &weights[kThirdLayer], 0.0F)) {}
+
+}  // namespace switchblas::ranker

@@ -1,0 +1,38 @@
+// A small neural network that corrects the cost model's order among a problem's leading plans. It
+// learns what the model leaves out from the same timings that the model is fitted to.
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "heuristics/cost_model.hpp"
+
+namespace switchblas::ranker {
+
+// The first input of each layer is the constant 1.
+constexpr size_t kFeatures = 68;
+constexpr size_t kWide = 48;
+constexpr size_t kNarrow = 24;
+
+// Layer after layer, and in each a row of weights for every input.
+constexpr size_t kSecondLayer = kFeatures * kWide;
+constexpr size_t kThirdLayer = kSecondLayer + kWide * kNarrow;
+constexpr size_t kWeights = kThirdLayer + kNarrow;
+
+using Features = std::array<float, kFeatures>;
+
+Features featuresOf(const Workload& work, const Plan& plan, const Problem& problem);
+
+// What the network makes of one plan.
+struct Pass {
+  // `weights` has kWeights.
+  Pass(std::span<const float> weights, const Features& features);
+
+  std::array<float, kWide> wide;
+  std::array<float, kNarrow> narrow;
+  // To be added to the logarithm of the predicted time. Only its differences between the plans of
+  // one problem mean anything.
+  float correction = 0;
+};
+
+}  // namespace switchblas::ranker
