@@ -20,12 +20,30 @@ size_t slotOf(DataType input, Layout layout) {
   return static_cast<size_t>(input) * kLayouts.size() + static_cast<size_t>(layout);
 }
 
+// Tensor cores truncate, so the error of an f32 result grows in step with the length of its sum.
+// On odd 16-bit inputs cuBLAS keeps that length short, and our lead in speed can pay for the same.
+bool mustMatchShortSums(const KernelSpec& spec, const Problem& problem) {
+  return sizeOf(problem.input) == 2 && problem.output == DataType::f32 &&
+         spec.arithmetic != Arithmetic::cudaCore && !problem.pointerArrays &&
+         std::min(problem.alignA, problem.alignB) < kFullAlignment;
+}
+
 // With few tiles cuBLAS splits a deep k, and one long f32 sum would round worse than it does.
 // Returns how many times longer than it should be the sum of an unsplit plan is.
 double excessLengthOfSum(const Workload& work, const Problem& problem) {
   if (problem.output != DataType::f32 || problem.input == DataType::i8 ||
       problem.precision == Precision::tf32)
     return 0;
+  if (mustMatchShortSums(work.kernel().spec, problem)) {
+    // It was seen to cut slices as short as 512, until each SM has about four tiles.
+    constexpr double kTolerance = 1.4;
+    const double tiles = static_cast<double>(ceilDiv(problem.m, 128)) *
+                         static_cast<double>(ceilDiv(problem.n, 128)) *
+                         static_cast<double>(problem.batch);
+    const double slices =
+        std::min(static_cast<double>(problem.k) / 512, 4 * work.kernel().device.smCount / tiles);
+    return std::floor(slices / kTolerance + 0.7);
+  }
   // cuBLAS splits an SGEMM of several waves, and a product on tensor cores only to fill one.
   const bool isSgemm = problem.input == DataType::f32;
   const double outputsPerSm = static_cast<double>(problem.m) * static_cast<double>(problem.n) *
@@ -99,19 +117,22 @@ double bonusOf(const Votes& votes, const Plan& plan) {
 
 // The predicted time, with what it leaves out: the host's time, and accuracy.
 double scoreOf(const Workload& work, const Plan& plan, const Problem& problem) {
-  constexpr double kPenaltyPerDoubling = 0.12;
   const bool reducePass = plan.reduction == Reduction::twoPass || plan.reduction == Reduction::tail;
   const int extraLaunches = (reducePass ? 1 : 0) + (work.repacks() ? 1 : 0);
   const double excess =
       excessLengthOfSum(work, problem) / (plan.reduction == Reduction::tail ? 1 : plan.splitK);
-  const double penalty = excess > 1 ? kPenaltyPerDoubling * std::log2(excess) : 0;
+  double penalty = 0;
+  if (excess > 1) {
+    const bool isStrict = mustMatchShortSums(work.kernel().spec, problem);
+    penalty = (isStrict ? 2 : 0.12) * std::log2(excess);
+  }
   return work.microseconds(plan) * (1 + penalty) + extraLaunches * kExtraLaunchMicroseconds;
 }
 
 // The few plans that score best, and not far behind the first.
 class Leaders {
  public:
-  static constexpr size_t kMost = 5;
+  static constexpr size_t kMost = 4;
 
   struct Entry {
     double score = 0;
@@ -150,7 +171,7 @@ class Leaders {
   }
 
  private:
-  static constexpr double kFarBehind = 1.2;
+  static constexpr double kFarBehind = 1.12;
 
   size_t places_;
   std::vector<Entry> entries_;  // the best first

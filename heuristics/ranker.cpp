@@ -12,8 +12,8 @@ namespace {
 // These terms scale a time, and the others are one.
 bool isShare(Term term) {
   using enum Term;
-  constexpr std::array kShares{padding, oddA, oddB, oddC, crowding, ragged, shortRuns};
-  return std::ranges::count(kShares, term) > 0;
+  return term == padding || term == oddA || term == oddB || term == oddC || term == crowding ||
+         term == ragged || term == shortRuns;
 }
 
 template <size_t kOutputs, size_t kInputs>
@@ -59,7 +59,8 @@ Features featuresOf(const Workload& work, const Plan& plan, const Problem& probl
   };
   for (size_t index = 0; index < kTermNames.size(); ++index) {
     const auto term = static_cast<Term>(index);
-    add(std::sqrt(std::max(0.0, load[term] * (isShare(term) ? 1 : kernel.factors[term] / time))));
+    const double amount = load[term];
+    add(amount <= 0 ? 0 : std::sqrt(isShare(term) ? amount : amount * kernel.factors[term] / time));
   }
   addOctaves(time, problem.m, problem.n, problem.k, problem.batch, sizeOf(problem.input),
              sizeOf(problem.output), kFullAlignment / problem.alignA,

@@ -187,6 +187,15 @@ TEST_CASE("the search's pruning loses no plan that the model prefers", "[selecto
   }
 }
 
+TEST_CASE("odd 16-bit inputs get short sums when the result is f32", "[selector]") {
+  const DeviceInfo device = h100();
+  const PlanSearch search(madeUpSpecs(), device, {});
+  Problem problem = shapeOf("bf16", Layout::tn, 1024, 1997, 2049);
+  REQUIRE(search.best(problem, {}).value().splitK < 3);
+  problem.output = DataType::f32;
+  CHECK(search.best(problem, {}).value().splitK >= 3);
+}
+
 #ifdef __OPTIMIZE__
 TEST_CASE("the first sight of a shape takes microseconds", "[selector]") {
   // Processor time, which other programs on the machine do not stretch.
