@@ -66,7 +66,10 @@ void Neighbours::add(const Problem& problem, const Plan& winner, float slowdown)
     if (kernel < 0) continue;
     const size_t group = groupOf(specs_[static_cast<size_t>(kernel)].input, problem);
     if (group >= groups_.size()) groups_.resize(group + 1);
-    groups_[group].positions.push_back(position);
+    auto& octaves = groups_[group].byOctaveOfM;
+    const auto octave = static_cast<size_t>(position[0]);
+    if (octave >= octaves.size()) octaves.resize(octave + 1);
+    octaves[octave].emplace_back(position, groups_[group].winners.size());
     groups_[group].winners.push_back({.plan = winner, .slowdown = slowdown});
     groups_[group].winners.back().plan.kernel = kernel;
   }
@@ -81,16 +84,25 @@ Votes Neighbours::votesFor(const Problem& problem) const {
 
   std::array<std::pair<float, size_t>, std::tuple_size_v<Votes>> nearest;
   nearest.fill({kFarthest, 0});
-  for (size_t row = 0; row < group.positions.size(); ++row) {
-    const auto apart = [&](size_t axis) {
-      return std::abs(group.positions[row][axis] - here[axis]);
-    };
-    float distance = apart(0) + apart(1) + apart(2) + apart(3);
-    if (distance >= nearest.back().first) continue;
-    distance += apart(4) + apart(5) + apart(6) + apart(7);
-    std::pair entry{distance, row};
-    for (auto& kept : nearest) {
-      if (entry.first < kept.first) std::swap(entry, kept);
+  // Outwards from the problem's own octave, so that the rows found so far rule out the far ones.
+  for (const int away : {0, -1, 1, -2, 2, -3, 3}) {
+    const float start = std::floor(here[0]) + static_cast<float>(away);
+    const auto octave = static_cast<size_t>(std::max(start, 0.0F));
+    if (start < 0 || octave >= group.byOctaveOfM.size() ||
+        std::max(start - here[0], here[0] - start - 1) >= nearest.back().first) {
+      continue;
+    }
+    for (const auto& [position, row] : group.byOctaveOfM[octave]) {
+      const auto apart = [&, &there = position](size_t axis) {
+        return std::abs(there[axis] - here[axis]);
+      };
+      float distance = apart(0) + apart(1) + apart(2) + apart(3);
+      if (distance >= nearest.back().first) continue;
+      distance += apart(4) + apart(5) + apart(6) + apart(7);
+      std::pair entry{distance, row};
+      for (auto& kept : nearest) {
+        if (entry.first < kept.first) std::swap(entry, kept);
+      }
     }
   }
   for (size_t rank = 0; rank < votes.size() && nearest[rank].first < kFarthest; ++rank) {

@@ -38,7 +38,7 @@ class Neighbours {
 
   // The problems of one input type, precision and layout, which have the same kernels.
   struct Group {
-    std::vector<Position> positions;
+    std::vector<std::vector<std::pair<Position, size_t>>> byOctaveOfM;  // with an index of winners
     std::vector<Vote> winners;
   };
 

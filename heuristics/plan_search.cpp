@@ -21,11 +21,11 @@ size_t slotOf(DataType input, Layout layout) {
 }
 
 // Tensor cores truncate, so the error of an f32 result grows in step with the length of its sum.
-// On odd 16-bit inputs cuBLAS keeps that length short, and our lead in speed can pay for the same.
+// With an odd operand cuBLAS keeps that length short, and our lead in speed can pay for the same.
 bool mustMatchShortSums(const KernelSpec& spec, const Problem& problem) {
   return sizeOf(problem.input) == 2 && problem.output == DataType::f32 &&
          spec.arithmetic != Arithmetic::cudaCore && !problem.pointerArrays &&
-         std::min(problem.alignA, problem.alignB) < kFullAlignment;
+         std::min({problem.alignA, problem.alignB, problem.alignC}) < kFullAlignment;
 }
 
 // With few tiles cuBLAS splits a deep k, and one long f32 sum would round worse than it does.
@@ -35,14 +35,15 @@ double excessLengthOfSum(const Workload& work, const Problem& problem) {
       problem.precision == Precision::tf32)
     return 0;
   if (mustMatchShortSums(work.kernel().spec, problem)) {
-    // It was seen to cut slices as short as 512, until each SM has about four tiles.
-    constexpr double kTolerance = 1.4;
+    // It was seen to split until each SM has about eight tiles, and two thirds as far is near
+    // enough. A slice this short errs by under 3e-7, whatever cuBLAS does.
+    constexpr double kTilesPerSm = 5.7;
+    constexpr double kShortSlice = 224;
     const double tiles = static_cast<double>(ceilDiv(problem.m, 128)) *
                          static_cast<double>(ceilDiv(problem.n, 128)) *
                          static_cast<double>(problem.batch);
-    const double slices =
-        std::min(static_cast<double>(problem.k) / 512, 4 * work.kernel().device.smCount / tiles);
-    return std::floor(slices / kTolerance + 0.7);
+    return std::min(std::ceil(static_cast<double>(problem.k) / kShortSlice),
+                    std::floor(kTilesPerSm * work.kernel().device.smCount / tiles + 0.7));
   }
   // cuBLAS splits an SGEMM of several waves, and a product on tensor cores only to fill one.
   const bool isSgemm = problem.input == DataType::f32;
