@@ -291,7 +291,8 @@ class Epilogue {
     constexpr int kThreads = kConfig.consumers * kGroupThreads;
     auto* tile = reinterpret_cast<SumTile<Sum, kConfig.m, kConfig.n>*>(shared_.tiles);
     static_assert(sizeof(*tile) <= Shared<kConfig>::kLoadedBytes);
-    if constexpr (kConfig.consumers > 1) ptx::syncNamed(kAllConsumersBarrier, kThreads);
+    // Warps of one consumer drift apart too, and a late one may still be reading the ring.
+    ptx::syncNamed(kAllConsumersBarrier, kThreads);
 #pragma unroll
     for (int block = 0; block < kBlocks; ++block) {
 #pragma unroll
