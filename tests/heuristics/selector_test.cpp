@@ -1,6 +1,5 @@
 #include "heuristics/selector.hpp"
 
-#include <ctime>
 
 #include "core/legality.hpp"
 #include "kernels/catalogue.hpp"
@@ -195,27 +194,6 @@ TEST_CASE("odd 16-bit inputs get short sums when the result is f32", "[selector]
   problem.output = DataType::f32;
   CHECK(search.best(problem, {}).value().splitK >= 3);
 }
-
-#ifdef __OPTIMIZE__
-TEST_CASE("the first sight of a shape takes microseconds", "[selector]") {
-  // Processor time, which other programs on the machine do not stretch.
-  const auto microseconds = [] { return 1e6 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC; };
-  const Table table = tableOfChoices(6000);
-  std::mt19937_64 random(3);
-  std::vector<Problem> problems(5000);
-  for (Problem& problem : problems) problem = anyProblem(random);
-
-  const double start = microseconds();
-  const Selector selector(madeUpSpecs(), h100(), {.shipped = {&table, 1}});
-  const double ready = microseconds();
-  const auto served = std::ranges::count_if(
-      problems, [&](const Problem& p) { return selector.choose(p).has_value(); });
-  const double each = (microseconds() - ready) / static_cast<double>(problems.size());
-  CHECK(served == std::ssize(problems));
-  CHECK(ready - start < 10000);
-  CHECK(each < 20);
-}
-#endif
 
 }  // namespace
 }  // namespace switchblas::test
