@@ -2,6 +2,7 @@
 # once per shard, each time with its share of the family's configurations.
 set(SWITCHBLAS_FAMILIES "" CACHE STRING "Kernel families to build; empty means all")
 set(SWITCHBLAS_ONLY_SM "" CACHE STRING "Build for this SM version alone, such as 90; empty means all")
+option(SWITCHBLAS_JITTER "Delay warps at random around barriers, to test the kernels; slow" OFF)
 
 # Narrows a list of architectures to those that the GPU named by SWITCHBLAS_ONLY_SM would run.
 function(switchblas_narrow_architectures list)
@@ -21,12 +22,18 @@ endfunction()
 function(switchblas_add_device_code target source)
   add_library(${target} OBJECT ${source})
   target_link_libraries(${target} PRIVATE switchblas_core)
-  target_compile_options(${target} PRIVATE
-    -Xptxas=--warn-on-spills,--warn-on-local-memory-usage,--warning-as-error -Xfatbin=-compress-all)
-  # Unquoted, so that a machine without ccache gets no empty word in the command.
-  set(launcher ${PROJECT_SOURCE_DIR}/cmake/strict-nvcc ${CMAKE_CUDA_COMPILER_LAUNCHER})
-  set_target_properties(${target} PROPERTIES
-    CUDA_ARCHITECTURES "${ARGN}" CUDA_COMPILER_LAUNCHER "${launcher}")
+  target_compile_options(${target} PRIVATE -Xfatbin=-compress-all)
+  set_target_properties(${target} PROPERTIES CUDA_ARCHITECTURES "${ARGN}")
+  if(SWITCHBLAS_JITTER)
+    target_compile_definitions(${target} PRIVATE SWITCHBLAS_JITTER)
+  else()
+    # What costs speed fails the build.
+    target_compile_options(${target} PRIVATE
+      -Xptxas=--warn-on-spills,--warn-on-local-memory-usage,--warning-as-error)
+    # Unquoted, so that a machine without ccache gets no empty word in the command.
+    set(launcher ${PROJECT_SOURCE_DIR}/cmake/strict-nvcc ${CMAKE_CUDA_COMPILER_LAUNCHER})
+    set_target_properties(${target} PROPERTIES CUDA_COMPILER_LAUNCHER "${launcher}")
+  endif()
   target_sources(switchblas_kernels PRIVATE $<TARGET_OBJECTS:${target}>)
 endfunction()
 

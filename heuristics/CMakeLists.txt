@@ -17,6 +17,6 @@ add_custom_command(OUTPUT shipped_tables.cpp
   COMMENT "Embedding the tuning tables" VERBATIM)
 
 add_library(switchblas_heuristics STATIC
-  cost_model.cpp neighbours.cpp plan_search.cpp ranker.cpp selector.cpp sum_order.cpp
-  ${CMAKE_CURRENT_BINARY_DIR}/shipped_tables.cpp)
+  accuracy_rules.cpp cost_model.cpp neighbours.cpp plan_search.cpp ranker.cpp selector.cpp
+  sum_order.cpp ${CMAKE_CURRENT_BINARY_DIR}/shipped_tables.cpp)
 target_link_libraries(switchblas_heuristics PUBLIC switchblas_tables)

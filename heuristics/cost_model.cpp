@@ -215,7 +215,7 @@ void Workload::addDramTraffic(const Problem& problem, int64_t down, int64_t acro
 }
 
 void Workload::addRepacking(const Problem& problem) {
-  const auto layout = layOutScratch(problem, kernel_->spec, unsplitPlan(), kernel_->device);
+  const auto layout = layOutScratch(problem, kernel_->spec, unsplitPlan());
   if (!layout) return;
   const double panelsDown = real(problem.m) / real(layout->panelM);
   const double panelsAcross = real(problem.n) / real(layout->panelN);
@@ -236,13 +236,13 @@ void Workload::addRepacking(const Problem& problem) {
   panels_ = panels;
 }
 
-// Adds the work of the busiest SM on `tiles` tiles that are each cut as `plan` says.
-void Workload::addRounds(Load& load, int64_t tiles, const Plan& plan) const {
+// Adds the work of the busiest SM.
+void Workload::addRounds(Load& load, const Plan& plan) const {
   const KernelModel& kernel = *kernel_;
   const bool inCluster = plan.reduction == Reduction::cluster;
   const int smCount = inCluster ? kernel.smsForSplit.at(static_cast<size_t>(plan.splitK))
                                 : kernel.wave * kernel.spec.cluster.size() / kernel.resident;
-  const int64_t blocks = tiles * plan.splitK * kernel.spec.cluster.size();
+  const int64_t blocks = tiles_ * plan.splitK * kernel.spec.cluster.size();
   const int64_t busiest = ceilDiv(blocks, smCount);
   const double perSm = real(busiest) * panels_;
   const double rounds = panels_ * real(ceilDiv(busiest, kernel.resident));
@@ -270,9 +270,7 @@ void Workload::addRounds(Load& load, int64_t tiles, const Plan& plan) const {
 
 Load Workload::load(const Plan& plan) const {
   Load load = shared_;
-  const int64_t whole = plan.reduction == Reduction::tail ? tiles_ - tiles_ % kernel_->wave : 0;
-  if (whole > 0) addRounds(load, whole, {});
-  addRounds(load, tiles_ - whole, plan);
+  addRounds(load, plan);
   if (waitsForIdleGpu(plan)) {
     constexpr double kUnsharedLoads = 0.8;
     load[Term::launch] += kIdleGap;

@@ -58,7 +58,7 @@ class Workload {
  private:
   void addDramTraffic(const Problem& problem, int64_t down, int64_t across);
   void addRepacking(const Problem& problem);
-  void addRounds(Load& load, int64_t tiles, const Plan& plan) const;
+  void addRounds(Load& load, const Plan& plan) const;
 
   const KernelModel* kernel_;
   int64_t tiles_ = 0;  // of one panel

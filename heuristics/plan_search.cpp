@@ -5,6 +5,7 @@
 
 #include "core/integer_math.hpp"
 #include "core/legality.hpp"
+#include "heuristics/accuracy_rules.hpp"
 #include "heuristics/ranker.hpp"
 
 namespace switchblas {
@@ -12,7 +13,7 @@ namespace {
 
 constexpr std::array kLayouts{Layout::nn, Layout::nt, Layout::tn, Layout::tt};
 constexpr int kMostSplitWaves = 3;
-constexpr int kMostWavesBeforeTail = 10;
+constexpr int kMostWavesToSplit = 10;
 // Only a neighbour this near has a band that suits the new shape.
 constexpr double kBonusOfLikeShape = 0.06;
 
@@ -76,10 +77,25 @@ void forEachSplit(const Workload& work, const Problem& problem, Visit visit) {
     visit(plan);
   };
 
+  // Past one wave, a split pays only by leaving less of the last one empty.
+  const auto offerFullerWaves = [&](Reduction reduction) {
+    constexpr double kClearGain = 0.96;
+    const auto wavesOf = [&](int slices) {
+      return static_cast<double>(ceilDiv(tiles * slices, wave)) / slices;
+    };
+    double fewest = wavesOf(1);
+    for (int slices = 2; slices <= kMaxClusterSplit && tiles < kMostWavesToSplit * wave; ++slices) {
+      if (wavesOf(slices) > kClearGain * fewest) continue;
+      fewest = wavesOf(slices);
+      offer(reduction, slices);
+    }
+  };
+
   if (kernel.spec.reducesInCluster) {
     for (int size = 2; size <= kMaxClusterSplit && tiles * size <= kMostSplitWaves * wave; ++size) {
       offer(Reduction::cluster, size);
     }
+    if (tiles > wave) offerFullerWaves(Reduction::cluster);
   }
   if (!kernel.spec.splitsK) return;
   if (tiles <= wave) {
@@ -88,12 +104,21 @@ void forEachSplit(const Workload& work, const Problem& problem, Visit visit) {
       offer(Reduction::twoPass, blocks / tiles);
     }
     if (4 * tiles > wave) offer(Reduction::twoPass, kMostSplitWaves * wave / tiles);
-  } else if (const int64_t tail = tiles % wave; tail > 0 && tiles < kMostWavesBeforeTail * wave) {
-    for (const int64_t blocks : {wave / 4, wave / 2, wave}) offer(Reduction::tail, blocks / tail);
-    if (2 * tail > wave) offer(Reduction::tail, 2 * wave / tail);
+  } else {
+    offerFullerWaves(Reduction::twoPass);
   }
   if (const auto slices = std::llround(excessLengthOfSum(work, problem)); slices > 1) {
     offer(Reduction::twoPass, roundUp(tiles * slices, wave) / tiles);
+  }
+  // The least that a product with a vector may have, where none of the above reaches it.
+  if (const int64_t slices = fewestSlices(kernel.spec, problem); slices > 1) {
+    if (kernel.spec.reducesInCluster && slices <= kMaxClusterSplit &&
+        tiles * slices > kMostSplitWaves * wave) {
+      visit(Plan{plan.kernel, static_cast<int>(slices), Reduction::cluster, plan.band});
+    }
+    if (plan.reduction != Reduction::twoPass || plan.splitK < slices) {
+      visit(Plan{plan.kernel, static_cast<int>(slices), Reduction::twoPass, plan.band});
+    }
   }
 }
 
@@ -118,16 +143,16 @@ double bonusOf(const Votes& votes, const Plan& plan) {
 
 // The predicted time, with what it leaves out: the host's time, and accuracy.
 double scoreOf(const Workload& work, const Plan& plan, const Problem& problem) {
-  const bool reducePass = plan.reduction == Reduction::twoPass || plan.reduction == Reduction::tail;
-  const int extraLaunches = (reducePass ? 1 : 0) + (work.repacks() ? 1 : 0);
-  const double excess =
-      excessLengthOfSum(work, problem) / (plan.reduction == Reduction::tail ? 1 : plan.splitK);
+  const int extraLaunches =
+      (plan.reduction == Reduction::twoPass ? 1 : 0) + (work.repacks() ? 1 : 0);
+  const double excess = excessLengthOfSum(work, problem) / plan.splitK;
   double penalty = 0;
   if (excess > 1) {
     const bool isStrict = mustMatchShortSums(work.kernel().spec, problem);
     penalty = (isStrict ? 2 : 0.12) * std::log2(excess);
   }
-  return work.microseconds(plan) * (1 + penalty) + extraLaunches * kExtraLaunchMicroseconds;
+  return (work.microseconds(plan) * (1 + penalty) + extraLaunches * kExtraLaunchMicroseconds) *
+         handicapOf(work.kernel().spec);
 }
 
 // The few plans that score best, and not far behind the first.
@@ -222,8 +247,9 @@ std::optional<Plan> PlanSearch::best(const Problem& problem, const Votes& votes,
   Leaders leaders(ranker_.empty() ? 1 : Leaders::kMost);
   const auto consider = [&](const Workload& work, const Plan& plan) {
     const double score = scoreOf(work, plan, problem) * (1 - bonusOf(votes, plan));
-    if (score >= leaders.bar() || (accept && !accept(plan))) return;
-    if (supports(work.kernel().spec, plan, problem, work.kernel().device)) {
+    const KernelSpec& spec = work.kernel().spec;
+    if (score < leaders.bar() && (accept ? accept(plan) : isAccurateEnough(spec, plan, problem)) &&
+        supports(spec, plan, problem, work.kernel().device)) {
       leaders.add({score, &work, plan});
     }
   };
@@ -241,7 +267,8 @@ std::optional<Plan> PlanSearch::best(const Problem& problem, const Votes& votes,
       consider(work, plan);
     }
     consider(work, work.unsplitPlan());
-    if (work.steps() > 1 && work.tiles() < int64_t{kMostWavesBeforeTail} * kernel.wave) {
+    const bool mayPay = work.steps() > 1 && work.tiles() < int64_t{kMostWavesToSplit} * kernel.wave;
+    if (mayPay || fewestSlices(kernel.spec, problem) > 1) {
       floors.emplace_back(work.splitFloor() * (1 - bonusOf(votes, kernel.index)), &work);
     }
   }
@@ -261,8 +288,11 @@ std::vector<Candidate> PlanSearch::all(const Problem& problem) const {
   std::vector<Candidate> candidates;
   for (const Workload& work : workloadsOf(problem)) {
     const auto add = [&](const Plan& plan) {
-      if (!supports(work.kernel().spec, plan, problem, work.kernel().device)) return;
-      candidates.push_back({plan, work.microseconds(plan)});
+      const KernelSpec& spec = work.kernel().spec;
+      if (isAccurateEnough(spec, plan, problem) &&
+          supports(spec, plan, problem, work.kernel().device)) {
+        candidates.push_back({plan, work.microseconds(plan)});
+      }
     };
     add(work.unsplitPlan());
     forEachSplit(work, problem, add);

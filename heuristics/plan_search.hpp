@@ -32,11 +32,12 @@ class PlanSearch {
   PlanSearch(std::span<const KernelSpec> specs, const DeviceInfo& device,
              const ModelConstants& constants, std::span<const float> ranker = {});
 
-  // The legal plan that scores best, among those that `accept` allows if it is set.
+  // The legal plan that scores best, among those that `accept` allows or, without it, those that
+  // are accurate enough.
   std::optional<Plan> best(const Problem& problem, const Votes& votes,
                            const Filter& accept = {}) const;
 
-  // Every sensible and legal plan, the shortest predicted time first.
+  // Every sensible, legal and accurate plan, the shortest predicted time first.
   std::vector<Candidate> all(const Problem& problem) const;
 
  private:

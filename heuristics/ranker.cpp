@@ -40,15 +40,15 @@ Features featuresOf(const Workload& work, const Plan& plan, const Problem& probl
   const KernelSpec& spec = kernel.spec;
   const Load load = work.load(plan);
   const double time = predictMicroseconds(load, kernel.factors);
-  const double slices = plan.reduction == Reduction::tail ? 1 : plan.splitK;
   const double perSm =
-      static_cast<double>(work.tiles()) * slices * spec.cluster.size() / kernel.device.smCount;
+      static_cast<double>(work.tiles()) * plan.splitK * spec.cluster.size() / kernel.device.smCount;
   const double waves = perSm / kernel.resident;
   const auto cutsLines = [](Extent stored, DataType type) {
     constexpr int kLineBytes = 128;
     return stored.rows % (kLineBytes / sizeOf(type)) != 0;
   };
 
+  constexpr int kRetiredFeature = 0;  // keeps the places of those after it
   Features features{1};
   size_t next = 1;
   const auto add = [&](auto... values) {
@@ -75,8 +75,7 @@ Features featuresOf(const Workload& work, const Plan& plan, const Problem& probl
       spec.reducesInCluster);
   addOctaves(plan.splitK, static_cast<double>(work.steps()) / plan.splitK, perSm);
   add(perSm / std::ceil(perSm), waves / std::ceil(waves), plan.reduction == Reduction::cluster,
-      plan.reduction == Reduction::twoPass, plan.reduction == Reduction::tail,
-      work.waitsForIdleGpu(plan));
+      plan.reduction == Reduction::twoPass, kRetiredFeature, work.waitsForIdleGpu(plan));
   return features;
 }
 

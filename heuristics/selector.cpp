@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "core/legality.hpp"
+#include "heuristics/accuracy_rules.hpp"
 #include "heuristics/sum_order.hpp"
 
 namespace switchblas {
@@ -44,7 +45,7 @@ class BoundTable {
     if (table_ == nullptr) return nullptr;
     const TableRow* chosen = nullptr;
     for (const TableRow& row : table_->rowsFor(problem)) {
-      const bool better = chosen == nullptr || row.problem == problem;
+      const bool better = chosen == nullptr || row.problem == asFiled(problem);
       if (better && whyUnusable(row, problem).empty()) chosen = &row;
     }
     return chosen;
@@ -118,6 +119,13 @@ PlanSearch searchOf(std::span<const KernelSpec> specs, const DeviceInfo& device,
 
 std::string_view nameOf(Source source) { return kSourceNames.at(static_cast<size_t>(source)); }
 
+const char* wordsFor(Advice advice) {
+  constexpr std::array kWords{"", "cuBLAS measured faster",
+                              "no table for this GPU (see `switchblas tune`)",
+                              "no fast kernel is as accurate as cuBLAS"};
+  return kWords.at(static_cast<size_t>(advice));
+}
+
 struct Selector::State {
   State(std::span<const KernelSpec> allSpecs, DeviceInfo info, SelectorOptions given)
       : specs(allSpecs),
@@ -132,9 +140,18 @@ struct Selector::State {
     shipped.index(neighbours, {});
   }
 
+  const KernelSpec& specOf(const Plan& plan) const {
+    return specs[static_cast<size_t>(plan.kernel)];
+  }
+
+  bool isTuned() const { return user.table() != nullptr || shipped.table() != nullptr; }
+
+  bool isAccurate(const Plan& plan, const Problem& problem) const {
+    return isAccurateEnough(specOf(plan), plan, problem);
+  }
+
   Choice choiceOf(const Problem& problem, const Plan& plan, Source source, Advice advice) const {
-    const KernelSpec& spec = specs[static_cast<size_t>(plan.kernel)];
-    return {plan, layOutScratch(problem, spec, plan, device).value(), source, advice};
+    return {plan, layOutScratch(problem, specOf(plan), plan).value(), source, advice};
   }
 
   std::optional<Choice> forced(const Problem& problem) const {
@@ -152,6 +169,12 @@ struct Selector::State {
     return choiceOf(problem, table.planOf(*row), source, adviceFor(table.slowdownOf(*row)));
   }
 
+  // The user's row comes before the shipped one.
+  std::optional<Choice> measured(const Problem& problem) const {
+    const std::optional<Choice> own = measured(problem, user, Source::userTable);
+    return own ? own : measured(problem, shipped, Source::shippedTable);
+  }
+
   std::optional<Choice> predicted(const Problem& problem) const {
     const Votes votes = neighbours.votesFor(problem);
     const std::optional<Plan> plan = search.best(problem, votes);
@@ -159,9 +182,26 @@ struct Selector::State {
     const bool voted = std::ranges::any_of(votes, [&plan](const Vote& vote) {
       return vote.bonus > 0 && vote.plan.kernel == plan->kernel;
     });
-    const bool tuned = user.table() != nullptr || shipped.table() != nullptr;
     return choiceOf(problem, *plan, voted ? Source::neighbour : Source::model,
-                    tuned ? adviceFor(expectedSlowdown(votes)) : Advice::architectureNotTuned);
+                    adviceOn(*plan, problem, votes));
+  }
+
+  Advice adviceOn(const Plan& plan, const Problem& problem, const Votes& votes) const {
+    if (!isTuned()) return Advice::architectureNotTuned;
+    const auto isAny = [](const Plan&) { return true; };
+    const bool lostFasterPlan = specOf(plan).universal && problem.k > 0 &&
+                                !isAccurate(search.best(problem, votes, isAny).value(), problem);
+    return lostFasterPlan ? Advice::onlySlowKernelIsAccurate : adviceFor(expectedSlowdown(votes));
+  }
+
+  std::optional<Choice> usual(const Problem& problem) const {
+    if (auto choice = forced(problem)) return choice;
+    const std::optional<Choice> ofRow = measured(problem);
+    if (ofRow && isAccurate(ofRow->plan, problem)) return ofRow;
+    std::optional<Choice> choice = predicted(problem);
+    // A row from before the accuracy rules still counts, with the best plan that keeps them.
+    if (ofRow && choice) choice->source = ofRow->source;
+    return choice;
   }
 
   // The same order of choice, but neighbours have no vote, because most of their plans split k.
@@ -170,9 +210,12 @@ struct Selector::State {
     const auto isForced = [&](const Plan& plan) {
       return plan.kernel == options.forcedKernel && accept(plan);
     };
+    // What one caller asks for, cuBLAS grants too, so it keeps the calls of an untuned GPU.
+    const bool serves = options.batchInvariant || isTuned();
+    const Advice advice = serves ? Advice::serve : Advice::architectureNotTuned;
     const auto bestOf = [&](const PlanSearch::Filter& filter, Source source) {
       const std::optional<Plan> plan = search.best(problem, {}, filter);
-      return plan ? std::optional(choiceOf(problem, *plan, source, Advice::serve)) : std::nullopt;
+      return plan ? std::optional(choiceOf(problem, *plan, source, advice)) : std::nullopt;
     };
     for (const std::optional<Choice>& choice :
          {options.forcedKernel ? bestOf(isForced, Source::forced) : std::nullopt,
@@ -198,13 +241,13 @@ Selector::Selector(std::span<const KernelSpec> specs, DeviceInfo device, Selecto
 
 Selector::~Selector() = default;
 
-std::optional<Choice> Selector::choose(const Problem& problem) const {
+std::optional<Choice> Selector::choose(Problem problem) const {
   const State& state = *state_;
-  if (state.options.batchInvariant) return state.invariant(problem);
-  if (auto choice = state.forced(problem)) return choice;
-  if (auto choice = state.measured(problem, state.user, Source::userTable)) return choice;
-  if (auto choice = state.measured(problem, state.shipped, Source::shippedTable)) return choice;
-  return state.predicted(problem);
+  if (state.options.batchInvariant) problem.invariance = Invariance::acrossCalls;
+  if (problem.invariance == Invariance::withinProduct) return state.usual(problem);
+  const std::optional<Choice> choice = state.invariant(problem);
+  // Without memory for copies a group must still run, since those before it have.
+  return choice || problem.invariance == Invariance::acrossCalls ? choice : state.usual(problem);
 }
 
 std::vector<Candidate> Selector::rank(const Problem& problem, size_t count) const {

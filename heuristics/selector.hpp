@@ -23,7 +23,15 @@ enum class Source : uint8_t { forced, userTable, shippedTable, neighbour, model 
 std::string_view nameOf(Source source);
 
 // Why cuBLAS, where it is present and allowed, should get the call instead.
-enum class Advice : uint8_t { serve, cublasMeasuredFaster, architectureNotTuned };
+enum class Advice : uint8_t {
+  serve,
+  cublasMeasuredFaster,
+  architectureNotTuned,
+  onlySlowKernelIsAccurate,
+};
+
+// The reason in words for the user; empty for `serve`.
+const char* wordsFor(Advice advice);
 
 struct Choice {
   Plan plan;  // always legal, whatever the advice
@@ -38,7 +46,7 @@ struct SelectorOptions {
   // Told once about each kind of table row that is skipped, and about a table that does not apply.
   std::function<void(const std::string&)> warn;
   std::span<const Table> shipped = shippedTables();
-  // Only plans that give the same bits whatever m, n and the batch count are, and never cuBLAS.
+  // Every problem is Invariance::acrossCalls, and cuBLAS is never advised.
   bool batchInvariant = false;
 };
 
@@ -50,7 +58,7 @@ class Selector {
 
   // Empty only if the catalogue has no kernel for the input type or the architecture, or if no
   // batch-invariant plan is legal.
-  std::optional<Choice> choose(const Problem& problem) const;
+  std::optional<Choice> choose(Problem problem) const;
 
   // The `count` legal plans with the shortest predicted times, best first.
   std::vector<Candidate> rank(const Problem& problem, size_t count) const;

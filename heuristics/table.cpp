@@ -44,6 +44,7 @@ void Table::put(TableRow row, std::string_view kernel) {
 }
 
 const Table* tableFor(std::span<const Table> tables, const DeviceInfo& device) {
+  if (device.runsSm80Code) return nullptr;
   const auto distance = [&device](const Table& table) {
     return std::tuple(table.device.sm != device.sm, std::abs(table.device.smCount - device.smCount),
                       std::abs(table.device.memoryBytesPerSecond - device.memoryBytesPerSecond));

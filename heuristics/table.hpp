@@ -59,7 +59,7 @@ void saveTable(const Table& table, const std::filesystem::path& path);
 std::span<const Table> shippedTables();
 
 // Of the tables for the device's architecture, the nearest in SM count, then in memory bandwidth.
-// Null if there is none.
+// Null if there is none, or if the device runs other code than they were measured on.
 const Table* tableFor(std::span<const Table> tables, const DeviceInfo& device);
 
 }  // namespace switchblas

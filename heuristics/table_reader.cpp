@@ -7,6 +7,7 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "core/names.hpp"
 #include "heuristics/ranker.hpp"
 #include "heuristics/table.hpp"
 
@@ -37,7 +38,7 @@ class Fields {
     const auto found = object_.find(key);
     if (found == object_.end()) reject(key, "is missing");
     if (!((*found).*isRight)()) reject(key, std::string("must be ") + kind);
-    read_.push_back(key);
+    if (std::ranges::count(read_, key) == 0) read_.push_back(key);
     return *found;
   }
 
@@ -118,6 +119,19 @@ Problem readProblem(Fields& row) {
   return problem;
 }
 
+Plan readPlan(Fields& row, int kernel) {
+  Plan plan{.kernel = kernel,
+            .splitK = static_cast<int>(row.integer("split_k", 1, kMaxInt, 1)),
+            .band = static_cast<int>(row.integer("band", 1, kMaxInt, kDefaultBand))};
+  // Such a plan ran all its whole waves unsplit, so the nearest one runs the last wave so too.
+  if (row.has("reduction") && equalIgnoringCase(row.text("reduction"), kTailReduction)) {
+    plan.splitK = 1;
+  } else {
+    plan.reduction = row.named("reduction", parseReduction, Reduction::none);
+  }
+  return plan;
+}
+
 void readRows(const Json& rows, const std::string& fileName, Table& table) {
   std::map<std::string, int> kernels;
   for (const Json& object : rows) {
@@ -125,10 +139,7 @@ void readRows(const Json& rows, const std::string& fileName, Table& table) {
     const Problem problem = readProblem(row);
     const auto [kernel, isNew] = kernels.emplace(row.text("kernel"), kernels.size());
     if (isNew) table.kernels.push_back(kernel->first);
-    const Plan plan{.kernel = kernel->second,
-                    .splitK = static_cast<int>(row.integer("split_k", 1, kMaxInt, 1)),
-                    .reduction = row.named("reduction", parseReduction, Reduction::none),
-                    .band = static_cast<int>(row.integer("band", 1, kMaxInt, kDefaultBand))};
+    const Plan plan = readPlan(row, kernel->second);
     const auto time = [&row](std::string_view key) {
       return static_cast<float>(row.number<double>(key, 0, kMaxMicroseconds, 0));
     };

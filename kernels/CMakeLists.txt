@@ -26,10 +26,12 @@ file(CONFIGURE OUTPUT shards.inc CONTENT "${SWITCHBLAS_SHARD_LIST}")
 switchblas_narrow_architectures(portable)
 switchblas_add_device_code(switchblas_reduce passes/reduce.cu ${portable})
 switchblas_add_device_code(switchblas_repack passes/repack.cu ${portable})
+switchblas_add_device_code(switchblas_loaded_code loaded_code.cu ${portable})
 switchblas_add_device_code(switchblas_compare passes/compare.cu ${portable})
 
 # Complex products, around the real kernels.
-switchblas_add_device_code(switchblas_complex "complex/direct.cu;complex/expand.cu" ${portable})
+switchblas_add_device_code(switchblas_complex
+  "complex/direct.cu;complex/expand.cu;complex/symmetrise.cu" ${portable})
 
 # These two are not in the catalogue, but SWITCHBLAS_FAMILIES can name them like families.
 target_sources(switchblas_kernels PRIVATE grouped/schedule.cpp)

@@ -65,7 +65,7 @@ cudaError_t runPanel(const Problem& panel, const Operands& operands, const Plan&
   char* const copyA = static_cast<char*>(execution.scratch);
   char* const copyB = copyA + layout.copyBytesA;
   GemmArgs args{.problem = panel, .operands = operands, .partials = copyB + layout.copyBytesB};
-  if (hasSchedule(spec)) args.schedule = makeSchedule(panel, spec, plan, execution.device);
+  if (hasSchedule(spec)) args.schedule = makeSchedule(panel, spec, plan);
   const Launch launch{args, execution.device, execution.stream};
 
   RepackJobs jobs;
@@ -81,13 +81,15 @@ cudaError_t runPanel(const Problem& panel, const Operands& operands, const Plan&
 
   const Kernel& kernel = kernelAt(plan.kernel);
   const cudaError_t error = kernel.launch(kernel, spec, launch);
-  return error == cudaSuccess && layout.partialBytes > 0 ? launchReduce(launch) : error;
+  if (error != cudaSuccess || layout.partialBytes == 0) return error;
+  const Problem largest{layout.panelM, layout.panelN, panel.k, layout.panelBatch};
+  return launchReduce(launch, makeSchedule(largest, spec, plan));
 }
 
 }  // namespace
 
-cudaError_t runPlan(const Problem& problem, const Operands& operands, const Plan& plan,
-                    const ScratchLayout& layout, const Execution& execution) {
+RunResult runPlan(const Problem& problem, const Operands& operands, const Plan& plan,
+                  const ScratchLayout& layout, const Execution& execution) {
   Problem panel = problem;
   for (int64_t batch = 0; batch < problem.batch; batch += layout.panelBatch) {
     panel.batch = std::min(layout.panelBatch, problem.batch - batch);
@@ -97,11 +99,11 @@ cudaError_t runPlan(const Problem& problem, const Operands& operands, const Plan
         panel.n = std::min(layout.panelN, problem.n - column);
         const Operands part = operandsOfPanel(operands, {row, column, batch}, problem);
         const cudaError_t error = runPanel(panel, part, plan, layout, execution, column > 0);
-        if (error != cudaSuccess) return error;
+        if (error != cudaSuccess) return {error, batch + row + column > 0};
       }
     }
   }
-  return cudaSuccess;
+  return {};
 }
 
 }  // namespace switchblas

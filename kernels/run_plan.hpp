@@ -16,9 +16,16 @@ struct Execution {
   void* scratch = nullptr;  // layout.bytes() of it, aligned to kScratchAlignment, with any content
 };
 
-// `plan` must pass supports(), `layout` must come from layOutScratch(), and m, n and batch must be
-// positive. Only a universal kernel accepts a null A or B.
-cudaError_t runPlan(const Problem& problem, const Operands& operands, const Plan& plan,
-                    const ScratchLayout& layout, const Execution& execution);
+// The error of a call's first launch that failed, if one did.
+struct RunResult {
+  cudaError_t error = cudaSuccess;
+  bool changedD = false;  // by the launches before it, so that no other plan can start over
+};
+
+// `plan` must pass supports(), and m, n and batch must be positive. `layout` must come from
+// layOutScratch(), for this problem or for one that differs only by a larger m, n or batch. Only a
+// universal kernel accepts a null A or B.
+RunResult runPlan(const Problem& problem, const Operands& operands, const Plan& plan,
+                  const ScratchLayout& layout, const Execution& execution);
 
 }  // namespace switchblas

@@ -49,7 +49,7 @@ typedef struct switchblasChoice {
   /* "forced", "user_table", "table", "neighbour" or "model"; "rule" for a complex or grouped
    * kernel, which has no tiling here. Without a kernel, the reason. */
   const char* source;
-  const char* reduction; /* "none", "cluster", "two_pass" or "tail" */
+  const char* reduction; /* "none", "cluster" or "two_pass" */
   int forwarded;
   int tileM;
   int tileN;

@@ -63,7 +63,7 @@ __device__ void copySquare(const Job& job, int block, const Problem& problem,
   for (int i = 0; i < kSquare; i += kStride) {
     (job.kMajor ? square[across + i][along] : square[along][across + i]) = values[i / kStride];
   }
-  __syncthreads();
+  ptx::syncBlock();
 
   T* const target = static_cast<T*>(job.target.data) + batch * job.target.batchStride;
   if (problem.pointerArrays && firstK + firstLine + threadIdx.x == 0) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/complex_product.hpp"
-#include "kernels/parts/element.cuh"
+#include "kernels/parts/output.cuh"
 
 namespace switchblas {
 
@@ -19,9 +19,10 @@ struct Complex {
   __device__ Complex operator+(Complex other) const {
     return {real + other.real, imaginary + other.imaginary};
   }
+  // Swapping the factors changes no bit.
   __device__ Complex operator*(Complex other) const {
-    return {real * other.real - imaginary * other.imaginary,
-            real * other.imaginary + imaginary * other.real};
+    return {fusedMultiplyAdd(real, other.real, -roundedProduct(imaginary, other.imaginary)),
+            roundedProduct(real, other.imaginary) + roundedProduct(imaginary, other.real)};
   }
 };
 

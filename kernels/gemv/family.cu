@@ -185,7 +185,7 @@ __global__ void __launch_bounds__(C::value.threads(), C::value.blocksPerSm)
   ptx::awaitPriorKernels();
   thread.multiply(work.batch);
   thread.writeWarpSums(tiles[threadIdx.x / kWarpSize]);
-  __syncthreads();
+  ptx::syncBlock();
   finishTile<C::value.input, C::value.warps>(args, work, tiles,
                                              {static_cast<int>(threadIdx.x), C::value.threads()});
 }
@@ -198,6 +198,7 @@ inline KernelSpec describe(const Config& config) {
                   .threads = config.threads(),
                   .blocksPerSm = config.blocksPerSm,
                   .limits = {.n = config.n},
+                  .addsPerStep = config.depthPerThread(),
                   .splitsK = true,
                   .reducesInCluster = true};
   spec.name = kernelName(spec, config.narrow ? "odd" : "");

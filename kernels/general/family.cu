@@ -23,8 +23,8 @@ constexpr auto kConfigs =
             std::array{Config{}});
 constexpr int kThreads = 256;
 constexpr int kBlocksPerSm = 4;
-// Summing in runs keeps the rounding error of a deep k near that of a split one.
-constexpr int kRun = 256;
+// Short runs, added up in FP64, keep the rounding error of any k as low as a split would.
+constexpr int kRun = 64;
 
 template <DataType kInput>
 __device__ Accumulator<kInput> widen(Element<kInput> element, bool isE5m2) {
@@ -48,7 +48,7 @@ __device__ Accumulator<kInput> dot(const GemmArgs& args, int64_t row, int64_t co
   const In* b = batchOf<In>(operands.b, batch, problem) + column * (transB ? 1 : operands.b.ld);
   const int64_t stepA = transA ? 1 : operands.a.ld;
   const int64_t stepB = transB ? operands.b.ld : 1;
-  Sum total = 0;
+  std::conditional_t<std::is_integral_v<Sum>, Sum, double> total = 0;
   for (int64_t first = 0; first < problem.k; first += kRun) {
     const int64_t end = min(first + kRun, problem.k);
     Sum run = 0;
@@ -60,7 +60,7 @@ __device__ Accumulator<kInput> dot(const GemmArgs& args, int64_t row, int64_t co
   }
   if constexpr (isFp8(kInput))
     total *= scaleAt(operands.scaleA, row) * scaleAt(operands.scaleB, column);
-  return total;
+  return static_cast<Sum>(total);
 }
 
 template <class C>

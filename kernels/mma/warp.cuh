@@ -18,6 +18,9 @@ class Warp {
   static constexpr StagedTile kTileA = tileOfA(C::value);
   static constexpr StagedTile kTileB = tileOfB(C::value);
   static constexpr int kSlices = kBlocking.warpTile().k / kAtom.k;
+  static constexpr bool kHoldsTwoSlices = kAtom.arithmetic != Arithmetic::splitBf16 ||
+                                          kSlices > 1 ||
+                                          kBlocking.threads() * kBlocking.blocksPerSm <= 256;
   static constexpr int kDown = kBlocking.warpTile().m / kFragmentSide;
   static constexpr int kAcross = kBlocking.warpTile().n / kFragmentSide;
 

@@ -3,13 +3,36 @@
 #include <algorithm>
 #include <array>
 
+#include "kernels/parts/capture.hpp"
+
 namespace switchblas {
 namespace {
 
 constexpr int kDefaultSharedLimit = 48 << 10;
 
 // Later GPUs run sm_80 PTX, in which awaitPriorKernels() is empty.
-bool overlapsLaunches(const DeviceInfo& device) { return device.sm == 90; }
+bool overlapsLaunches(const DeviceInfo& device) { return device.codeSm() == 90; }
+
+// The node that this thread's latest captured launch made.
+struct OwnNode {
+  unsigned long long capture = 0;
+  cudaGraphNode_t node = nullptr;
+};
+constinit thread_local OwnNode latestNode;
+
+// An overlap becomes a programmatic edge, and a graph with one fails queries that ask for no edge
+// data. Behind another's kernel it gains nothing.
+bool followsOwnKernel(const CapturePoint& point) {
+  return point.id == latestNode.capture && point.lastNodes.size() == 1 &&
+         point.lastNodes.front() == latestNode.node;
+}
+
+// A capture takes any launch. Only instantiating the graph would fail, too late for another plan.
+bool lacksRoomForCluster(const cudaLaunchConfig_t& config, const void* function) {
+  int clusters = 0;
+  return cudaOccupancyMaxActiveClusters(&clusters, function, &config) == cudaSuccess &&
+         clusters == 0;
+}
 
 cudaError_t raiseSharedLimit(const Kernel& kernel, int sharedBytes) {
   return cudaFuncSetAttribute(kernel.function, cudaFuncAttributeMaxDynamicSharedMemorySize,
@@ -29,7 +52,9 @@ cudaError_t launchFunction(const void* function, const Grid& grid, void** parame
                            const Launch& launch) {
   std::array<cudaLaunchAttribute, 2> attributes{};
   unsigned count = 0;
-  if (grid.mayOverlap && overlapsLaunches(launch.device)) {
+  const std::optional<CapturePoint> capture = capturePointOf(launch.stream);
+  if (grid.mayOverlap && overlapsLaunches(launch.device) &&
+      (!capture || followsOwnKernel(*capture))) {
     attributes[count].id = cudaLaunchAttributeProgrammaticStreamSerialization;
     attributes[count++].val.programmaticStreamSerializationAllowed = 1;
   }
@@ -43,7 +68,16 @@ cudaError_t launchFunction(const void* function, const Grid& grid, void** parame
                                   .stream = launch.stream,
                                   .attrs = attributes.data(),
                                   .numAttrs = count};
-  return cudaLaunchKernelExC(&config, function, parameters);
+  if (!capture) return cudaLaunchKernelExC(&config, function, parameters);
+
+  if (grid.clusterSize > 1 && lacksRoomForCluster(config, function)) {
+    return cudaErrorInvalidClusterSize;
+  }
+  const cudaError_t error = cudaLaunchKernelExC(&config, function, parameters);
+  if (const auto after = capturePointOf(launch.stream); after && error == cudaSuccess) {
+    latestNode = {after->id, after->lastNodes.front()};
+  }
+  return error;
 }
 
 cudaError_t launchKernel(const Kernel& kernel, const Grid& grid, void** parameters,

@@ -34,10 +34,25 @@ __device__ inline float scaleAt(const Scale& scale, int64_t index) {
   return scale.data == nullptr ? 1 : scale.data[scale.isVector ? index : 0];
 }
 
+// The compiler would fuse a product with the next addition in some copies of an epilogue and not in
+// others, and equal sums would then give unequal results. These two leave it no choice.
+template <class T>
+__device__ T roundedProduct(T x, T y) {
+  if constexpr (std::is_same_v<T, float>) return __fmul_rn(x, y);
+  if constexpr (std::is_same_v<T, double>) return __dmul_rn(x, y);
+  return x * y;
+}
+
+template <class T>
+__device__ T fusedMultiplyAdd(T x, T y, T z) {
+  if constexpr (std::is_floating_point_v<T>) return fma(x, y, z);
+  return x * y + z;
+}
+
 __device__ inline float activate(float x, Activation activation) {
   if (activation == Activation::relu) return x < 0 ? 0 : x;
   // The tanh form of GELU, as x / (1 + exp(-2u)), which does not cancel for negative x.
-  const float exponent = x * (-2.3022081982f - 0.1029432396f * x * x);  // -2u / ln 2
+  const float exponent = x * fmaf(-0.1029432396f * x, x, -2.3022081982f);  // -2u / ln 2
   return x * ptx::roughReciprocal(1 + ptx::roughExp2(exponent));
 }
 
@@ -99,8 +114,9 @@ struct Output {
 #pragma unroll
     for (int i = 0; i < N; ++i) {
       // With alpha = 0, NaN in A or B must not reach D.
-      values[i] = alpha == 0 ? 0 : alpha * static_cast<Factor>(sums.at[i]);
-      if (c != nullptr) values[i] += beta * static_cast<Factor>(old.at[i]);
+      values[i] = alpha == 0 ? 0 : roundedProduct(alpha, static_cast<Factor>(sums.at[i]));
+      if (c != nullptr)
+        values[i] = fusedMultiplyAdd(beta, static_cast<Factor>(old.at[i]), values[i]);
     }
     if (hasBias()) {
       const bool perColumn = operands.bias.perColumn;

@@ -2,6 +2,7 @@
 // through a ring of stages, and leaves the arithmetic to the family's Warp class, which has:
 //   kInput, kBlocking, kTileA, kTileB   what it multiplies, and how it wants the tiles laid out
 //   kSlices                             how many slices of k a warp takes from each stage
+//   kHoldsTwoSlices                     whether it has the registers to fetch a step ahead
 //   fetch(a, b, slice)                  reads a slice from the tiles at those addresses
 //   multiply(fragments)                 adds what fetch() returned to its sums
 //   store(sumTile)                      writes the sums out
@@ -105,7 +106,7 @@ __device__ void multiplySteps(Warp& warp, Feeder<Warp>& feeder, uint32_t ring, i
 #pragma unroll 1
   for (int step = 0; step < kAhead; ++step) feeder.fill(ring + step * kStageBytes, step < steps);
   ptx::awaitCopies<kAhead - 1>();
-  __syncthreads();
+  ptx::syncBlock();
 
   const uint32_t lastStage = ring + (kStages - 1) * kStageBytes;
   uint32_t stage = ring;
@@ -126,13 +127,14 @@ __device__ void multiplySteps(Warp& warp, Feeder<Warp>& feeder, uint32_t ring, i
     }
     if constexpr (kInterleaved) feeder.finishStep();
     ptx::awaitCopies<kStages - 2>();
-    __syncthreads();
+    ptx::syncBlock();
     drained = stage;
     stage = stage == lastStage ? ring : stage + kStageBytes;
     if constexpr (!kInterleaved) feeder.fill(drained, refills);
     // After the last step this reads a stale stage, and nothing uses it.
+    if constexpr (!Warp::kHoldsTwoSlices) warp.multiply(fragments);
     const auto next = warp.fetch(stage, stage + kBytesA, 0);
-    warp.multiply(fragments);
+    if constexpr (Warp::kHoldsTwoSlices) warp.multiply(fragments);
     fragments = next;
   }
 }
@@ -163,11 +165,11 @@ __global__ void __launch_bounds__(Warp::kBlocking.threads(), Warp::kBlocking.blo
   ptx::admitNextKernel();
 
   // Every copy has landed, so the sums can take the ring's place.
-  __syncthreads();
+  ptx::syncBlock();
   auto* layers = reinterpret_cast<SumTileOf<Warp>*>(stagedMemory);
   const int layer = cornerOfWarp(kBlocking, threadIdx.x / kWarpSize).k / kBlocking.warpTile().k;
   warp.store(layers[layer]);
-  __syncthreads();
+  ptx::syncBlock();
   finishTile<Warp::kInput, kBlocking.warps.k>(args, work, layers,
                                               {static_cast<int>(threadIdx.x), kBlocking.threads()});
 }
@@ -178,6 +180,7 @@ void addStagedGemm(Catalogue& catalogue, std::string_view family, Arithmetic ari
   constexpr Blocking kBlocking = Warp::kBlocking;
   constexpr Tile kWarps = kBlocking.warps;
   constexpr int kSumBytes = sizeof(SumTileOf<Warp>) * kWarps.k;
+  const bool roundsSums = arithmetic == Arithmetic::cudaCore || arithmetic == Arithmetic::splitBf16;
   KernelSpec spec{.family = family,
                   .input = Warp::kInput,
                   .arithmetic = arithmetic,
@@ -187,6 +190,7 @@ void addStagedGemm(Catalogue& catalogue, std::string_view family, Arithmetic ari
                   .threads = kBlocking.threads(),
                   .sharedBytes = std::max(Feeder<Warp>::kRingBytes, kSumBytes),
                   .blocksPerSm = kBlocking.blocksPerSm,
+                  .addsPerStep = roundsSums ? Warp::kSlices : 0,
                   .splitsK = true,
                   .reducesInCluster = true};
   spec.name = kernelName(spec, "w" + std::to_string(kWarps.m) + "x" + std::to_string(kWarps.n) +

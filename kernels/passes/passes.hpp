@@ -22,7 +22,8 @@ struct RepackJobs {
 // Copies both operands in one launch.
 cudaError_t launchRepack(const RepackJobs& jobs, const Launch& launch);
 
-// Adds up the slots of every split tile, in a fixed order, and writes D.
-cudaError_t launchReduce(const Launch& launch);
+// Adds up the slots of every tile, and writes D. The order follows from `ofLargestPanel`, so that
+// it is the same in all panels of a call.
+cudaError_t launchReduce(const Launch& launch, const Schedule& ofLargestPanel);
 
 }  // namespace switchblas

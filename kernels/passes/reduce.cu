@@ -24,7 +24,7 @@ __device__ Sums addSharers(Sums sums) {
   const int thread = threadIdx.y * blockDim.x + threadIdx.x;
   for (int half = blockDim.y / 2; half > 0; half /= 2) {
     if (threadIdx.y >= half && threadIdx.y < 2 * half) shared[thread] = sums;
-    __syncthreads();
+    ptx::syncBlock();
     if (threadIdx.y < half) sums += shared[thread + half * blockDim.x];
   }
   return sums;
@@ -37,7 +37,7 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerSm)
   const Schedule& schedule = args.schedule;
   const int slices = schedule.slices.value();
   const unsigned packsPerSlot = packsPerColumn.value() * schedule.slotColumns;
-  const Work tile = schedule.tileAt(schedule.wholeTiles + blockIdx.x);
+  const Work tile = schedule.tileAt(blockIdx.x);
   const int rows = static_cast<int>(args.problem.m) - tile.row;
   const int columns = min(schedule.slotColumns, static_cast<int>(args.problem.n) - tile.column);
   const PackRange range{blockIdx.y * blockDim.x + threadIdx.x,
@@ -89,19 +89,33 @@ const void* reduceFor(DataType input) {
   }
 }
 
+unsigned tilesOf(const Schedule& schedule) { return schedule.workCount / schedule.slices.value(); }
+
+unsigned packsPerSlotOf(const Schedule& schedule) {
+  return schedule.slotRows / kRows * schedule.slotColumns;
+}
+
+// A thread takes as long to start as to add several packs, so the grid is at most one wave.
+unsigned threadsPerTileOf(const Schedule& schedule, const DeviceInfo& device) {
+  return device.smCount * kBlocksPerSm * kThreads / tilesOf(schedule);
+}
+
+unsigned sharersOf(const Schedule& schedule, const DeviceInfo& device) {
+  const unsigned slices = schedule.slices.value();
+  const unsigned spare = threadsPerTileOf(schedule, device) / packsPerSlotOf(schedule);
+  return std::min({std::bit_ceil(ceilDiv(slices, kSlicesPerSharer)),
+                   std::bit_floor(std::max(1u, spare)), unsigned{kMaxSharers}});
+}
+
 }  // namespace
 
-cudaError_t launchReduce(const Launch& launch) {
+cudaError_t launchReduce(const Launch& launch, const Schedule& ofLargestPanel) {
   const Schedule& schedule = launch.args.schedule;
-  const unsigned slices = schedule.slices.value();
-  const unsigned tiles = schedule.slotCount() / slices;
+  const unsigned tiles = tilesOf(schedule);
   Divisor packsPerColumn(schedule.slotRows / kRows);
-  const unsigned packs = packsPerColumn.value() * schedule.slotColumns;
-  // A thread takes as long to start as to add several packs, so the grid is at most one wave.
-  const unsigned threadsPerTile = launch.device.smCount * kBlocksPerSm * kThreads / tiles;
-  const unsigned sharers =
-      std::min({std::bit_ceil(ceilDiv(slices, kSlicesPerSharer)),
-                std::bit_floor(std::max(1u, threadsPerTile / packs)), unsigned{kMaxSharers}});
+  const unsigned packs = packsPerSlotOf(schedule);
+  const unsigned threadsPerTile = threadsPerTileOf(schedule, launch.device);
+  const unsigned sharers = sharersOf(ofLargestPanel, launch.device);
   const unsigned width = kThreads / sharers;
   const unsigned mostBlocks = sharers > 1 ? packs : std::max(1u, threadsPerTile / kThreads);
   const Grid grid{.blocks = {tiles, std::min(ceilDiv(packs, width), mostBlocks)},

@@ -67,7 +67,7 @@ __device__ void transposeBlock(const Copy& copy, int block, const Problem& probl
   }
 #pragma unroll
   for (int i = 0; i < kSquare; i += kStride) square[line + i][along] = values[i / kStride];
-  __syncthreads();
+  ptx::syncBlock();
 
   uint32_t* target = static_cast<uint32_t*>(job.target) + row + along +
                      (piece.batch * job.stored.columns + column + line) * job.targetLd;

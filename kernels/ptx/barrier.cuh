@@ -49,6 +49,7 @@ class Barrier {
       if (clock64() - start > kTimeoutCycles) __trap();
     }
 #endif
+    jitter();
   }
 
   __device__ uint32_t address() const { return sharedAddress(&state_); }
@@ -78,13 +79,16 @@ __device__ inline void publishSharedStores() {
   asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 }
 
-// Named barriers; number 0 belongs to __syncthreads().
+// Named barriers; number 0 belongs to syncBlock().
 __device__ inline void syncNamed(int id, int threads) {
+  jitter();
   asm volatile("bar.sync %0, %1;" ::"r"(id), "r"(threads) : "memory");
+  jitter();
 }
 
 __device__ inline void arriveNamed(int id, int threads) {
   asm volatile("bar.arrive %0, %1;" ::"r"(id), "r"(threads) : "memory");
+  jitter();
 }
 
 // True in one thread of a converged warp. Unlike a test of the lane, it keeps addresses uniform.

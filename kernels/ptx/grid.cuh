@@ -4,6 +4,8 @@
 
 #include <cstdint>
 
+#include "kernels/ptx/jitter.cuh"
+
 namespace switchblas::ptx {
 
 // Lets the next kernel in the stream start its prologue. One thread speaks for its block.
@@ -21,6 +23,7 @@ __device__ void awaitPriorKernels() {
   asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
   if constexpr (kAdmitNext) admitNextKernel();
+  jitter();
 }
 
 // Safe before awaitPriorKernels(): L2 stays coherent with whatever is still being written.
@@ -36,21 +39,31 @@ __device__ inline int clusterRank() {
   return rank;
 }
 
+__device__ inline void syncBlock() {
+  jitter();
+  __syncthreads();
+  jitter();
+}
+
 // A barrier for every thread of the cluster that has not exited. It orders shared memory alone,
 // which spares it a fence that would wait on the whole GPU.
 __device__ inline void syncCluster() {
 #if __CUDA_ARCH__ >= 900
+  jitter();
   asm volatile(
       "fence.release.sync_restrict::shared::cta.cluster; barrier.cluster.arrive.relaxed;"
       "barrier.cluster.wait; fence.acquire.sync_restrict::shared::cluster.cluster;" ::
           : "memory");
+  jitter();
 #endif
 }
 
 // The same, for when no data passes between the blocks. It does not wait for stores to land.
 __device__ inline void syncClusterRelaxed() {
 #if __CUDA_ARCH__ >= 900
+  jitter();
   asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
+  jitter();
 #endif
 }
 

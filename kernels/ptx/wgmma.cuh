@@ -62,14 +62,26 @@ struct Bf16RegisterForm : WgmmaTypes<DataType::bf16> {
   static constexpr char kOptions[] = ", 1, 1, 0";
 };
 
-// Describes swizzled lines of kLineBytes (64 or 128) in shared memory. An operand that is not
-// k-major has `stripBytes` between its strips of 64 rows.
-template <int kLineBytes>
-__device__ uint64_t matrixDescriptor(uint32_t address, uint32_t stripBytes = 16) {
-  constexpr uint64_t kSwizzle = kLineBytes == 128 ? 1 : 2;
-  constexpr uint64_t kEightLines = 8 * kLineBytes;
+// Describes swizzled lines of 128 bytes in shared memory. An operand that is not k-major has
+// `stripBytes` between its strips of 64 rows.
+__device__ inline uint64_t matrixDescriptor(uint32_t address, uint32_t stripBytes = 16) {
+  constexpr uint64_t kSwizzle = 1;
+  constexpr uint64_t kEightLines = 8 * 128;
   return kSwizzle << 62 | kEightLines >> 4 << 32 |
          (stripBytes >> 4 << 16 | (address & 0x3ffff) >> 4);
+}
+
+// Describes a k-major operand without a swizzle: 16 bytes of k for row after row. withHalvesAt()
+// must add where the other 16 bytes are.
+__device__ inline uint64_t unswizzledDescriptor(uint32_t address) {
+  constexpr uint64_t kEightRows = 8 * 16;
+  return kEightRows >> 4 << 32 | (address & 0x3ffff) >> 4;
+}
+
+// Moves such a descriptor to the rows at offset `first`, which go on at the later offset `second`.
+__device__ inline uint64_t withHalvesAt(uint64_t descriptor, uint32_t first, uint32_t second) {
+  const uint32_t added = (second - first) >> 4 << 16 | first >> 4;
+  return (descriptor & 0xffffffff00000000) | (static_cast<uint32_t>(descriptor) + added);
 }
 
 __device__ inline uint64_t advanceDescriptor(uint64_t descriptor, uint32_t bytes) {

@@ -15,6 +15,7 @@ class Warp {
   static constexpr StagedTile kTileA = tileOfA(C::value);
   static constexpr StagedTile kTileB = tileOfB(C::value);
   static constexpr int kSlices = kBlocking.warpTile().k;
+  static constexpr bool kHoldsTwoSlices = true;
   static constexpr int kRows = kBlocking.warpTile().m / kLanesDown;
   static constexpr int kColumns = kBlocking.warpTile().n / kLanesAcross;
 

@@ -129,6 +129,9 @@ __global__ void __launch_bounds__(kThreads, C::value.blocksPerSm())
   } else {
     multiply<kConfig, false>(sums, a, b, row, column);
   }
+  // The two pad k with unequal numbers of zeros, which could leave -0 in one and +0 in the other.
+#pragma unroll
+  for (auto& sum : sums) sum += {};
 
   withOutputOfBatch<kConfig.input>(args, work.batch, [&](const auto& output) {
     const int rows = a.length - row;
@@ -158,6 +161,7 @@ inline KernelSpec describe(const Config& config) {
                   .threads = kThreads,
                   .blocksPerSm = config.blocksPerSm(),
                   .limits = {.k = kLongestK},
+                  .addsPerStep = config.tile.k,
                   .tilesPerBlock = config.tilesPerBlock()};
   spec.name = kernelName(spec);
   return spec;

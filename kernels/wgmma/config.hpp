@@ -34,6 +34,13 @@ struct OperandTile {
   constexpr int boxLines() const { return lines / sharers; }
 };
 
+// For each thread of a role.
+struct Registers {
+  int producer = 0;
+  int converter = 0;
+  int consumer = 0;
+};
+
 struct Config {
   DataType input = DataType::bf16;
   Arithmetic arithmetic = Arithmetic::tensor;
@@ -81,7 +88,18 @@ struct Config {
   constexpr int spareRegisters() const { return blocksPerConsumer() * n <= 256 ? 32 : 12; }
   constexpr int producerGroup() const { return consumers + (convertsB() ? 1 : 0); }
   // Registers move between whole warpgroups, so the producer is then one too.
-  constexpr bool movesRegisters() const { return consumers > 1 && blocksPerSm == 1; }
+  constexpr bool movesRegisters() const { return splits() || (consumers > 1 && blocksPerSm == 1); }
+  // Together the warpgroups keep the registers that they start with: 168 each of three, or 128 each
+  // of four, or 80 and 64 if two blocks share an SM.
+  constexpr Registers registers() const {
+    if (blocksPerSm > 1)
+      return {.producer = 24, .converter = 40, .consumer = consumers > 1 ? 96 : 176};
+    if (consumers == 3) return {.producer = 32, .consumer = 160};
+    if (splits()) return {.producer = 24, .converter = 72, .consumer = 208};
+    if (convertsB()) return {.producer = 40, .converter = 72, .consumer = 200};
+    if (scalesBlocks()) return {.producer = 40, .consumer = 232};
+    return {.producer = 24, .consumer = 240};
+  }
   constexpr int threads() const {
     return producerGroup() * kGroupThreads + (movesRegisters() ? kGroupThreads : 32);
   }
@@ -129,9 +147,16 @@ constexpr unsigned floatOffset(OperandTile tile, unsigned row, unsigned k) {
   return tile.kMajor ? swizzled(row, k * 4) : offsetInStrips(row, k, tile.lines);
 }
 
-// Where byte `byte` of row `row` lies in one bf16 part of B, which has the 64-byte swizzle.
-constexpr unsigned partOffset(unsigned row, unsigned byte) {
-  return row * 64 + (byte ^ (row / 2 % 4 * 16));
+// The parts of a split B, in their order in a converted stage.
+enum class Part : uint8_t { lo, mid, hi };
+constexpr int kGroupDepth = 8;  // of k
+constexpr int kGroupsPerStep = 4;
+constexpr int kGroupRowBytes = 2 * kGroupDepth;
+
+// Where one group of k of one part starts, for a tile of `n` rows. Its rows follow each other
+// without a swizzle, which lets an instruction take its two groups from anywhere.
+constexpr unsigned groupOffset(int n, Part part, unsigned group) {
+  return (static_cast<unsigned>(part) * kGroupsPerStep + group) * n * kGroupRowBytes;
 }
 
 }  // namespace switchblas::wgmma

@@ -61,26 +61,28 @@ __device__ void transposeB(const char* loaded, char* converted) {
   });
 }
 
-// Writes the hi, mid and lo parts one after another. Returns whether this warp's guard tripped.
+// Returns whether this warp's guard tripped.
 template <Config kConfig>
 __device__ bool splitB(const char* loaded, char* converted) {
-  constexpr int kPartWords = kConfig.convertedBytes() / kSplitParts / 4;
   SplitGuard guard;
   forEachStripOfB<kConfig>(loaded, [&](int strip, const Pack<float, 8>& values) {
     Pack<uint32_t, 4> hi, mid, lo;
 #pragma unroll
     for (int i = 0; i < 4; ++i) {
-      const SplitPair pair = splitPair(values.at[2 * i], values.at[2 * i + 1], guard);
+      guard.note(values.at[2 * i], values.at[2 * i + 1]);
+      const SplitPair pair = splitPair(values.at[2 * i], values.at[2 * i + 1]);
       hi.at[i] = pair.hi;
       mid.at[i] = pair.mid;
       lo.at[i] = pair.lo;
     }
-    auto* target =
-        reinterpret_cast<uint32_t*>(converted + partOffset(converterRow(), converterK() * 2) +
-                                    partOffset(strip * kWarpSize, 0));
-    storePack(target, hi);
-    storePack(target + kPartWords, mid);
-    storePack(target + 2 * kPartWords, lo);
+    char* const row = converted + (strip * kWarpSize + converterRow()) * kGroupRowBytes;
+    const auto placeOf = [&](Part part) {
+      const unsigned group = converterK() / kGroupDepth;
+      return reinterpret_cast<uint32_t*>(row + groupOffset(kConfig.n, part, group));
+    };
+    storePack(placeOf(Part::hi), hi);
+    storePack(placeOf(Part::mid), mid);
+    storePack(placeOf(Part::lo), lo);
   });
   return __any_sync(kFullWarp, guard.tripped());
 }

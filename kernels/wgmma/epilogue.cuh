@@ -67,10 +67,13 @@ class Epilogue {
     if (tmaAlpha_ == 0 || work.slot >= 0 || !clipsExactly)
       return storeByThreads(sums, work, corner);
 
-    // Alpha and a bias by the row cost nothing on the way out. All else takes a pass of its own.
+    // Alpha or a bias by the row costs nothing on the way out. All else takes a pass of its own: so
+    // do both together, which would be rounded once here and twice in the tiles that threads store.
     const Operands& operands = args_.operands;
     const bool takesPass =
-        kIsFloat && (readsC_ || operands.activation != Activation::none || operands.bias.perColumn);
+        kIsFloat &&
+        (readsC_ || operands.activation != Activation::none ||
+         (operands.bias.data != nullptr && (operands.bias.perColumn || tmaAlpha_ != 1)));
     if constexpr (kIsFloat) {
       if (takesPass) finishInRegisters(fragment);
     }

@@ -42,21 +42,27 @@ struct Fragment {
     const Operands& operands = args.operands;
     const int lastRow = args.problem.m - 1;
     const int lastColumn = args.problem.n - 1;
-    const float commonB = operands.scaleB.isVector ? 1 : scaleAt(operands.scaleB, 0);
+    float ofRows[2 * kBlocks];
 #pragma unroll
     for (int i = 0; i < 2 * kBlocks; ++i) {
       const int row = corner.row + i / 2 * kBlockRows + i % 2 * 8 + upperRow();
-      const float scale = scaleAt(operands.scaleA, min(row, lastRow)) * commonB;
-#pragma unroll
-      for (int j = 0; j < kCount / 2; ++j) sums[i / 2][j / 2 * 4 + i % 2 * 2 + j % 2] *= scale;
+      ofRows[i] = scaleAt(operands.scaleA, min(row, lastRow));
     }
-    if (!operands.scaleB.isVector) return;
+    // The two scales meet first, so that an element and its mirror image round alike.
+    const auto scaleColumns = [&](auto scaleOfColumn) {
 #pragma unroll
-    for (int j = 0; j < kCount / 2; ++j) {
-      const int column = corner.column + j / 2 * 8 + firstColumn() + j % 2;
-      const float scale = operands.scaleB.data[min(column, lastColumn)];
+      for (int j = 0; j < kCount / 2; ++j) {
+        const float scale = scaleOfColumn(corner.column + j / 2 * 8 + firstColumn() + j % 2);
 #pragma unroll
-      for (int i = 0; i < 2 * kBlocks; ++i) sums[i / 2][j / 2 * 4 + i % 2 * 2 + j % 2] *= scale;
+        for (int i = 0; i < 2 * kBlocks; ++i) {
+          sums[i / 2][j / 2 * 4 + i % 2 * 2 + j % 2] *= ofRows[i] * scale;
+        }
+      }
+    };
+    if (operands.scaleB.isVector) {
+      scaleColumns([&](int column) { return operands.scaleB.data[min(column, lastColumn)]; });
+    } else {
+      scaleColumns([common = scaleAt(operands.scaleB, 0)](int) { return common; });
     }
   }
 

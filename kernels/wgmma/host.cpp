@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include "core/per_thread.hpp"
+
 namespace switchblas::wgmma {
 namespace {
 
@@ -64,7 +66,7 @@ bool encode(const MapKey& key, CUtensorMap& map) {
 // Programs reuse their buffers, so each thread keeps the maps that it made last.
 bool findMap(const MapKey& key, CUtensorMap& map) {
   constexpr int kIndexBits = 7;
-  thread_local std::array<CachedMap, 1 << kIndexBits> cache{};
+  auto& cache = perThread<std::array<CachedMap, 1 << kIndexBits>>();
   const uint64_t hash =
       (reinterpret_cast<uintptr_t>(key.address) + key.extents[1] + key.box[1]) * 0x9E3779B97F4A7C15;
   CachedMap& entry = cache[hash >> (64 - kIndexBits)];
@@ -97,6 +99,7 @@ KernelSpec specOf(const Config& config, int sharedBytes) {
           .threads = config.threads(),
           .sharedBytes = sharedBytes,
           .blocksPerSm = config.blocksPerSm,
+          .addsPerStep = config.splits() ? 1 : 0,
           .persistent = true,
           .needsAlignment = true,
           .splitsK = true,

@@ -49,7 +49,7 @@ __device__ void initRings(Shared<kConfig>& shared) {
     if constexpr (kConfig.convertsB()) shared.conversions.init(kGroupWarps, kReadingWarps);
     ptx::publishBarriers();
   }
-  __syncthreads();
+  ptx::syncBlock();
   if constexpr (kConfig.cluster.size() > 1) ptx::syncClusterRelaxed();
 }
 
@@ -61,17 +61,7 @@ __global__ void __launch_bounds__(C::value.threads(), C::value.blocksPerSm)
   static_assert(!kConfig.alternating || kConfig.input != DataType::f32 ||
                 kConfig.layout == Layout::tn);
   static_assert(kConfig.a().boxLines() % 8 == 0 && kConfig.b().boxLines() % 8 == 0);
-  // Together the warpgroups keep the registers that they start with: 168 each of three, or 128 each
-  // of four.
-  constexpr int kProducerRegisters = kConfig.consumers == 3                          ? 32
-                                     : kConfig.convertsB() || kConfig.scalesBlocks() ? 40
-                                                                                     : 24;
-  constexpr int kConverterRegisters = 72;
-  constexpr int kConsumerRegisters = kConfig.consumers == 3   ? 160
-                                     : kConfig.convertsB()    ? 200
-                                     : kConfig.scalesBlocks() ? 232
-                                                              : 240;
-
+  constexpr Registers kRegisters = kConfig.registers();
   extern __shared__ __align__(1024) char sharedMemory[];
   auto& shared = *reinterpret_cast<Shared<kConfig>*>(sharedMemory);
   // The shuffle tells the compiler that a warp's threads agree on it.
@@ -86,17 +76,17 @@ __global__ void __launch_bounds__(C::value.threads(), C::value.blocksPerSm)
   initRings(shared);
 
   if (group == kConfig.producerGroup()) {
-    if constexpr (kConfig.movesRegisters()) ptx::shrinkRegisters<kProducerRegisters>();
+    if constexpr (kConfig.movesRegisters()) ptx::shrinkRegisters<kRegisters.producer>();
     if (isProducer && ptx::electOne()) produce(args, maps, shared);
     if constexpr (kConfig.scalesBlocks()) {
       const unsigned run = threadIdx.x % kGroupThreads - kWarpSize;
       if (run < scaleRunsOf(kConfig)) loadScales(args, shared, run);
     }
   } else if (kConfig.convertsB() && group == kConfig.consumers) {
-    if constexpr (kConfig.movesRegisters()) ptx::shrinkRegisters<kConverterRegisters>();
+    if constexpr (kConfig.movesRegisters()) ptx::shrinkRegisters<kRegisters.converter>();
     if constexpr (kConfig.convertsB()) convert(args, shared);
   } else {
-    if constexpr (kConfig.movesRegisters()) ptx::growRegisters<kConsumerRegisters>();
+    if constexpr (kConfig.movesRegisters()) ptx::growRegisters<kRegisters.consumer>();
     consume(args, maps, shared, group);
   }
 }

@@ -4,7 +4,7 @@
 
 #include "kernels/ptx/wgmma.cuh"
 #include "kernels/wgmma/block_scales.cuh"
-#include "kernels/wgmma/converter.cuh"
+#include "kernels/wgmma/split_step.cuh"
 
 namespace switchblas::wgmma {
 
@@ -113,19 +113,18 @@ class MainLoop {
   }
 
   __device__ uint64_t descriptorOfA(Place place) const {
-    return ptx::matrixDescriptor<kLineBytes>(ptx::sharedAddress(shared_.a(place.loaded.stage)) +
-                                             firstRow_ * kLineBytes);
+    return ptx::matrixDescriptor(ptx::sharedAddress(shared_.a(place.loaded.stage)) +
+                                 firstRow_ * kLineBytes);
   }
 
   __device__ uint64_t awaitB(Place place) {
     if constexpr (kConfig.convertsB()) {
       shared_.conversions.awaitFull(place.converted);
-      constexpr int kConvertedLineBytes = kConfig.splits() ? kLineBytes / 2 : kLineBytes;
-      return ptx::matrixDescriptor<kConvertedLineBytes>(
-          ptx::sharedAddress(shared_.converted(place.converted.stage)));
+      const uint32_t address = ptx::sharedAddress(shared_.converted(place.converted.stage));
+      return kConfig.splits() ? ptx::unswizzledDescriptor(address) : ptx::matrixDescriptor(address);
     } else {
-      return ptx::matrixDescriptor<kLineBytes>(ptx::sharedAddress(shared_.b(place.loaded.stage)),
-                                               kConfig.b().kMajor ? 16 : kConfig.b().stripBytes());
+      return ptx::matrixDescriptor(ptx::sharedAddress(shared_.b(place.loaded.stage)),
+                                   kConfig.b().kMajor ? 16 : kConfig.b().stripBytes());
     }
   }
 
@@ -151,6 +150,7 @@ class MainLoop {
     if constexpr (kStepsInTurns) turns_.pass();
     ptx::awaitWgmmas<0>();
     ptx::pinRegisters(results);
+    ptx::jitter();
   }
 
   template <class Sum, int kCount, class Issued>
@@ -230,63 +230,8 @@ class MainLoop {
     }
   }
 
-  // The fragments of one bf16 part, for the two instructions of a step.
-  using PartOfA = uint32_t[2][4];
-
-  // Fills hi, mid and lo. Returns whether this thread's guard tripped.
-  __device__ bool splitA(PartOfA (&parts)[kSplitParts], const char* a) {
-    SplitGuard guard;
-#pragma unroll
-    for (int i = 0; i < 8; ++i) {
-      // Whole periods of the swizzle are added apart, so that they become constant offsets.
-      const unsigned down = i % 2 * 8;
-      const unsigned deep = i / 2 * 8;
-      constexpr bool kMajor = kConfig.a().kMajor;
-      const auto values = loadAlongK<kConfig.a(), 2>(a + (kMajor ? down : deep) * kLineBytes,
-                                                     rowOfThread() + (kMajor ? 0 : down),
-                                                     threadIdx.x % 4 * 2 + (kMajor ? deep : 0));
-      const SplitPair pair = splitPair(values.at[0], values.at[1], guard);
-      parts[0][i / 4][i % 4] = pair.hi;
-      parts[1][i / 4][i % 4] = pair.mid;
-      parts[2][i / 4][i % 4] = pair.lo;
-    }
-    return guard.tripped();
-  }
-
-  // The step's sums by FMAs on the tiles as they were loaded: IEEE arithmetic for any value.
-  __device__ void redoOnCudaCores(float (&sums)[kConfig.n / 2], unsigned stage) {
-#pragma unroll
-    for (float& sum : sums) sum = 0;
-#pragma unroll 1
-    for (unsigned k = 0; k < kConfig.k(); ++k) {
-      const float upper = loadAlongK<kConfig.a(), 1>(shared_.a(stage), rowOfThread(), k).at[0];
-      const float lower = loadAlongK<kConfig.a(), 1>(shared_.a(stage), rowOfThread() + 8, k).at[0];
-#pragma unroll
-      for (int i = 0; i < kConfig.n / 4; ++i) {
-        const char* strip = shared_.b(stage) + i / 8 * kStripOfRowsBytes;
-        const unsigned column = i % 8 / 2 * 8 + threadIdx.x % 4 * 2 + i % 2;
-        const float b = loadAlongK<kConfig.b(), 1>(strip, column, k).at[0];
-        sums[i / 2 * 4 + i % 2] += upper * b;
-        sums[i / 2 * 4 + i % 2 + 2] += lower * b;
-      }
-    }
-  }
-
-  // Starts the products of one part of A with the first `count` parts of B, the smallest first.
-  __device__ static void multiplyPart(float (&sums)[kConfig.n / 2], const PartOfA& a, uint64_t b,
-                                      int count, bool add) {
-    constexpr int kPartBytes = kConfig.convertedBytes() / kSplitParts;
-#pragma unroll
-    for (int i = 0; i < 2 * count; ++i) {
-      Instruction::template run<ptx::Bf16RegisterForm>(
-          sums, a[i % 2],
-          ptx::advanceDescriptor(b, (count - 1 - i / 2) * kPartBytes + i % 2 * kStrideB),
-          add || i > 0);
-    }
-  }
-
-  // Tensor cores truncate as they add. So each step starts from zero, takes its largest product
-  // last, and joins the running sums by ordinary rounded adds.
+  // Tensor cores truncate as they add. So each step starts from zero, and joins the running sums by
+  // ordinary rounded adds.
   __device__ void runSplit(Sums<kConfig>& sums, int steps) {
     static_assert(kBlocks == 1);
 #pragma unroll
@@ -294,21 +239,20 @@ class MainLoop {
 #pragma unroll 1
     for (int step = 0; step < steps; ++step) {
       const Place place = take();
-      PartOfA parts[kSplitParts];
-      const bool trippedA = splitA(parts, shared_.a(place.loaded.stage));
+      const char* const a = shared_.a(place.loaded.stage);
+      SplitA parts;
+      const bool trippedA = splitA<kConfig>(parts, a, rowOfThread());
       const uint64_t b = awaitB(place);
       // Only the lane that will release the stage reads its flags.
       const auto& flags = reinterpret_cast<uint32_t&>(shared_.tripped[place.converted.stage]);
       const uint32_t trippedB = threadIdx.x % kWarpSize == 0 ? flags : 0;
       float stepSums[kConfig.n / 2];
-      ptx::pinRegisters(parts);
-      runInTurn(stepSums, [&] {
-        multiplyPart(stepSums, parts[2], b, 1, false);
-        multiplyPart(stepSums, parts[1], b, 2, true);
-        multiplyPart(stepSums, parts[0], b, 3, true);
-      });
-      if (__any_sync(kFullWarp, trippedA || trippedB != 0))
-        redoOnCudaCores(stepSums, place.loaded.stage);
+      parts.pin();
+      runInTurn(stepSums, [&] { multiplyParts<kConfig>(stepSums, parts, b); });
+      if (__any_sync(kFullWarp, trippedA || trippedB != 0)) {
+        redoOnCudaCores<kConfig>(stepSums, a, shared_.b(place.loaded.stage), rowOfThread());
+      }
+      // One lane releases the stage, so all must have read it.
       __syncwarp();
       release(place);
 #pragma unroll

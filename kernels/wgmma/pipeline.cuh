@@ -26,8 +26,9 @@ struct Cursor {
   }
 };
 
-// The barriers of a ring that `kBlocks` blocks of a cluster fill together.
-template <int kStages, int kBlocks = 1>
+// The barriers of a ring that `kBlocks` blocks of a cluster fill together. One lane releases a
+// stage for its warp, unless kEveryLane. That costs more, but racecheck can follow it.
+template <int kStages, int kBlocks = 1, bool kEveryLane = false>
 struct Ring {
   using Place = Cursor<kStages>;
 
@@ -38,7 +39,7 @@ struct Ring {
 #pragma unroll
     for (int stage = 0; stage < kStages; ++stage) {
       full[stage].init(writers);
-      empty[stage].init(readingWarps * kBlocks);
+      empty[stage].init(readingWarps * (kBlocks + (kEveryLane ? kWarpSize : 0)));
     }
   }
 
@@ -48,17 +49,19 @@ struct Ring {
   // Called by each warp that has finished reading the stage.
   __device__ void release(Place place) {
     const unsigned lane = threadIdx.x % kWarpSize;
+    if constexpr (kEveryLane) empty[place.stage].arrive();
     if constexpr (kBlocks == 1) {
       if (lane == 0) empty[place.stage].arrive();
     } else {
       if (lane < kBlocks) empty[place.stage].arriveInBlock(lane);
     }
+    ptx::jitter();
   }
 };
 
 template <Config kConfig>
 struct Shared {
-  using LoadRing = Ring<kConfig.stages(), kConfig.cluster.size()>;
+  using LoadRing = Ring<kConfig.stages(), kConfig.cluster.size(), kConfig.scalesBlocks()>;
   using ConvertedRing = Ring<kConfig.convertedStages()>;
   static constexpr int kLoadedBytes = kConfig.stages() * kConfig.stageBytes();
 

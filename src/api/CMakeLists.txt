@@ -1,6 +1,6 @@
 add_library(switchblas SHARED
-  classic.cpp entry_points.cpp grouped.cpp lt_descriptors.cpp lt_matmul.cpp lt_scales.cpp query.cpp
-  types.cpp)
+  classic.cpp entry_points.cpp grouped.cpp lt_descriptors.cpp lt_heuristic.cpp lt_matmul.cpp
+  lt_scales.cpp query.cpp types.cpp unsplit_requests.cpp)
 add_library(switchblas::switchblas ALIAS switchblas)
 target_link_libraries(switchblas PRIVATE switchblas_runtime)
 target_include_directories(switchblas PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
@@ -15,6 +15,9 @@ target_link_options(switchblas PRIVATE -static-libstdc++ -static-libgcc
   LINKER:--version-script=${exports},-Bsymbolic,--as-needed,-z,nodelete)
 set_target_properties(switchblas PROPERTIES
   LINK_DEPENDS ${exports} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+include(${PROJECT_SOURCE_DIR}/cmake/CudartTls.cmake)
+switchblas_move_cudart_tls(switchblas)
 
 # Its tail call must be compiled as one, in every kind of build.
 add_library(switchblas_dlsym MODULE dlsym_hook.c)

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "api/unsplit_requests.hpp"
 #include "runtime/complex_dispatch.hpp"
 #include "runtime/cublas/handle.hpp"
 
@@ -45,6 +46,9 @@ Outcome finish(ThreadState& thread, cublasHandle_t handle, const Request& reques
   if (const cublasStatus_t status = readHandle(handle, state); status != CUBLAS_STATUS_SUCCESS) {
     return Outcome::failed(status, "cuBLAS does not know the handle");
   }
+  if (problem.input == DataType::f64 && controlsFp64Emulation(handle)) {
+    return Outcome::declined(kFp64EmulationReason, flopsOf(problem, request.types));
+  }
   const Settings& settings = thread.board->settings();
   problem.precision = precisionOf(problem.input, types.compute, state.mathMode, settings);
   // cuBLAS never rounds the inputs of a GEMV, but a lone token must match one in a GEMM.
@@ -61,6 +65,7 @@ Outcome finish(ThreadState& thread, cublasHandle_t handle, const Request& reques
     return dispatchComplex(product, call.stream, call.workspace, thread);
   }
   setScalars(operands, request.alpha, request.beta, onDevice);
+  if (forbidsSplitting(call.workspace.bytes, problem)) problem.invariance = Invariance::acrossCalls;
   operands.d = operands.c;
   turnRowIntoColumn(call, settings);
   return dispatch(call, thread);

@@ -32,9 +32,14 @@ static int liesIn(void* address, const char* library) {
 __attribute__((noinline)) static void* replacementFor(void* handle, const char* name,
                                                       void* caller) {
   /* The library's own look-ups are how it finds the real cuBLAS. */
-  if (liesIn(caller, "libswitchblas.so") || realDlsym()(handle, name) == NULL) return NULL;
-  void* const ours = realDlsym()(RTLD_NEXT, name);
-  return ours != NULL && liesIn(ours, "libswitchblas.so") ? ours : NULL;
+  if (liesIn(caller, "libswitchblas.so")) return NULL;
+  void* const real = realDlsym()(handle, name);
+  void* const ours = real == NULL ? NULL : realDlsym()(RTLD_NEXT, name);
+  if (ours == NULL || !liesIn(ours, "libswitchblas.so")) return NULL;
+  /* Our function could not tell that its caller meant a second copy of cuBLAS. */
+  void* (*const findUsual)(const char*) =
+      (void* (*)(const char*))realDlsym()(RTLD_NEXT, "switchblasFindUsualFunction");
+  return findUsual != NULL && findUsual(name) == real ? ours : NULL;
 }
 
 __attribute__((visibility("default"))) void* dlsym(void* handle, const char* name) {

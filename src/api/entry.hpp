@@ -23,11 +23,12 @@ cublasStatus_t withoutExceptions(Body body) {
 
 // `serve(thread, handle, arguments...)` gives the Outcome.
 template <class Signature, class Serve, class Handle, class... Arguments>
-cublasStatus_t enter(const RealFunction<Signature>& real, Serve serve, Handle handle,
+cublasStatus_t enter(BoundFunction<Signature> real, Serve serve, Handle handle,
                      Arguments... arguments) {
   return withoutExceptions([&] {
     ThreadState& thread = thisThread();
     const Settings& settings = thread.board->settings();
+    thread.cublasRefused = false;
     if (settings.verifies) thread.askCublas = [&] { return real(handle, arguments...); };
     Outcome outcome = settings.disabled ? Outcome::declined(kDisabledReason)
                       : handle == nullptr
@@ -36,9 +37,19 @@ cublasStatus_t enter(const RealFunction<Signature>& real, Serve serve, Handle ha
     if (outcome.fate == Fate::forwarded && !(mayForward(settings) && real.exists())) {
       outcome.fate = Fate::refused;
     }
-    report(real.name(), outcome, settings);
+    // We cover calls that cuBLAS does not. Left to it, they would fail at some sizes only.
+    std::optional<cublasStatus_t> ofCublas;
+    if (outcome.fate == Fate::forwarded && outcome.isForSpeed) {
+      ofCublas = real(handle, arguments...);
+      if (ofCublas == CUBLAS_STATUS_NOT_SUPPORTED || ofCublas == CUBLAS_STATUS_INVALID_VALUE) {
+        thread.cublasRefused = true;
+        outcome = serve(thread, handle, arguments...);
+      }
+    }
+    report(real.name, outcome, settings);
     if (outcome.fate != Fate::failed) thread.latest = outcome;
-    return outcome.fate == Fate::forwarded ? real(handle, arguments...) : outcome.status;
+    if (outcome.fate != Fate::forwarded) return outcome.status;
+    return ofCublas ? *ofCublas : real(handle, arguments...);
   });
 }
 

@@ -17,7 +17,7 @@ using namespace switchblas;
     const auto translate = [](ThreadState& thread, cublasHandle_t handle, auto... arguments) { \
       return serve(thread, handle, signatures::form(arguments...));                            \
     };                                                                                         \
-    return enter(real, translate, SWITCHBLAS_ARGUMENTS(last));                                 \
+    return enter(real.in(makerOf(p0)), translate, SWITCHBLAS_ARGUMENTS(last));                 \
   }
 
 #define SWITCHBLAS_PRODUCT(name, last, form)                                           \
@@ -35,7 +35,7 @@ using namespace switchblas;
       SWITCHBLAS_PARAMETERS(last, Parameters<decltype(standalone::standIn)>::AsDeclared)) \
       ->decltype(standalone::standIn(SWITCHBLAS_ARGUMENTS(last))) {                       \
     static const RealFunction real(#name, standalone::standIn);                           \
-    return real(SWITCHBLAS_ARGUMENTS(last));                                              \
+    return real.of(__builtin_return_address(0), p0)(SWITCHBLAS_ARGUMENTS(last));          \
   }
 
 #define SWITCHBLAS_COPY(name, last, Kind, form)  \
@@ -43,3 +43,13 @@ using namespace switchblas;
   SWITCHBLAS_HELPER(name##_64, last, Kind<int64_t>::form)
 
 #include "api/symbols.def"
+
+extern "C" SWITCHBLAS_API cublasStatus_t cublasCreate_v2(cublasHandle_t* handle) {
+  const CublasCopy maker = copyCalledFrom(__builtin_return_address(0), __func__);
+  return withoutExceptions([&] { return createHandle(handle, maker); });
+}
+
+// For dlsym_hook.c alone: where a call goes that comes from code linked against no cuBLAS.
+extern "C" SWITCHBLAS_API void* switchblasFindUsualFunction(const char* name) {
+  return findRealFunction(name);
+}

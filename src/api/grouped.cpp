@@ -64,6 +64,9 @@ Outcome serve(ThreadState& thread, cublasHandle_t handle, const GroupedRequest& 
     return Outcome::declined("grouped, with scalars on the device", flops);
   }
 
+  if (typed.problem.input == DataType::f64 && controlsFp64Emulation(handle)) {
+    return Outcome::declined(kFp64EmulationReason, flops);
+  }
   const Precision precision = precisionOf(typed.problem.input, request.types.compute,
                                           state.mathMode, thread.board->settings());
   for (size_t i = 0; i < groups.size(); ++i) {

@@ -2,10 +2,12 @@
 
 #include <array>
 #include <bitset>
+#include <mutex>
 #include <string>
 #include <vector>
 
 #include "runtime/cublas/real_cublas.hpp"
+#include "runtime/immortal.hpp"
 
 namespace switchblas {
 namespace {
@@ -13,17 +15,39 @@ namespace {
 constexpr int kAttributeLimit = 128;
 constexpr size_t kMaxAttributeBytes = 256;
 
-constinit const auto getOfLayout = SWITCHBLAS_REAL(cublasLtMatrixLayoutGetAttribute);
-constinit const auto getOfOperation = SWITCHBLAS_REAL(cublasLtMatmulDescGetAttribute);
+// The functions that cuBLASLt has for one kind of descriptor.
+template <class Descriptor>
+struct Kind;
 
-bool get(cublasLtMatrixLayout_t layout, int id, void* value, size_t bytes, size_t* needed) {
-  const auto attribute = static_cast<cublasLtMatrixLayoutAttribute_t>(id);
-  return getOfLayout(layout, attribute, value, bytes, needed) == CUBLAS_STATUS_SUCCESS;
-}
+template <>
+struct Kind<cublasLtMatrixLayout_t> {
+  using Attribute = cublasLtMatrixLayoutAttribute_t;
+  static constinit inline const auto get = SWITCHBLAS_REAL(cublasLtMatrixLayoutGetAttribute);
+  static constinit inline const auto destroy = SWITCHBLAS_REAL(cublasLtMatrixLayoutDestroy);
 
-bool get(cublasLtMatmulDesc_t operation, int id, void* value, size_t bytes, size_t* needed) {
-  const auto attribute = static_cast<cublasLtMatmulDescAttributes_t>(id);
-  return getOfOperation(operation, attribute, value, bytes, needed) == CUBLAS_STATUS_SUCCESS;
+  static cublasStatus_t create(cublasLtMatrixLayout_t* layout, CublasCopy copy) {
+    return SWITCHBLAS_REAL(cublasLtMatrixLayoutCreate).in(copy)(layout, CUDA_R_32F, 1, 1, 1);
+  }
+};
+
+template <>
+struct Kind<cublasLtMatmulDesc_t> {
+  using Attribute = cublasLtMatmulDescAttributes_t;
+  static constinit inline const auto get = SWITCHBLAS_REAL(cublasLtMatmulDescGetAttribute);
+  static constinit inline const auto destroy = SWITCHBLAS_REAL(cublasLtMatmulDescDestroy);
+
+  static cublasStatus_t create(cublasLtMatmulDesc_t* operation, CublasCopy copy) {
+    return SWITCHBLAS_REAL(cublasLtMatmulDescCreate)
+        .in(copy)(operation, CUBLAS_COMPUTE_32F, CUDA_R_32F);
+  }
+};
+
+template <class Descriptor>
+bool get(Descriptor descriptor, CublasCopy copy, int id, void* value, size_t bytes,
+         size_t* needed) {
+  const auto attribute = static_cast<typename Kind<Descriptor>::Attribute>(id);
+  return Kind<Descriptor>::get.in(copy)(descriptor, attribute, value, bytes, needed) ==
+         CUBLAS_STATUS_SUCCESS;
 }
 
 struct Default {
@@ -34,40 +58,54 @@ using Defaults = std::vector<Default>;
 
 // Every attribute that the loaded cuBLASLt has, as it is in a fresh descriptor. Asking the library
 // finds the attributes of releases later than our headers, too.
-template <class Descriptor, class Create, class Destroy, class... Arguments>
-const Defaults* defaultsOf(const Create& create, const Destroy& destroy, Arguments... arguments) {
-  auto* defaults = new Defaults;
+template <class Descriptor>
+Defaults readDefaults(CublasCopy copy) {
+  Defaults defaults;
   Descriptor fresh = nullptr;
-  if (create(&fresh, arguments...) != CUBLAS_STATUS_SUCCESS) return defaults;
+  if (Kind<Descriptor>::create(&fresh, copy) != CUBLAS_STATUS_SUCCESS) return defaults;
   for (int id = 0; id < kAttributeLimit; ++id) {
     size_t size = 0;
-    if (!get(fresh, id, nullptr, 0, &size)) continue;
+    if (!get(fresh, copy, id, nullptr, 0, &size)) continue;
     std::string bytes(size, '\0');
-    if (get(fresh, id, bytes.data(), size, nullptr)) defaults->push_back({id, std::move(bytes)});
+    if (get(fresh, copy, id, bytes.data(), size, nullptr))
+      defaults.push_back({id, std::move(bytes)});
   }
-  destroy(fresh);
+  Kind<Descriptor>::destroy.in(copy)(fresh);
   return defaults;
+}
+
+template <class Descriptor>
+const Defaults& defaultsOf(CublasCopy copy) {
+  struct Known {
+    std::once_flag once;
+    Defaults defaults;
+  };
+  Known& known = immortal<std::array<Known, kMaxCopies>>()[static_cast<size_t>(copy)];
+  std::call_once(known.once, [&] { known.defaults = readDefaults<Descriptor>(copy); });
+  return known.defaults;
 }
 
 template <class Descriptor>
 class Reader {
  public:
-  explicit Reader(Descriptor descriptor) : descriptor_(descriptor) {}
+  Reader(Descriptor descriptor, CublasCopy copy) : descriptor_(descriptor), copy_(copy) {}
 
   // An attribute that an older cuBLASLt lacks leaves `value` as it is.
   template <class Value>
   void read(int id, Value& value) {
-    succeeded_.set(static_cast<size_t>(id), get(descriptor_, id, &value, sizeof value, nullptr));
+    succeeded_.set(static_cast<size_t>(id),
+                   get(descriptor_, copy_, id, &value, sizeof value, nullptr));
   }
 
   void ignore(int id) { succeeded_.set(static_cast<size_t>(id)); }
 
-  bool restIsDefault(const Defaults& defaults) const {
+  bool restIsDefault() const {
+    const Defaults& defaults = defaultsOf<Descriptor>(copy_);
     for (const auto& [id, bytes] : defaults) {
       if (succeeded_.test(static_cast<size_t>(id))) continue;
       std::array<char, kMaxAttributeBytes> value;
       if (bytes.size() > value.size() ||
-          !get(descriptor_, id, value.data(), bytes.size(), nullptr) ||
+          !get(descriptor_, copy_, id, value.data(), bytes.size(), nullptr) ||
           std::string_view(value.data(), bytes.size()) != bytes) {
         return false;
       }
@@ -77,17 +115,15 @@ class Reader {
 
  private:
   Descriptor descriptor_;
+  CublasCopy copy_;
   std::bitset<kAttributeLimit> succeeded_;
 };
 
 }  // namespace
 
-LtLayout readLayout(cublasLtMatrixLayout_t layout) {
-  static const Defaults* const defaults = defaultsOf<cublasLtMatrixLayout_t>(
-      SWITCHBLAS_REAL(cublasLtMatrixLayoutCreate), SWITCHBLAS_REAL(cublasLtMatrixLayoutDestroy),
-      CUDA_R_32F, 1, 1, 1);
+LtLayout readLayout(cublasLtMatrixLayout_t layout, CublasCopy copy) {
   LtLayout result;
-  Reader reader(layout);
+  Reader reader(layout, copy);
   reader.read(CUBLASLT_MATRIX_LAYOUT_TYPE, result.type);
   reader.read(CUBLASLT_MATRIX_LAYOUT_ORDER, result.order);
   reader.read(CUBLASLT_MATRIX_LAYOUT_ROWS, result.rows);
@@ -96,16 +132,13 @@ LtLayout readLayout(cublasLtMatrixLayout_t layout) {
   reader.read(CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT, result.batch);
   reader.read(CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET, result.batchStride);
   reader.read(CUBLASLT_MATRIX_LAYOUT_BATCH_MODE, result.batchMode);
-  result.understood = reader.restIsDefault(*defaults);
+  result.understood = reader.restIsDefault();
   return result;
 }
 
-LtOperation readOperation(cublasLtMatmulDesc_t operation) {
-  static const Defaults* const defaults = defaultsOf<cublasLtMatmulDesc_t>(
-      SWITCHBLAS_REAL(cublasLtMatmulDescCreate), SWITCHBLAS_REAL(cublasLtMatmulDescDestroy),
-      CUBLAS_COMPUTE_32F, CUDA_R_32F);
+LtOperation readOperation(cublasLtMatmulDesc_t operation, CublasCopy copy) {
   LtOperation result;
-  Reader reader(operation);
+  Reader reader(operation, copy);
   reader.read(CUBLASLT_MATMUL_DESC_COMPUTE_TYPE, result.compute);
   reader.read(CUBLASLT_MATMUL_DESC_SCALE_TYPE, result.scaleType);
   reader.read(CUBLASLT_MATMUL_DESC_POINTER_MODE, result.pointerMode);
@@ -124,8 +157,16 @@ LtOperation readOperation(cublasLtMatmulDesc_t operation) {
   reader.read(CUBLASLT_MATMUL_DESC_AMAX_D_POINTER, result.amax);
   reader.read(CUBLASLT_MATMUL_DESC_FAST_ACCUM, result.fastAccumulation);
   reader.ignore(CUBLASLT_MATMUL_DESC_SM_COUNT_TARGET);  // a hint
-  result.understood = reader.restIsDefault(*defaults);
+  result.understood = reader.restIsDefault();
   return result;
+}
+
+bool allowsNoReduction(cublasLtMatmulPreference_t preference, CublasCopy copy) {
+  static const auto real = SWITCHBLAS_REAL(cublasLtMatmulPreferenceGetAttribute);
+  uint32_t mask = CUBLASLT_REDUCTION_SCHEME_MASK;
+  real.in(copy)(preference, CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK, &mask, sizeof mask,
+                nullptr);
+  return mask == CUBLASLT_REDUCTION_SCHEME_NONE;
 }
 
 }  // namespace switchblas

@@ -6,6 +6,8 @@
 
 #include <cstdint>
 
+#include "runtime/cublas/loaded_copies.hpp"
+
 namespace switchblas {
 
 struct LtLayout {
@@ -44,7 +46,9 @@ struct LtOperation {
   bool understood = false;
 };
 
-LtLayout readLayout(cublasLtMatrixLayout_t layout);
-LtOperation readOperation(cublasLtMatmulDesc_t operation);
+// `copy` is the library that made the descriptor.
+LtLayout readLayout(cublasLtMatrixLayout_t layout, CublasCopy copy);
+LtOperation readOperation(cublasLtMatmulDesc_t operation, CublasCopy copy);
+bool allowsNoReduction(cublasLtMatmulPreference_t preference, CublasCopy copy);
 
 }  // namespace switchblas

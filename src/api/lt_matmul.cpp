@@ -3,12 +3,14 @@
 #include <switchblas/switchblas.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "api/entry.hpp"
 #include "api/lt_descriptors.hpp"
 #include "api/lt_scales.hpp"
 #include "api/parameters.hpp"
 #include "api/types.hpp"
+#include "api/unsplit_requests.hpp"
 
 namespace switchblas {
 namespace {
@@ -108,18 +110,27 @@ const char* describe(Call& call, const LtOperation& operation, const Layouts& la
   return breaksIntegerAlignment(call) ? kIntegerAlignmentReason : nullptr;
 }
 
-Outcome serveMatmul(ThreadState& thread, cublasLtHandle_t, cublasLtMatmulDesc_t descriptor,
-                    const void* alpha, const void* a, cublasLtMatrixLayout_t layoutA, const void* b,
-                    cublasLtMatrixLayout_t layoutB, const void* beta, const void* c,
-                    cublasLtMatrixLayout_t layoutC, void* d, cublasLtMatrixLayout_t layoutD,
-                    const cublasLtMatmulAlgo_t*, void* workspace, size_t workspaceBytes,
-                    cudaStream_t stream) {
+// Known refusals. Others show when a call is forwarded, and then come back to us.
+bool cublasLtRefuses(const Call& call, const LtLayout& d) {
+  const Bias& bias = call.operands.bias;
+  return bias.data != nullptr &&
+         (isRowMajor(d) || (call.problem.input == DataType::f32 && bias.type != DataType::f32));
+}
+
+Outcome serveMatmul(CublasCopy copy, ThreadState& thread, cublasLtHandle_t,
+                    cublasLtMatmulDesc_t descriptor, const void* alpha, const void* a,
+                    cublasLtMatrixLayout_t layoutA, const void* b, cublasLtMatrixLayout_t layoutB,
+                    const void* beta, const void* c, cublasLtMatrixLayout_t layoutC, void* d,
+                    cublasLtMatrixLayout_t layoutD, const cublasLtMatmulAlgo_t* algorithm,
+                    void* workspace, size_t workspaceBytes, cudaStream_t stream) {
   if (descriptor == nullptr || layoutA == nullptr || layoutB == nullptr || layoutD == nullptr) {
     return Outcome::invalid("a descriptor is null");
   }
-  const LtOperation operation = readOperation(descriptor);
-  Layouts layouts{.a = readLayout(layoutA), .b = readLayout(layoutB), .d = readLayout(layoutD)};
-  layouts.c = layoutC == nullptr || layoutC == layoutD ? layouts.d : readLayout(layoutC);
+  const LtOperation operation = readOperation(descriptor, copy);
+  Layouts layouts{.a = readLayout(layoutA, copy),
+                  .b = readLayout(layoutB, copy),
+                  .d = readLayout(layoutD, copy)};
+  layouts.c = layoutC == nullptr || layoutC == layoutD ? layouts.d : readLayout(layoutC, copy);
 
   Call call{shapeOf(operation, layouts),
             {matrixOf(a, layouts.a), matrixOf(b, layouts.b), matrixOf(c, layouts.c),
@@ -153,6 +164,12 @@ Outcome serveMatmul(ThreadState& thread, cublasLtHandle_t, cublasLtMatmulDesc_t 
   }
   problem.precision = ltPrecisionOf(problem.input, types.compute, operation.fastAccumulation != 0,
                                     thread.board->settings());
+  if (forbidsSplitting(call.workspace.bytes, problem) ||
+      (algorithm != nullptr &&
+       wasRequestedUnsplit({*algorithm, descriptor, problem.m, problem.n}))) {
+    problem.invariance = Invariance::acrossCalls;
+  }
+  call.staysHere = cublasLtRefuses(call, layouts.d);
   if (isRowMajor(layouts.d)) transpose(call);
   turnRowIntoColumn(call, thread.board->settings());
   return dispatch(call, thread);
@@ -165,9 +182,11 @@ extern "C" SWITCHBLAS_API cublasStatus_t cublasLtMatmul(
     SWITCHBLAS_PARAMETERS(15, switchblas::Parameters<decltype(cublasLtMatmul)>::AsDeclared)) {
   using namespace switchblas;
   static const auto real = SWITCHBLAS_REAL(cublasLtMatmul);
+  void* const caller = __builtin_return_address(0);
+  const CublasCopy copy = copyCalledFrom(caller, __func__);
   // What cuBLAS asks of cuBLASLt is part of a call that is already cuBLAS's to answer.
-  if (isInsideCublas(__builtin_return_address(0))) {
-    return withoutExceptions([&] { return real(SWITCHBLAS_ARGUMENTS(15)); });
+  if (isInsideCublas(caller)) {
+    return withoutExceptions([&] { return real.in(copy)(SWITCHBLAS_ARGUMENTS(15)); });
   }
-  return enter(real, serveMatmul, SWITCHBLAS_ARGUMENTS(15));
+  return enter(real.in(copy), std::bind_front(serveMatmul, copy), SWITCHBLAS_ARGUMENTS(15));
 }

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "api/classic.hpp"
+#include "core/per_thread.hpp"
 #include "kernels/catalogue.hpp"
 #include "runtime/complex_dispatch.hpp"
 #include "runtime/device.hpp"
@@ -20,10 +21,17 @@ const char* literalOf(std::string_view name) {
   return name.data();  // NOLINT(bugprone-suspicious-stringview-data-usage)
 }
 
-constinit thread_local std::array<char, 1024> errorMessage{};
+struct ErrorMessage {
+  std::array<char, 1024> text;
+};
 
 cublasStatus_t fail(cublasStatus_t status, const char* message) {
-  std::snprintf(errorMessage.data(), errorMessage.size(), "%s", message);
+  try {
+    auto& text = perThread<ErrorMessage>().text;
+    std::snprintf(text.data(), text.size(), "%s", message);
+  } catch (const std::bad_alloc&) {
+    return CUBLAS_STATUS_ALLOC_FAILED;
+  }
   return status;
 }
 
@@ -153,7 +161,14 @@ DeviceInfo deviceNamed(const char* name) {
 
 const char* switchblasGetVersion() { return SWITCHBLAS_VERSION; }
 
-const char* switchblasGetErrorMessage() { return errorMessage.data(); }
+const char* switchblasGetErrorMessage() {
+  const char* text = "out of memory";
+  answer([&] {
+    text = perThread<ErrorMessage>().text.data();
+    return CUBLAS_STATUS_SUCCESS;
+  });
+  return text;
+}
 
 cublasStatus_t switchblasGetChoice(const switchblasProblem_t* problem, const char* device,
                                    switchblasChoice_t* choice) {

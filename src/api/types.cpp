@@ -44,8 +44,11 @@ struct Compute {
   Rule rule = Rule::byMathMode;
 };
 
+// The headers of cuBLAS 13.0 lack its name.
+constexpr int kCompute64fEmulated = 79;
+
 Compute decode(cublasComputeType_t compute) {
-  switch (compute) {
+  switch (static_cast<int>(compute)) {
     case CUBLAS_COMPUTE_16F:
       return {f16};
     case CUBLAS_COMPUTE_16F_PEDANTIC:
@@ -61,7 +64,7 @@ Compute decode(cublasComputeType_t compute) {
     case CUBLAS_COMPUTE_32F_EMULATED_16BFX9:
       return {f32, Rule::emulated};
     case CUBLAS_COMPUTE_64F:
-    case CUBLAS_COMPUTE_64F_EMULATED_FIXEDPOINT:
+    case kCompute64fEmulated:
       return {f64};
     case CUBLAS_COMPUTE_64F_PEDANTIC:
       return {f64, Rule::pedantic};
@@ -69,8 +72,9 @@ Compute decode(cublasComputeType_t compute) {
       return {i32};
     case CUBLAS_COMPUTE_32I_PEDANTIC:
       return {i32, Rule::pedantic};
+    default:
+      return {dataTypeOf(static_cast<cudaDataType>(compute))};
   }
-  return {dataTypeOf(static_cast<cudaDataType>(compute))};
 }
 
 bool isComplex(cudaDataType type) { return type == CUDA_C_32F || type == CUDA_C_64F; }
@@ -166,7 +170,10 @@ Precision precisionOf(DataType input, cublasComputeType_t compute, cublasMath_t 
   if (input != f32) return Precision::standard;
   const bool fastMode = mode == CUBLAS_TENSOR_OP_MATH || mode == CUBLAS_TF32_TENSOR_OP_MATH;
   const bool asked = rule == Rule::fast || (rule == Rule::byMathMode && fastMode);
-  if (settings.tf32Override.value_or(asked)) return Precision::tf32;
+  // To ask for emulation is to ask for FP32's accuracy, which the environment cannot take away.
+  const bool emulates = rule == Rule::emulated || (rule == Rule::byMathMode &&
+                                                   (mode & CUBLAS_FP32_EMULATED_BF16X9_MATH) != 0);
+  if (!emulates && settings.tf32Override.value_or(asked)) return Precision::tf32;
   return settings.nativeFp32 ? Precision::native : Precision::standard;
 }
 
@@ -210,7 +217,8 @@ void turnRowIntoColumn(Call& call, const Settings& settings) {
   Problem& problem = call.problem;
   Operands& operands = call.operands;
   const bool isContiguous = operands.c.ld == 1 && operands.d.ld == 1;
-  if (!isOneRow(problem) || !isContiguous || pinsThePlan(settings)) return;
+  const bool isPinned = pinsThePlan(settings) || problem.invariance != Invariance::withinProduct;
+  if (!isOneRow(problem) || !isContiguous || isPinned) return;
   transpose(call);
   if (!transposesB(problem.layout) || operands.b.ld == 1) {
     problem.layout = layoutOf(transposesA(problem.layout), false);

@@ -53,7 +53,7 @@ void setScalars(ComplexProduct& product, const void* alpha, const void* beta, bo
 // Turns the call into that of D's transpose, op(B)' op(A)'. C and D keep their descriptions.
 void transpose(Call& call);
 
-// Transposes a call that isOneRow(), unless the settings pin its kernel or its order of sums.
+// Transposes a call that isOneRow(), unless its kernel or its order of sums is pinned.
 void turnRowIntoColumn(Call& call, const Settings& settings);
 
 // A contiguous vector as one column. Nothing steps by its ld, so that may as well be aligned.

@@ -103,6 +103,7 @@ void placeInScratch(ComplexPanel& panel, const ComplexLayout& layout, void* scra
                copiesOf(part.b, p)};
   }
   panel.realFactors = past(arrays, 2 * layout.arrayBytes);
+  panel.symmetryFlag = past(panel.realFactors, 2 * sizeof(double));
   panel.operands = {.a = matrixOf(panel.a, p),
                     .b = layout.bytesB > 0 ? matrixOf(panel.b, p) : asReal(part.b),
                     .c = asReal(part.c),
@@ -163,6 +164,17 @@ ComplexPanel panelAt(const ComplexProduct& product, const ComplexLayout& layout,
   placeInScratch(panel, layout, scratch);
   if (row > 0) panel.b.count = 0;
   return panel;
+}
+
+Problem commonRealProblem(const ComplexProduct& product, const ComplexLayout& layout) {
+  Problem common = panelAt(product, layout, 0, nullptr).real;
+  for (int64_t index = 1; index < panelCount(product, layout); ++index) {
+    const Problem real = panelAt(product, layout, index, nullptr).real;
+    common.alignA = std::min(common.alignA, real.alignA);
+    common.alignB = std::min(common.alignB, real.alignB);
+    common.alignC = std::min(common.alignC, real.alignC);
+  }
+  return common;
 }
 
 }  // namespace switchblas

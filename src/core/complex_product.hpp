@@ -71,7 +71,8 @@ struct ComplexPanel {
   ComplexProduct part;
   ComplexCopy a;
   ComplexCopy b;
-  void* realFactors = nullptr;  // of alpha and beta, for scalars on the device
+  void* realFactors = nullptr;   // of alpha and beta, for scalars on the device
+  void* symmetryFlag = nullptr;  // an int, at one address for all panels
   Problem real;
   Operands operands;
 };
@@ -81,5 +82,9 @@ int64_t panelCount(const ComplexProduct& product, const ComplexLayout& layout);
 // Panels must run in the order of their indices. `scratch` may be null, to learn the real problem.
 ComplexPanel panelAt(const ComplexProduct& product, const ComplexLayout& layout, int64_t index,
                      void* scratch);
+
+// The real problem whose plans suit every panel of its k: the largest sizes, and the least
+// alignments.
+Problem commonRealProblem(const ComplexProduct& product, const ComplexLayout& layout);
 
 }  // namespace switchblas

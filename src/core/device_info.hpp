@@ -18,6 +18,12 @@ struct DeviceInfo {
   int sharedBytesPerSm = 0;
   int64_t l2Bytes = 0;
   double memoryBytesPerSecond = 0;  // the data sheet's peak: bus width times clock
+  // A Hopper card on which the driver took the kernels that were compiled for sm_80. They have
+  // neither clusters nor the wait that makes overlapped launches safe.
+  bool runsSm80Code = false;
+
+  // The architecture whose features the loaded kernels may use.
+  int codeSm() const { return runsSm80Code ? 80 : sm; }
 };
 
 // The driver keeps this much of an SM's shared memory for each resident block.

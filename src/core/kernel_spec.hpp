@@ -62,6 +62,10 @@ struct KernelSpec {
   int blocksPerSm = 1;  // as many as its registers allow; see residentBlocks()
   SizeLimits limits;
 
+  // Rounded adds that one step of k makes to the longest running sum. 0 if tensor cores keep that
+  // sum, since they truncate.
+  int addsPerStep = 0;
+
   int tilesPerBlock = 1;        // that one block works on side by side
   bool persistent = false;      // one grid of resident blocks walks over all the tiles
   bool needsAlignment = false;  // A and B are repacked unless they are fully aligned

@@ -7,6 +7,7 @@ namespace switchblas {
 namespace {
 
 constexpr int kFirstSmWithClusters = 90;
+constexpr std::string_view kNoRoomForClusters = "the context has no room for clusters";
 
 std::string_view whySplitIsIllegal(const KernelSpec& spec, const Plan& plan, const Problem& problem,
                                    const DeviceInfo& device) {
@@ -17,16 +18,13 @@ std::string_view whySplitIsIllegal(const KernelSpec& spec, const Plan& plan, con
   if (tiles * plan.splitK * spec.cluster.size() > kMaxIndex) return "too many slices";
   if (plan.reduction == Reduction::cluster) {
     // Portable kernels reach later GPUs as sm_80 PTX, which has no clusters.
-    const bool hasClusters = device.sm == kFirstSmWithClusters || spec.minSm > kFirstSmWithClusters;
+    const bool hasClusters =
+        device.codeSm() == kFirstSmWithClusters || spec.minSm > kFirstSmWithClusters;
     if (!spec.reducesInCluster || !hasClusters) return "cannot reduce in a cluster";
+    if (problem.withoutClusters) return kNoRoomForClusters;
     return plan.splitK <= kMaxClusterSplit ? "" : "split too large for a cluster";
   }
-  if (!spec.splitsK) return "cannot split k";
-  const int64_t splitTiles = splitTileCount(problem, spec, plan, device);
-  if (plan.reduction == Reduction::tail && (splitTiles == 0 || splitTiles == tiles)) {
-    return "no ragged last wave";
-  }
-  return "";
+  return spec.splitsK ? "" : "cannot split k";
 }
 
 }  // namespace
@@ -36,6 +34,8 @@ std::string_view whyKernelIsIllegal(const KernelSpec& spec, const Problem& probl
   if (spec.input != problem.input) return "another input type";
   if (spec.layout && *spec.layout != problem.layout) return "another layout";
   if (device.sm < spec.minSm || device.sm > spec.maxSm) return "another architecture";
+  if (device.codeSm() < spec.minSm) return "only code for sm_80 was loaded";
+  if (spec.cluster.size() > 1 && problem.withoutClusters) return kNoRoomForClusters;
   if (spec.arithmetic == Arithmetic::tf32 && problem.precision != Precision::tf32) {
     return "TF32 is not allowed";
   }
@@ -60,7 +60,7 @@ std::string_view whyPlanIsIllegal(const KernelSpec& spec, const Plan& plan, cons
   if (const auto why = whyKernelIsIllegal(spec, problem, device); !why.empty()) return why;
   if (plan.band < 1) return "band out of range";
   if (const auto why = whySplitIsIllegal(spec, plan, problem, device); !why.empty()) return why;
-  return layOutScratch(problem, spec, plan, device) ? "" : "not enough scratch memory";
+  return layOutScratch(problem, spec, plan) ? "" : "not enough scratch memory";
 }
 
 }  // namespace switchblas

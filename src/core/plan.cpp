@@ -4,7 +4,7 @@
 
 namespace switchblas {
 
-constexpr std::array<std::string_view, 4> kReductionNames{"none", "cluster", "two_pass", "tail"};
+constexpr std::array<std::string_view, 3> kReductionNames{"none", "cluster", "two_pass"};
 
 std::string_view nameOf(Reduction reduction) {
   return kReductionNames.at(static_cast<size_t>(reduction));

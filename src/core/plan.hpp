@@ -7,12 +7,12 @@
 
 namespace switchblas {
 
-// Where the slices of a split k are added up. Each way adds them in a fixed order.
+// Where the slices of a split k are added up. Each way adds them in a fixed order, which is the
+// same for every element.
 enum class Reduction : uint8_t {
   none,
   cluster,  // in the same launch, through the shared memory of a cluster
   twoPass,  // in scratch memory, by the reduce pass
-  tail,     // as twoPass, but only the tiles of a last, partly empty wave are split
 };
 
 constexpr int kMaxClusterSplit = 8;
@@ -30,5 +30,9 @@ struct Plan {
 
 std::string_view nameOf(Reduction reduction);
 std::optional<Reduction> parseReduction(std::string_view name);
+
+// Files of format 1 may name this reduction, which split k in a last, partly empty wave alone. That
+// gave equal rows unequal bits, so no plan has it.
+constexpr std::string_view kTailReduction = "tail";
 
 }  // namespace switchblas

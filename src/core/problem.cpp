@@ -26,7 +26,8 @@ size_t ProblemHash::operator()(const Problem& p) const {
                                       p.alignA,
                                       p.alignB,
                                       p.alignC,
-                                      static_cast<uint8_t>(p.pointerArrays)};
+                                      static_cast<uint8_t>(p.pointerArrays + 2 * p.withoutClusters +
+                                                           4 * static_cast<int>(p.invariance))};
   auto hash = std::bit_cast<uint64_t>(traits);
   for (const int64_t field : {p.m, p.n, p.k, p.batch, p.scratchLimit}) {
     hash = (hash ^ static_cast<uint64_t>(field)) * 0x9E3779B97F4A7C15;

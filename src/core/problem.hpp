@@ -30,6 +30,13 @@ enum class Precision : uint8_t {
   fastSums,  // FP8 products may be summed in the tensor cores' own short format throughout
 };
 
+// Where equal sums must give equal bits. The further that reaches, the fewer plans may serve.
+enum class Invariance : uint8_t {
+  withinProduct,  // true of every plan
+  acrossGroups,   // in the products of one grouped call, whatever their sizes
+  acrossCalls,    // batch invariance
+};
+
 constexpr int kFullAlignment = 16;
 constexpr int64_t kDefaultScratchLimit = int64_t{256} << 20;
 
@@ -48,6 +55,9 @@ struct Problem {
   uint8_t alignB = kFullAlignment;
   uint8_t alignC = kFullAlignment;
   bool pointerArrays = false;
+  // These two narrow the choice of plans for one call. No file holds them.
+  Invariance invariance = Invariance::withinProduct;
+  bool withoutClusters = false;  // the driver has refused the usual plan
 
   auto operator<=>(const Problem&) const = default;
 };
@@ -69,6 +79,13 @@ constexpr Extent storedB(const Problem& p) {
   return transposesB(p.layout) ? Extent{p.n, p.k} : Extent{p.k, p.n};
 }
 constexpr Extent storedC(const Problem& p) { return {p.m, p.n}; }
+
+// The problem as tables and recordings know it.
+constexpr Problem asFiled(Problem problem) {
+  problem.invariance = Invariance::withinProduct;
+  problem.withoutClusters = false;
+  return problem;
+}
 
 double flopsOf(const Problem& problem);
 

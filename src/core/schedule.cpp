@@ -30,13 +30,6 @@ int tilesPerWave(const KernelSpec& spec, const DeviceInfo& device) {
   return std::max(1, usableSms / spec.cluster.size() * residentBlocks(spec, device));
 }
 
-int64_t splitTileCount(const Problem& problem, const KernelSpec& spec, const Plan& plan,
-                       const DeviceInfo& device) {
-  if (plan.reduction == Reduction::none) return 0;
-  const int64_t tiles = tileCount(problem, spec);
-  return plan.reduction == Reduction::tail ? tiles % tilesPerWave(spec, device) : tiles;
-}
-
 Extent slotExtent(const Problem& problem, const KernelSpec& spec) {
   return {roundUp(std::min<int64_t>(problem.m, tileRowsOf(spec)), kSlotRowMultiple),
           std::min<int64_t>(problem.n, tileColumnsOf(spec))};
@@ -52,13 +45,11 @@ bool waitsForIdleGpu(const Problem& problem, const KernelSpec& spec, const Devic
          4 * tileCount(problem, spec) > int64_t{3} * device.smCount;
 }
 
-Schedule makeSchedule(const Problem& problem, const KernelSpec& spec, const Plan& plan,
-                      const DeviceInfo& device) {
+Schedule makeSchedule(const Problem& problem, const KernelSpec& spec, const Plan& plan) {
   const auto down = static_cast<int>(ceilDiv(problem.m, tileRowsOf(spec)));
   const auto across = static_cast<int>(ceilDiv(problem.n, tileColumnsOf(spec)));
   const int band = std::min(plan.band, across);
   const auto tiles = static_cast<int>(tileCount(problem, spec));
-  const auto splitTiles = static_cast<int>(splitTileCount(problem, spec, plan, device));
   const Extent slot = slotExtent(problem, spec);
   return {.tileRows = tileRowsOf(spec),
           .tileColumns = tileColumnsOf(spec),
@@ -70,8 +61,7 @@ Schedule makeSchedule(const Problem& problem, const KernelSpec& spec, const Plan
           .lastBandWidth = Divisor(std::max(1, across % band)),
           .slices = Divisor(plan.splitK),
           .steps = static_cast<int>(ceilDiv(problem.k, spec.tile.k)),
-          .wholeTiles = tiles - splitTiles,
-          .workCount = tiles - splitTiles + splitTiles * plan.splitK,
+          .workCount = tiles * plan.splitK,
           .slotRows = static_cast<int>(slot.rows),
           .slotColumns = static_cast<int>(slot.columns),
           .reduction = plan.reduction};

@@ -28,13 +28,10 @@ struct Schedule {
   Divisor lastBandWidth;
   Divisor slices;
   int steps = 0;
-  int wholeTiles = 0;  // these come first; each later tile is cut into `slices`
-  int workCount = 0;
-  int slotRows = 0;  // a slot is a column-major slotRows x slotColumns block
+  int workCount = 0;  // tiles times slices
+  int slotRows = 0;   // a slot is a column-major slotRows x slotColumns block
   int slotColumns = 0;
   Reduction reduction = Reduction::none;
-
-  constexpr int slotCount() const { return workCount - wholeTiles; }
 
   // Tiles go across a band, then down. Every other band runs upwards, so that it starts on the
   // rows of A that are still in L2.
@@ -53,16 +50,15 @@ struct Schedule {
   }
 
   constexpr Work at(int index) const {
-    const int slot = index - wholeTiles;
-    const int splitTile = slot < 0 ? 0 : slices.divide(slot);
-    Work work = tileAt(slot < 0 ? index : wholeTiles + splitTile);
-    if (slot < 0) return work;
-    const int slice = slot - splitTile * slices.value();
+    const int tile = slices.divide(index);
+    Work work = tileAt(tile);
+    if (reduction == Reduction::none) return work;
+    const int slice = index - tile * slices.value();
     const int share = slices.divide(steps);
     const int longer = steps - share * slices.value();
     work.firstStep = slice * share + (slice < longer ? slice : longer);
     work.steps = share + (slice < longer ? 1 : 0);
-    work.slot = slot;
+    work.slot = index;
     return work;
   }
 };
@@ -72,10 +68,6 @@ int64_t tileCount(const Problem& problem, const KernelSpec& spec);
 
 // Tiles that the device works on at a time.
 int tilesPerWave(const KernelSpec& spec, const DeviceInfo& device);
-
-// Tiles that `plan` cuts along k.
-int64_t splitTileCount(const Problem& problem, const KernelSpec& spec, const Plan& plan,
-                       const DeviceInfo& device);
 
 // The size of the block in scratch that takes one slice of one tile.
 Extent slotExtent(const Problem& problem, const KernelSpec& spec);
@@ -88,7 +80,6 @@ bool waitsForIdleGpu(const Problem& problem, const KernelSpec& spec, const Devic
 constexpr bool hasSchedule(const KernelSpec& spec) { return !spec.universal; }
 
 // For a plan that supports() accepts, of a kernel that hasSchedule().
-Schedule makeSchedule(const Problem& problem, const KernelSpec& spec, const Plan& plan,
-                      const DeviceInfo& device);
+Schedule makeSchedule(const Problem& problem, const KernelSpec& spec, const Plan& plan);
 
 }  // namespace switchblas

@@ -29,11 +29,9 @@ int64_t alignedCopyBytes(Extent stored, int alignment, const Problem& panel,
   return spec.needsAlignment && !isAligned ? copyBytes(stored, panel) : 0;
 }
 
-ScratchLayout layoutFor(const Problem& panel, const KernelSpec& spec, const Plan& plan,
-                        const DeviceInfo& device) {
-  const bool hasPartials =
-      plan.reduction == Reduction::twoPass || plan.reduction == Reduction::tail;
-  const int64_t slots = hasPartials ? splitTileCount(panel, spec, plan, device) * plan.splitK : 0;
+ScratchLayout layoutFor(const Problem& panel, const KernelSpec& spec, const Plan& plan) {
+  const bool hasPartials = plan.reduction == Reduction::twoPass;
+  const int64_t slots = hasPartials ? tileCount(panel, spec) * plan.splitK : 0;
   return {.panelM = panel.m,
           .panelN = panel.n,
           .panelBatch = panel.batch,
@@ -70,13 +68,12 @@ int64_t repackedLd(int64_t rows, DataType type) {
 }
 
 std::optional<ScratchLayout> layOutScratch(const Problem& problem, const KernelSpec& spec,
-                                           const Plan& plan, const DeviceInfo& device) {
+                                           const Plan& plan) {
   Problem panel = problem;
   for (;;) {
-    const ScratchLayout layout = layoutFor(panel, spec, plan, device);
+    const ScratchLayout layout = layoutFor(panel, spec, plan);
     if (layout.bytes() <= problem.scratchLimit) return layout;
-    // The tail of a smaller panel may be larger, so a tail plan cannot be cut.
-    if (plan.reduction == Reduction::tail || !shrink(panel, layout)) return std::nullopt;
+    if (!shrink(panel, layout)) return std::nullopt;
   }
 }
 

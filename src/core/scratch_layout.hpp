@@ -27,6 +27,6 @@ int64_t repackedLd(int64_t rows, DataType type);
 
 // Empty if even the smallest panel needs more than the problem's scratch limit.
 std::optional<ScratchLayout> layOutScratch(const Problem& problem, const KernelSpec& spec,
-                                           const Plan& plan, const DeviceInfo& device);
+                                           const Plan& plan);
 
 }  // namespace switchblas

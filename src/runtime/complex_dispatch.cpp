@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include "core/own_transpose.hpp"
+#include "heuristics/accuracy_rules.hpp"
 #include "kernels/complex/complex.hpp"
 #include "runtime/device.hpp"
 #include "runtime/memory/scratch.hpp"
+#include "runtime/refusals.hpp"
 
 namespace switchblas {
 namespace {
@@ -34,70 +37,127 @@ Outcome about(const Problem& problem, Outcome outcome) {
   return outcome;
 }
 
+bool mustBeSymmetric(const ComplexProduct& product) {
+  return product.problem.k > 0 && !product.conjugates.a && !product.conjugates.b &&
+         isTimesOwnTranspose(product.problem, product.a, product.b);
+}
+
 // `choose` gives the choice for a real problem.
 template <class Choose>
 Outcome decide(const ComplexProduct& product, const std::optional<ComplexLayout>& layout,
-               const DeviceInfo& device, const Switchboard& board, Choose choose) {
+               const DeviceInfo& device, const Switchboard& board, bool staysHere, Choose choose) {
   if (board.settings().batchInvariant) return Outcome::declined("complex types");
   // cuBLAS may read A and B even when there is no product to take.
-  const bool isFaster = product.problem.k == 0 || (layout && beatsCublas(product.problem));
-  const char* const why = board.whyCublasIsPreferred(
-      device, isFaster ? nullptr : "complex, where cuBLAS is expected to be faster");
-  if (why != nullptr) return Outcome::declined(why);
+  const bool wins = staysHere || product.problem.k == 0 || (layout && beatsCublas(product.problem));
+  constexpr const char* kSlower = "complex, where cuBLAS is expected to be faster";
+  if (auto declined = board.declination(product.problem, device, wins ? nullptr : kSlower)) {
+    return *declined;
+  }
   if (!layout) return {.kernel = kDirectComplexKernel};
-  const std::optional<Choice> choice = choose(panelAt(product, *layout, 0, nullptr).real);
+  const std::optional<Choice> choice = choose(commonRealProblem(product, *layout));
   return choice ? Outcome{.choice = choice} : Outcome::declined("no kernel for this GPU");
 }
 
-// Whatever the size, a real type that has a kernel for one panel has one for all.
-Choice choiceFor(const ComplexPanel& panel, const DeviceInfo& device, ThreadState& thread) {
-  return choose(panel.real, device, thread).value();
-}
+// Runs the panels of one call. Those of one depth share a plan, so that equal rows get equal bits.
+class PanelRunner {
+ public:
+  PanelRunner(const ComplexProduct& product, const ComplexLayout& layout, const DeviceInfo& device,
+              ThreadState& thread)
+      : product_(product),
+        layout_(layout),
+        device_(device),
+        thread_(thread),
+        common_(commonRealProblem(product, layout)) {}
 
-int64_t scratchBytesOf(const ComplexProduct& product, const ComplexLayout& layout,
-                       const DeviceInfo& device, ThreadState& thread) {
-  int64_t realBytes = 0;
-  for (int64_t index = 0; index < panelCount(product, layout); ++index) {
-    const Choice choice = choiceFor(panelAt(product, layout, index, nullptr), device, thread);
-    realBytes = std::max(realBytes, choice.scratch.bytes());
+  int64_t scratchBytes() const {
+    const int64_t lastK =
+        panelAt(product_, layout_, panelCount(product_, layout_) - 1, nullptr).real.k;
+    return layout_.bytes() + std::max(choiceFor(commonAt(common_.k)).scratch.bytes(),
+                                      choiceFor(commonAt(lastK)).scratch.bytes());
   }
-  return layout.bytes() + realBytes;
-}
 
-cudaError_t runPanels(const ComplexProduct& product, const ComplexLayout& layout,
-                      const Execution& execution, ThreadState& thread) {
-  const Execution ofRealPlan{execution.device, execution.stream,
-                             static_cast<char*>(execution.scratch) + layout.bytes()};
-  for (int64_t index = 0; index < panelCount(product, layout); ++index) {
-    const ComplexPanel panel = panelAt(product, layout, index, execution.scratch);
-    const Choice choice = choiceFor(panel, execution.device, thread);
-    cudaError_t error = launchExpansion(panel, execution);
-    if (error == cudaSuccess) {
-      error = runPlan(panel.real, panel.operands, choice.plan, choice.scratch, ofRealPlan);
+  RunResult run(const Execution& execution) const {
+    void* const flag = panelAt(product_, layout_, 0, execution.scratch).symmetryFlag;
+    const bool symmetrises = mustBeSymmetric(product_);
+    RunResult result{symmetrises ? launchSymmetryCheck(product_, flag, execution) : cudaSuccess};
+    const int64_t count = panelCount(product_, layout_);
+    for (int64_t index = 0; index < count && result.error == cudaSuccess; ++index) {
+      result = runPanel(panelAt(product_, layout_, index, execution.scratch), execution);
+      result.changedD |= index > 0;
     }
-    if (error != cudaSuccess) return error;
+    if (result.error != cudaSuccess || !symmetrises) return result;
+    return {launchSymmetrise(product_, flag, execution), true};
   }
-  return cudaSuccess;
-}
+
+ private:
+  Problem commonAt(int64_t k) const {
+    Problem real = common_;
+    real.k = k;
+    return real;
+  }
+
+  // Whatever the size, a real type that has a kernel for one panel has one for all.
+  Choice choiceFor(const Problem& real) const { return choose(real, device_, thread_).value(); }
+
+  RunResult runPanel(ComplexPanel panel, const Execution& execution) const {
+    if (const cudaError_t error = launchExpansion(panel, execution); error != cudaSuccess) {
+      return {error};
+    }
+    panel.real.alignA = common_.alignA;
+    panel.real.alignB = common_.alignB;
+    panel.real.alignC = common_.alignC;
+    const auto runWith = [&](const Choice& choice) -> RunResult {
+      if (isKnownToBeRefused(choice.plan, execution.stream)) return {cudaErrorInvalidClusterSize};
+      char* const scratch = static_cast<char*>(execution.scratch) + layout_.bytes();
+      const RunResult result = runPlan(panel.real, panel.operands, choice.plan, choice.scratch,
+                                       {device_, execution.stream, scratch});
+      noteRefusal(choice.plan, execution.stream, result.error);
+      return result;
+    };
+    Problem real = commonAt(panel.real.k);
+    const Choice choice = choiceFor(real);
+    RunResult result = runWith(choice);
+    if (wasRefused(result)) {
+      real.withoutClusters = true;
+      real.scratchLimit = choice.scratch.bytes();
+      result = runWith(choiceFor(real));
+    }
+    // The expansion may have applied beta.
+    result.changedD |= !panel.part.beta.isKnownToBeReal();
+    return result;
+  }
+
+  const ComplexProduct& product_;
+  const ComplexLayout& layout_;
+  const DeviceInfo& device_;
+  ThreadState& thread_;
+  const Problem common_;
+};
 
 Outcome run(ComplexProduct product, cudaStream_t stream, Workspace workspace,
             const DeviceInfo& device, ThreadState& thread) {
   const std::optional<ComplexLayout> layout = layoutIfExpanded(product);
   Outcome outcome = decide(product, layout, device, *thread.board,
+                           thread.cublasRefused || mustBeSymmetric(product),
                            [&](const Problem& real) { return choose(real, device, thread); });
   if (outcome.fate != Fate::served) return outcome;
   if (thread.board->settings().verifies) outcome.verdict = Verdict::unchecked;
-  if (!layout) return afterLaunch(outcome, launchDirectComplex(product, {device, stream}));
+  if (!layout) return afterLaunch(outcome, {launchDirectComplex(product, {device, stream})});
 
-  const Scratch scratch(scratchBytesOf(product, *layout, device, thread), workspace, stream,
-                        device);
+  const PanelRunner panels(product, *layout, device, thread);
+  const Scratch scratch(panels.scratchBytes(), workspace, stream, device);
   if (!scratch.isAvailable()) {
-    // Whatever is laid out under this limit fits the workspace, so it needs no third try.
-    product.problem.scratchLimit = workspace.bytes;
+    product.problem.scratchLimit = scratch.bytesAtHand();
     return run(product, stream, workspace, device, thread);
   }
-  return afterLaunch(outcome,
-                     runPanels(product, *layout, {device, stream, scratch.data()}, thread));
+  return afterLaunch(outcome, panels.run({device, stream, scratch.data()}));
+}
+
+// The real product is twice the size, which would hide that this one is tiny.
+void keepTinyInFp32(Problem& problem) {
+  if (problem.precision == Precision::tf32 && staysFp32(problem)) {
+    problem.precision = Precision::standard;
+  }
 }
 
 }  // namespace
@@ -112,16 +172,16 @@ Outcome dispatchComplex(ComplexProduct product, cudaStream_t stream, Workspace w
     problem.k = 0;
   }
   if (problem.k == 0 && product.beta.isKnownToBe(1)) return Outcome::nothingToDo();
-  const DeviceInfo* const device = currentDevice();
+  keepTinyInFp32(problem);
+  const DeviceInfo* const device = enterDevice();
   if (device == nullptr) return about(problem, Outcome::declined(kNoGpuReason));
-  ensureContext(*device);
   return about(problem, run(product, stream, workspace, *device, thread));
 }
 
-Outcome predictComplex(const ComplexProduct& product, const DeviceInfo& device,
-                       const Switchboard& board) {
+Outcome predictComplex(ComplexProduct product, const DeviceInfo& device, const Switchboard& board) {
+  keepTinyInFp32(product.problem);
   return about(product.problem,
-               decide(product, layoutIfExpanded(product), device, board,
+               decide(product, layoutIfExpanded(product), device, board, false,
                       [&](const Problem& real) { return board.choose(real, device); }));
 }
 

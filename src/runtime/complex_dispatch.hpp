@@ -12,7 +12,6 @@ Outcome dispatchComplex(ComplexProduct product, cudaStream_t stream, Workspace w
                         ThreadState& thread);
 
 // What would become of the call, given scratch memory. The choice is that of its first panel.
-Outcome predictComplex(const ComplexProduct& product, const DeviceInfo& device,
-                       const Switchboard& board);
+Outcome predictComplex(ComplexProduct product, const DeviceInfo& device, const Switchboard& board);
 
 }  // namespace switchblas

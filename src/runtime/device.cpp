@@ -7,10 +7,11 @@
 #include <atomic>
 #include <memory>
 
+#include "kernels/loaded_code.hpp"
+
 namespace switchblas {
 namespace {
 
-constexpr int kMaxDevices = 64;
 constinit std::array<std::atomic<const DeviceInfo*>, kMaxDevices> devices{};
 
 std::unique_ptr<const DeviceInfo> readDevice(int ordinal) {
@@ -20,23 +21,39 @@ std::unique_ptr<const DeviceInfo> readDevice(int ordinal) {
   if (cudaDeviceGetAttribute(&kilohertz, cudaDevAttrMemoryClockRate, ordinal) != cudaSuccess) {
     return nullptr;
   }
+  constexpr int kHopper = 90;
+  const int sm = properties.major * 10 + properties.minor;
+  int loadedSm = sm;
+  // With no code for this GPU, launches say so. After any other failure the next call asks again.
+  const cudaError_t error = sm == kHopper ? readLoadedSm(loadedSm) : cudaSuccess;
+  if (error != cudaSuccess && error != cudaErrorNoKernelImageForDevice) return nullptr;
   constexpr double kTransfersPerClock = 2;
   const double bytesPerClock = kTransfersPerClock * properties.memoryBusWidth / 8;
   return std::make_unique<const DeviceInfo>(
       DeviceInfo{.name = properties.name,
                  .ordinal = ordinal,
-                 .sm = properties.major * 10 + properties.minor,
+                 .sm = sm,
                  .smCount = properties.multiProcessorCount,
                  .sharedBytesPerSm = static_cast<int>(properties.sharedMemPerMultiprocessor),
                  .l2Bytes = properties.l2CacheSize,
-                 .memoryBytesPerSecond = bytesPerClock * kilohertz * 1e3});
+                 .memoryBytesPerSecond = bytesPerClock * kilohertz * 1e3,
+                 .runsSm80Code = loadedSm < sm});
 }
 
-decltype(&cuCtxGetId) findContextIdGetter() {
+template <class Function>
+Function* findInDriver(const char* name) {
   constexpr unsigned kFirstVersion = 12000;
   void* function = nullptr;
-  cudaGetDriverEntryPointByVersion("cuCtxGetId", &function, kFirstVersion, cudaEnableDefault);
-  return reinterpret_cast<decltype(&cuCtxGetId)>(function);
+  cudaGetDriverEntryPointByVersion(name, &function, kFirstVersion, cudaEnableDefault);
+  return reinterpret_cast<Function*>(function);
+}
+
+// Of this thread's context, if `context` is null.
+std::optional<uint64_t> idOf(CUcontext context) {
+  static const auto getId = findInDriver<decltype(cuCtxGetId)>("cuCtxGetId");
+  unsigned long long id = 0;
+  if (getId == nullptr || getId(context, &id) != CUDA_SUCCESS) return std::nullopt;
+  return id;
 }
 
 }  // namespace
@@ -51,15 +68,15 @@ const DeviceInfo* currentDevice() {
   return slot.compare_exchange_strong(known, fresh.get()) ? fresh.release() : known;
 }
 
-std::optional<uint64_t> currentContext() {
-  static const auto getContextId = findContextIdGetter();
-  unsigned long long id = 0;
-  if (getContextId == nullptr || getContextId(nullptr, &id) != CUDA_SUCCESS) return std::nullopt;
-  return id;
+std::optional<uint64_t> contextOf(cudaStream_t stream) {
+  static const auto getContext = findInDriver<CUresult(CUstream, CUcontext*)>("cuStreamGetCtx");
+  CUcontext context = nullptr;
+  if (getContext == nullptr || getContext(stream, &context) != CUDA_SUCCESS) return std::nullopt;
+  return idOf(context);
 }
 
 void ensureContext(const DeviceInfo& device) {
-  if (!currentContext()) cudaSetDevice(device.ordinal);
+  if (!idOf(nullptr)) cudaSetDevice(device.ordinal);
 }
 
 }  // namespace switchblas

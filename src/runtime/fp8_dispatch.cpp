@@ -2,6 +2,7 @@
 
 #include "core/legality.hpp"
 #include "kernels/fp8/fp8.hpp"
+#include "runtime/refusals.hpp"
 
 namespace switchblas {
 namespace {
@@ -34,28 +35,35 @@ cudaError_t launch(const Call& call, const Kernel& kernel, const KernelSpec& spe
     const cudaError_t error = cudaMemsetAsync(amax, 0, sizeof(float), call.stream);
     if (error != cudaSuccess) return error;
   }
-  const GemmArgs args{call.problem, call.operands, makeSchedule(call.problem, spec, {}, device)};
+  const GemmArgs args{call.problem, call.operands, makeSchedule(call.problem, spec, {})};
   return kernel.launch(kernel, spec, {args, device, call.stream});
 }
 
 }  // namespace
 
-Outcome runFp8Mode(const Call& call, const DeviceInfo& device, const Switchboard& board) {
-  const Problem& problem = call.problem;
+Outcome runFp8Mode(Call& call, const DeviceInfo& device, const Switchboard& board) {
+  Problem& problem = call.problem;
+  if (board.settings().batchInvariant) {
+    return Outcome::declined("block scales or FP8 output, with no batch-invariant kernel", problem);
+  }
+  // No kernel here splits k, so without fast sums all of them add alike.
+  if (problem.invariance == Invariance::acrossCalls) problem.precision = Precision::standard;
   constexpr const char* kSlower = "block scales or FP8 output, which cuBLAS runs faster";
-  const char* const why =
-      board.settings().batchInvariant ? kSlower : board.whyCublasIsPreferred(device, kSlower);
-  if (why != nullptr) return Outcome::declined(why, problem);
+  if (auto declined = board.declination(problem, device, call.staysHere ? nullptr : kSlower)) {
+    return *declined;
+  }
   if constexpr (fp8::kIsBuilt) {
     const Catalogue& kernels = fp8::kernelsFor(fp8ModeOf(call.operands));
-    if (const std::optional<size_t> index = cheapestOf(kernels, problem, device)) {
+    while (const std::optional<size_t> index = cheapestOf(kernels, problem, device)) {
       const KernelSpec& spec = kernels.specs[*index];
+      const RunResult result{launch(call, kernels.kernels[*index], spec, device)};
+      if (wasRefused(result) && !std::exchange(problem.withoutClusters, true)) continue;
       return afterLaunch(
           {.flops = flopsOf(problem),
            .problem = problem,
            .kernel = spec.name.c_str(),
            .verdict = board.settings().verifies ? Verdict::unchecked : Verdict::notAsked},
-          launch(call, kernels.kernels[*index], spec, device));
+          result);
     }
   }
   return Outcome::declined("block scales or FP8 output, with no kernel for this size or GPU",

@@ -6,6 +6,6 @@
 namespace switchblas {
 
 // For a call whose operands' fp8ModeOf() is not plain.
-Outcome runFp8Mode(const Call& call, const DeviceInfo& device, const Switchboard& board);
+Outcome runFp8Mode(Call& call, const DeviceInfo& device, const Switchboard& board);
 
 }  // namespace switchblas

@@ -1,10 +1,13 @@
 #include "runtime/grouped_dispatch.hpp"
 
 #include <algorithm>
+#include <map>
 
+#include "core/own_transpose.hpp"
 #include "kernels/grouped/grouped.hpp"
 #include "runtime/device.hpp"
 #include "runtime/memory/scratch.hpp"
+#include "runtime/refusals.hpp"
 
 namespace switchblas {
 namespace {
@@ -38,46 +41,74 @@ bool separateLaunchesBeatCublas(Groups groups) {
 
 bool suitsOneLaunch(Groups groups, const DeviceInfo& device, const Settings& settings) {
   const Problem& p = groups.front().problem;
-  return device.sm == 90 && sizeOf(p.input) == 2 && p.precision != Precision::native &&
+  return device.codeSm() == 90 && sizeOf(p.input) == 2 && p.precision != Precision::native &&
          !pinsThePlan(settings) && grouped::fitsTables(groups);
 }
 
 constexpr const char* kGroupsAreSlowerReason = "grouped, where cuBLAS is expected to be faster";
 
-// Empty if the kernel cannot take the call.
-std::optional<Outcome> runInOneLaunch(Groups groups, cudaStream_t stream, Workspace workspace,
-                                      const DeviceInfo& device, const Switchboard& board) {
-  if constexpr (grouped::kIsBuilt) {
-    if (!suitsOneLaunch(groups, device, board.settings())) return std::nullopt;
-    const char* const why = board.whyCublasIsPreferred(
-        device, oneLaunchBeatsCublas(groups, device) ? nullptr : kGroupsAreSlowerReason);
-    if (why != nullptr) return Outcome::declined(why);
+// A grouped call on its way.
+struct GroupedCall {
+  Groups groups;
+  cudaStream_t stream = nullptr;
+  Workspace workspace;
+  bool staysHere = false;  // is never forwarded for speed
+};
 
+// Empty if the kernel cannot take the call.
+std::optional<Outcome> runInOneLaunch(GroupedCall& call, const DeviceInfo& device,
+                                      const Switchboard& board) {
+  if constexpr (grouped::kIsBuilt) {
+    const Groups groups = call.groups;
+    if (!suitsOneLaunch(groups, device, board.settings())) return std::nullopt;
     const Problem& p = groups.front().problem;
+    const bool wins = call.staysHere || oneLaunchBeatsCublas(groups, device);
+    if (auto declined = board.declination(p, device, wins ? nullptr : kGroupsAreSlowerReason)) {
+      return declined;
+    }
+
     const std::vector<grouped::GroupTable> tables = grouped::tablesOf(groups);
     int64_t bytes = 0;
     for (const auto& table : tables) bytes = std::max(bytes, grouped::scratchBytesOf(table));
     if (bytes > p.scratchLimit) return std::nullopt;
-    const Scratch scratch(bytes, workspace, stream, device);
-    if (!scratch.isAvailable()) return std::nullopt;
-    cudaError_t error = cudaSuccess;
-    for (size_t i = 0; i < tables.size() && error == cudaSuccess; ++i) {
-      error = grouped::launchTable(tables[i], p.input, p.output, {device, stream, scratch.data()});
+    const Scratch scratch(bytes, call.workspace, call.stream, device);
+    if (!scratch.isAvailable()) {
+      call.staysHere |= scratch.isForGraph();
+      return std::nullopt;
     }
-    return afterLaunch({.kernel = grouped::kKernelName}, error);
+
+    RunResult result;
+    for (size_t i = 0; i < tables.size() && result.error == cudaSuccess; ++i) {
+      const Execution execution{device, call.stream, scratch.data()};
+      result = {grouped::launchTable(tables[i], p.input, p.output, execution), i > 0};
+    }
+    if (!wasRefused(result)) return afterLaunch({.kernel = grouped::kKernelName}, result);
   }
   return std::nullopt;
 }
 
+// Whether two groups could hold equal rows, and yet get plans that add in different orders.
+bool mixesShapesOfOneDepth(Groups groups) {
+  std::map<int64_t, Problem> byDepth;
+  return std::ranges::any_of(groups, [&](const Group& group) {
+    return byDepth.try_emplace(group.problem.k, group.problem).first->second != group.problem;
+  });
+}
+
 // The outcome is that of the first group.
-Outcome runGroupByGroup(Groups groups, cudaStream_t stream, Workspace workspace,
-                        const DeviceInfo& device, ThreadState& thread) {
-  const char* const why = thread.board->whyCublasIsPreferred(
-      device, separateLaunchesBeatCublas(groups) ? nullptr : kGroupsAreSlowerReason);
-  if (why != nullptr && !thread.board->settings().batchInvariant) return Outcome::declined(why);
+Outcome runGroupByGroup(const GroupedCall& call, const DeviceInfo& device, ThreadState& thread) {
+  const Groups groups = call.groups;
+  const bool wins = call.staysHere || separateLaunchesBeatCublas(groups);
+  const std::optional<Outcome> declined = thread.board->declination(
+      groups.front().problem, device, wins ? nullptr : kGroupsAreSlowerReason);
+  if (declined && !thread.board->settings().batchInvariant) return *declined;
+
+  const bool needsOneOrder =
+      mixesShapesOfOneDepth(groups) && !pinsThePlan(thread.board->settings());
   const auto runGroup = [&](const Group& group) {
-    Call call{group.problem, group.operands, stream, workspace, /*isPart=*/true};
-    return dispatch(call, thread);
+    Call part{group.problem, group.operands, call.stream, call.workspace, /*isPart=*/true};
+    if (needsOneOrder) part.problem.invariance = Invariance::acrossGroups;
+    return dispatch(part, thread);
   };
   const Outcome first = runGroup(groups.front());
   if (first.fate != Fate::served) return first;
@@ -91,11 +122,13 @@ Outcome runGroupByGroup(Groups groups, cudaStream_t stream, Workspace workspace,
 }
 
 Outcome runGroups(Groups groups, cudaStream_t stream, Workspace workspace, ThreadState& thread) {
-  const DeviceInfo* const device = currentDevice();
+  const DeviceInfo* const device = enterDevice();
   if (device == nullptr) return Outcome::declined(kNoGpuReason);
-  const std::optional<Outcome> outcome =
-      runInOneLaunch(groups, stream, workspace, *device, *thread.board);
-  return outcome ? *outcome : runGroupByGroup(groups, stream, workspace, *device, thread);
+  const bool hasOwnTranspose = std::ranges::any_of(
+      groups, [](const Group& group) { return needsOurSymmetry(group.problem, group.operands); });
+  GroupedCall call{groups, stream, workspace, thread.cublasRefused || hasOwnTranspose};
+  const std::optional<Outcome> outcome = runInOneLaunch(call, *device, *thread.board);
+  return outcome ? *outcome : runGroupByGroup(call, *device, thread);
 }
 
 }  // namespace

@@ -39,6 +39,7 @@ struct Outcome {
   const char* kernel = nullptr;  // instead of a choice, one that is not in the catalogue
   Verdict verdict = Verdict::notAsked;
   Form form = Form::real;
+  bool isForSpeed = false;  // declined, although a kernel covers it
 
   static Outcome served(const Problem& problem, const Choice& choice) {
     return {.flops = flopsOf(problem), .problem = problem, .choice = choice};
@@ -54,6 +55,11 @@ struct Outcome {
   }
   static Outcome declined(const char* reason, const Problem& problem) {
     return {Fate::forwarded, CUBLAS_STATUS_NOT_SUPPORTED, reason, flopsOf(problem), problem};
+  }
+  static Outcome leftForSpeed(const char* reason, const Problem& problem) {
+    Outcome outcome = declined(reason, problem);
+    outcome.isForSpeed = true;
+    return outcome;
   }
 };
 

@@ -60,7 +60,7 @@ Settings settingsFromEnvironment(const std::function<void(const std::string&)>& 
        [&](Text path) { s.recorder = std::make_shared<Recorder>(pathOfRank(path)); });
   read("SWITCHBLAS_VERIFY", [&](Text value) { s.verifies = isOn(value); });
   read("SWITCHBLAS_BATCH_INVARIANT", [&](Text value) { s.batchInvariant = isOn(value); });
-  read("SWITCHBLAS_LOAD_CUBLAS", isOn);  // only checked here; real_cublas.cpp obeys it
+  read("SWITCHBLAS_LOAD_CUBLAS", isOn);  // only checked here; loaded_copies.cpp obeys it
   return s;
 }
 

@@ -1,7 +1,6 @@
 #include "runtime/switchboard.hpp"
 
-#include <pthread.h>
-
+#include "core/per_thread.hpp"
 #include "kernels/catalogue.hpp"
 #include "runtime/cublas/real_cublas.hpp"
 #include "runtime/immortal.hpp"
@@ -10,30 +9,16 @@
 namespace switchblas {
 namespace {
 
-constexpr const char* kNoTableReason = "no table for this GPU (see `switchblas tune`)";
-
-// A plain pointer, freed through a pthread key: a thread_local object would be destroyed before
-// the main thread's exit handlers run.
-constinit thread_local ThreadState* threadState = nullptr;
-
-void freeThreadState(void* state) {
-  delete static_cast<ThreadState*>(state);
-  threadState = nullptr;
-}
-
 struct Process {
-  Process() { pthread_key_create(&threadKey, freeThreadState); }
-
   std::mutex mutex;
   std::shared_ptr<const Switchboard> board =
       std::make_shared<Switchboard>(settingsFromEnvironment(warn));
   std::atomic<const Switchboard*> newest = board.get();  // only ever compared
-  pthread_key_t threadKey{};
 };
 
 bool cublasIsPresent() {
   static const auto real = SWITCHBLAS_REAL(cublasSgemm_v2);
-  return real.exists();
+  return real.in(CublasCopy::usual).exists();
 }
 
 void warnOfIllegalKernel(int kernel, const Problem& problem, const DeviceInfo& device) {
@@ -53,26 +38,31 @@ std::optional<Choice> Switchboard::choose(const Problem& problem, const DeviceIn
   return choice;
 }
 
-Outcome Switchboard::outcomeOf(const Problem& problem, const std::optional<Choice>& choice) const {
+Outcome Switchboard::outcomeOf(const Problem& problem, const std::optional<Choice>& choice,
+                               bool staysHere) const {
   if (!choice) {
-    return Outcome::declined(settings_.batchInvariant
-                                 ? "no batch-invariant kernel for this size, memory or GPU"
-                                 : "no kernel for this GPU",
-                             problem);
+    return Outcome::declined(
+        settings_.batchInvariant || problem.invariance == Invariance::acrossCalls
+            ? "no batch-invariant kernel for this size, memory or GPU"
+            : "no kernel for this GPU",
+        problem);
   }
-  if (choice->advice == Advice::serve || insists()) {
-    return Outcome::served(problem, *choice);
-  }
-  return Outcome::declined(
-      choice->advice == Advice::cublasMeasuredFaster ? "cuBLAS measured faster" : kNoTableReason,
-      problem);
+  const Advice advice = choice->advice;
+  if (advice == Advice::serve || insists()) return Outcome::served(problem, *choice);
+  if (advice == Advice::architectureNotTuned) return Outcome::declined(wordsFor(advice), problem);
+  return staysHere ? Outcome::served(problem, *choice)
+                   : Outcome::leftForSpeed(wordsFor(advice), problem);
 }
 
-const char* Switchboard::whyCublasIsPreferred(const DeviceInfo& device,
-                                              const char* whySlower) const {
-  if (insists()) return nullptr;
+std::optional<Outcome> Switchboard::declination(const Problem& problem, const DeviceInfo& device,
+                                                const char* whySlower) const {
+  if (insists()) return std::nullopt;
   const bool hasUserTable = settings_.userTable && settings_.userTable->device.sm == device.sm;
-  return hasUserTable || tableFor(shippedTables(), device) != nullptr ? whySlower : kNoTableReason;
+  if (!hasUserTable && tableFor(shippedTables(), device) == nullptr) {
+    return Outcome::declined(wordsFor(Advice::architectureNotTuned), problem);
+  }
+  if (whySlower == nullptr) return std::nullopt;
+  return Outcome::leftForSpeed(whySlower, problem);
 }
 
 bool Switchboard::insists() const {
@@ -89,11 +79,7 @@ const Selector& Switchboard::selectorFor(const DeviceInfo& device) const {
 
 ThreadState& thisThread() {
   Process& process = immortal<Process>();
-  if (threadState == nullptr) {
-    threadState = new ThreadState;
-    pthread_setspecific(process.threadKey, threadState);
-  }
-  ThreadState& state = *threadState;
+  ThreadState& state = perThread<ThreadState>();
   if (state.board.get() != process.newest.load(std::memory_order_acquire)) {
     const std::lock_guard lock(process.mutex);
     state.board = process.board;

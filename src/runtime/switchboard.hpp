@@ -22,12 +22,15 @@ class Switchboard {
   // Empty if no kernel serves the problem's type on this device.
   std::optional<Choice> choose(const Problem& problem, const DeviceInfo& device) const;
 
-  // Served with `choice`, or declined if there is none or cuBLAS should get the call.
-  Outcome outcomeOf(const Problem& problem, const std::optional<Choice>& choice) const;
+  // Served with `choice`, or declined if there is none or cuBLAS should get the call. Speed is no
+  // reason for that if the call `staysHere`.
+  Outcome outcomeOf(const Problem& problem, const std::optional<Choice>& choice,
+                    bool staysHere = false) const;
 
-  // The same question for a call that no table row describes: the reason to decline it, or null.
-  // `whySlower` is null if we expect to be faster.
-  const char* whyCublasIsPreferred(const DeviceInfo& device, const char* whySlower) const;
+  // The same question for a call that no table row describes; empty if it is ours to serve.
+  // `whySlower` is null if we expect to be faster, or if speed does not count.
+  std::optional<Outcome> declination(const Problem& problem, const DeviceInfo& device,
+                                     const char* whySlower) const;
 
  private:
   bool insists() const;
@@ -46,6 +49,8 @@ struct ThreadState {
   std::optional<Outcome> latest;
   // Under SWITCHBLAS_VERIFY, gives the call in progress to the real cuBLAS.
   std::function<cublasStatus_t()> askCublas;
+  // The call in progress was left to cuBLAS for speed, and cuBLAS did not take it.
+  bool cublasRefused = false;
 };
 
 // Up to date with the settings. The first call in a process reads the environment.

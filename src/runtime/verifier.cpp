@@ -59,12 +59,16 @@ Verifier::Verifier(const Call& call, const DeviceInfo& device,
   if (!takeAnswerOf(askCublas)) comparison_.reset();
 }
 
+Verifier::~Verifier() {
+  if (memory_ != nullptr) cudaFreeAsync(memory_, launch_.stream);
+}
+
 bool Verifier::takeAnswerOf(const std::function<cublasStatus_t()>& askCublas) {
   const Problem& p = args_.problem;
   const int64_t copyBytes = roundUp(p.m * p.n * p.batch * sizeOf(p.output), kScratchAlignment);
-  memory_.emplace(2 * copyBytes + kScratchAlignment, Workspace{}, launch_.stream, launch_.device);
-  if (!memory_->isAvailable()) return false;
-  char* const before = static_cast<char*>(memory_->data());
+  const auto bytes = static_cast<size_t>(2 * copyBytes + kScratchAlignment);
+  if (cudaMallocAsync(&memory_, bytes, launch_.stream) != cudaSuccess) return false;
+  char* const before = static_cast<char*>(memory_);
   char* const expected = before + copyBytes;
   auto* const differences = reinterpret_cast<Differences*>(expected + copyBytes);
   comparison_ = {before, expected, toleranceOf(p, args_.operands), differences};

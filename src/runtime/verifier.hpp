@@ -17,6 +17,9 @@ class Verifier {
   // `askCublas` gives the real cuBLAS the call as the program made it.
   Verifier(const Call& call, const DeviceInfo& device,
            const std::function<cublasStatus_t()>& askCublas);
+  Verifier(const Verifier&) = delete;
+  Verifier& operator=(const Verifier&) = delete;
+  ~Verifier();
 
   // Waits for the stream, and warns if the answers differ. `plan` is what has run meanwhile.
   Verdict judge(const Plan& plan) const;
@@ -27,7 +30,7 @@ class Verifier {
   const RelaxedCaptureMode relaxed_;
   const GemmArgs args_;
   const Launch launch_;
-  std::optional<Scratch> memory_;
+  void* memory_ = nullptr;                // not scratch, whose limits a large result would pass
   std::optional<Comparison> comparison_;  // empty if the call cannot be checked
 };
 

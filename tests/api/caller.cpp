@@ -7,6 +7,7 @@
 
 #include "api/parameters.hpp"
 #include "tests/api/lt_call.hpp"
+#include "tools/harness/fill.hpp"
 #include "tools/harness/library_call.hpp"
 
 namespace switchblas::test {
@@ -158,15 +159,26 @@ struct Arguments {
     if (o.bias.data == nullptr) return;
     call.set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, o.bias.data);
     if (p.batch > 1) call.set(CUBLASLT_MATMUL_DESC_BIAS_BATCH_STRIDE, o.bias.batchStride);
-    if (o.bias.type != p.output)
+    if (o.bias.type != p.output || isFp8(p.input))
       call.set(CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE, cudaTypeOf(o.bias.type));
+  }
+
+  void setFp8Attributes(LtCall& call, const Scale& ofA, const Scale& ofB) const {
+    const int32_t mode = ofA.isVector ? CUBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F
+                                      : CUBLASLT_MATMUL_MATRIX_SCALE_SCALAR_32F;
+    call.set(CUBLASLT_MATMUL_DESC_A_SCALE_POINTER, ofA.data);
+    call.set(CUBLASLT_MATMUL_DESC_B_SCALE_POINTER, ofB.data);
+    call.set(CUBLASLT_MATMUL_DESC_A_SCALE_MODE, mode);
+    call.set(CUBLASLT_MATMUL_DESC_B_SCALE_MODE, mode);
+    call.set(CUBLASLT_MATMUL_DESC_FAST_ACCUM, int8_t{p.precision == Precision::fastSums});
   }
 
   cublasStatus_t lt(cudaStream_t stream, Workspace workspace) const {
     const bool byRows = route.entry == Entry::ltRows;
     LtCall call(compute, cudaTypeOf(o.scalarType));
     (byRows ? call.b : call.a) = ltMatrix(o.a, in, storedA(p));
-    (byRows ? call.a : call.b) = ltMatrix(o.b, in, storedB(p));
+    (byRows ? call.a : call.b) =
+        ltMatrix(o.b, cudaTypeOf(harness::elementTypeOfB(p.input)), storedB(p));
     call.c = ltMatrix(o.c, out, storedC(p));
     call.d = ltMatrix(o.d, out, storedC(p));
     call.workspace = workspace;
@@ -176,6 +188,8 @@ struct Arguments {
              operationOf(transposesB(p.layout)));
     call.set(CUBLASLT_MATMUL_DESC_POINTER_MODE, int32_t{o.alpha.onDevice != nullptr});
     setEpilogue(call);
+    if (isFp8(p.input))
+      setFp8Attributes(call, byRows ? o.scaleB : o.scaleA, byRows ? o.scaleA : o.scaleB);
     return call.run(reinterpret_cast<decltype(&cublasLtMatmul)>(find("cublasLtMatmul", route)),
                     handle, alpha, beta, stream);
   }

@@ -1,5 +1,5 @@
 // Makes the call that a Problem and its Operands describe, through any of cuBLAS's entry points, to
-// our library or to the real one. FP8 is left out.
+// our library or to the real one. FP8 needs cublasLtMatmul.
 #pragma once
 
 #include "core/operands.hpp"

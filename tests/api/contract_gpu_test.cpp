@@ -83,7 +83,7 @@ TEST_CASE_METHOD(EachFamily, "Without a product, beta = 0 still clears C", "[api
     product.operands.a.data = product.operands.b.data = nullptr;
     CHECK(product.multiply() == CUBLAS_STATUS_INVALID_VALUE);
     REQUIRE(product.caller.call(empty, product.operands) == CUBLAS_STATUS_SUCCESS);
-    product.inspector.judgeAndErase(empty, product.operands, true);
+    product.inspector.judgeAndErase(empty, product.operands, Accuracy::exact);
     CHECK(product.inspector.takeFindings() == "");
   });
 }

@@ -7,6 +7,7 @@
 #include <random>
 #include <thread>
 
+#include "tests/api/device_memory.hpp"
 #include "tests/api/observe.hpp"
 #include "tests/api/occupier.hpp"
 #include "tests/api/product.hpp"
@@ -16,8 +17,6 @@ namespace switchblas::test {
 namespace {
 
 using harness::check;
-
-constexpr int64_t kMiB = 1 << 20;
 
 // In turn: large tiles, a split in a cluster, a split through scratch, and aligned copies.
 std::deque<Product> variedProducts(size_t count) {
@@ -35,14 +34,6 @@ void checkAll(std::deque<Product>& products) {
     CAPTURE(toString(product.problem));
     CHECK(product.faults() == "");
   }
-}
-
-int64_t freeDeviceBytes() {
-  size_t free = 0;
-  size_t total = 0;
-  check(cudaDeviceSynchronize(), "finishing all calls");
-  check(cudaMemGetInfo(&free, &total), "measuring free memory");
-  return static_cast<int64_t>(free);
 }
 
 int64_t usedHostBytes() {

@@ -4,6 +4,7 @@
 #include <cublasLt.h>
 
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 
@@ -36,6 +37,7 @@ class LtCall {
  public:
   LtMatrix a, b, c, d;
   Workspace workspace;
+  std::optional<cublasLtMatmulAlgo_t> algorithm;
 
   explicit LtCall(cublasComputeType_t compute = CUBLAS_COMPUTE_32F,
                   cudaDataType scale = CUDA_R_32F) {
@@ -57,8 +59,28 @@ class LtCall {
                      cudaStream_t stream = nullptr) const {
     return matmul(static_cast<cublasLtHandle_t>(handle), operation_, alpha, a.data,
                   layoutOf(a).get(), b.data, layoutOf(b).get(), beta, c.data, layoutOf(c).get(),
-                  d.data, layoutOf(d).get(), nullptr, workspace.data,
+                  d.data, layoutOf(d).get(), algorithm ? &*algorithm : nullptr, workspace.data,
                   static_cast<size_t>(workspace.bytes), stream);
+  }
+
+  // Sets `algorithm` to the first that `heuristic` finds with these reduction schemes.
+  template <class Heuristic>
+  void askHeuristic(const Heuristic& heuristic, void* handle, uint32_t reductions) {
+    cublasLtMatmulPreference_t preference = nullptr;
+    mustSucceed(SWITCHBLAS_REAL(cublasLtMatmulPreferenceCreate)(&preference));
+    const auto prefer = [&](cublasLtMatmulPreferenceAttributes_t attribute, auto value) {
+      const auto real = SWITCHBLAS_REAL(cublasLtMatmulPreferenceSetAttribute);
+      mustSucceed(real(preference, attribute, &value, sizeof value));
+    };
+    prefer(CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, workspace.bytes);
+    prefer(CUBLASLT_MATMUL_PREF_REDUCTION_SCHEME_MASK, reductions);
+    cublasLtMatmulHeuristicResult_t result{};
+    int found = 0;
+    mustSucceed(heuristic(static_cast<cublasLtHandle_t>(handle), operation_, layoutOf(a).get(),
+                          layoutOf(b).get(), layoutOf(c).get(), layoutOf(d).get(), preference, 1,
+                          &result, &found));
+    SWITCHBLAS_REAL(cublasLtMatmulPreferenceDestroy)(preference);
+    algorithm = result.algo;
   }
 
  private:

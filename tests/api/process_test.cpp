@@ -101,6 +101,7 @@ TEST_CASE("The math mode and the environment decide the precision", "[api]") {
                                         {"", 16, " f32 TN 8x4x12:"},
                                         {"NVIDIA_TF32_OVERRIDE=0", 3, " f32 TN 8x4x12:"},
                                         {"NVIDIA_TF32_OVERRIDE=1", 0, " tf32 TN 8x4x12:"},
+                                        {"NVIDIA_TF32_OVERRIDE=1", 4, " f32 TN 8x4x12:"},
                                         {"NVIDIA_TF32_OVERRIDE=1", 2, " f32 TN 8x4x12 native:"},
                                         {"SWITCHBLAS_FP32=native", 0, " f32 TN 8x4x12 native:"},
                                         {"SWITCHBLAS_FP32=native", 3, " tf32 TN 8x4x12:"}}));

@@ -40,7 +40,7 @@ class Product {
 
   // What is wrong with D, in words; empty if nothing is. Spoils D, and so needs beta = 0.
   std::string faults() {
-    inspector.judgeAndErase(problem, operands, true);
+    inspector.judgeAndErase(problem, operands, Accuracy::exact);
     return inspector.takeFindings();
   }
 

@@ -3,6 +3,7 @@
 
 #include "kernels/catalogue.hpp"
 #include "tests/api/observe.hpp"
+#include "tests/api/shell.hpp"
 #include "tests/support/temporary_folder.hpp"
 
 namespace switchblas::test {
@@ -30,6 +31,24 @@ bool failsNaming(cublasStatus_t status, std::string_view cause) {
   const std::string message = switchblasGetErrorMessage();
   UNSCOPED_INFO(message);
   return status == CUBLAS_STATUS_INVALID_VALUE && message.find(cause) != std::string::npos;
+}
+
+// Hidden, because it needs the setting from its start. The next test gives it that.
+TEST_CASE("under an override of TF32", "[.]") {
+  const OwnKernelsOnly ownKernels;
+  switchblasProblem_t problem = decodeProblem();
+  problem.n = problem.m;
+  problem.inputType = problem.outputType = CUDA_R_32F;
+  CHECK(std::string_view(choiceFor(problem).kernel).find("_tf32_") != std::string::npos);
+  problem.computeType = CUBLAS_COMPUTE_32F_EMULATED_16BFX9;
+  CHECK(std::string_view(choiceFor(problem).kernel).find("_f32x3_") != std::string::npos);
+}
+
+TEST_CASE("NVIDIA_TF32_OVERRIDE leaves emulated FP32 its accuracy", "[api]") {
+  const ShellResult result =
+      shell("NVIDIA_TF32_OVERRIDE=1 $BIN/switchblas_tests 'under an override of TF32'");
+  INFO(result.output);
+  CHECK(result.has("All tests passed"));
 }
 
 TEST_CASE("The kernel list is the catalogue", "[api]") {

@@ -86,17 +86,6 @@ TEST_CASE_METHOD(OddProduct, "Graphs own their scratch", "[api][scratch]") {
   CHECK(wrongAfter(*third) == 0);
 }
 
-TEST_CASE_METHOD(OddProduct, "With no room for scratch, a call does without", "[api][scratch]") {
-  std::vector<std::unique_ptr<Captured>> graphs;
-  do {
-    graphs.push_back(capture());
-  } while (lastChoice().scratchBytes > 0 && graphs.size() < 4096);
-  REQUIRE(lastChoice().scratchBytes == 0);
-  CHECK(graphs.size() > 1);
-  CHECK(wrongAfter(*graphs.back()) == 0);
-  CHECK(wrongAfter(*graphs.front()) == 0);
-}
-
 TEST_CASE_METHOD(OddProduct, "A workspace is used until the stream is set", "[api][scratch]") {
   const harness::DeviceBuffer workspace(kDefaultScratchLimit);
   const auto isUsed = [&] {

@@ -22,6 +22,7 @@ FRAMEWORKS = {
     "compile": "torch",
     "training": "torch",
     "invariance": "torch",
+    "habits": "torch",
     "cupy": "cupy",
     "jax": "jax",
 }

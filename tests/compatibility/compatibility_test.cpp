@@ -1,6 +1,8 @@
 // What release 0.1 left with its users. The files beside this one never change; nor does a line
 // ever leave tests/api/exports.txt.
+#include "heuristics/selector.hpp"
 #include "heuristics/table.hpp"
+#include "kernels/catalogue.hpp"
 #include "tests/api/shell.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/temporary_folder.hpp"
@@ -35,6 +37,27 @@ TEST_CASE("A table and a recording of format 1 keep their meaning", "[compatibil
   CHECK(problems == std::vector<std::string>{"bf16 TN 4096x16x4096", "tf32 NN 64x32x4096",
                                              "f16->f32 NT 5x6x7 batch 2 native pointer arrays"});
   CHECK(table->constants.at("all")[Term::launch] == 1.25F);
+}
+
+TEST_CASE("The table that 0.1 shipped opens whole, and its tail rows run unsplit",
+          "[compatibility]") {
+  const TemporaryFolder folder;
+  const std::string path = folder / "h100.json";
+  REQUIRE(shell("xz -dc tests/compatibility/h100_0_1.json.xz > " + path).status == 0);
+  REQUIRE(shell("grep -c '\"tail\"' " + path).output == "307\n");
+  const auto table = loadTable(path);
+  CHECK(shell("grep -c '\"kernel\"' " + path).output == std::to_string(table->rows.size()) + "\n");
+  const auto fail = [](const std::string& warning) { FAIL(warning); };
+  const Selector selector(kernelSpecs(), table->device, {.userTable = table, .warn = fail});
+  for (const TableRow& row : table->rows) {
+    REQUIRE(selector.choose(row.problem).value().source == Source::userTable);
+  }
+
+  const Problem ofTailRow{.m = 8, .n = 22016, .k = 4096};
+  const Plan plan = selector.choose(ofTailRow).value().plan;
+  CHECK(kernelSpecs()[static_cast<size_t>(plan.kernel)].name ==
+        "sm80_mma_f32x3_nn_16x16x128_s4_w1x1x8");
+  CHECK(plan.splitK == 1);
 }
 
 }  // namespace

@@ -31,12 +31,12 @@ TEST_CASE("A schedule covers each step of each tile once, in order", "[core]") {
                           .splitsK = true,
                           .reducesInCluster = true};
     const Problem problem{.m = upTo(3000), .n = upTo(2000), .k = upTo(2000), .batch = upTo(3)};
-    const auto reduction = static_cast<Reduction>(random() % 4);
+    const auto reduction = static_cast<Reduction>(random() % 3);
     const Plan plan{0, reduction == Reduction::none ? 1 : 1 + upTo(8), reduction, upTo(20)};
     if (!supports(spec, plan, problem, device)) continue;
     ++checked[reduction];
 
-    const Schedule schedule = makeSchedule(problem, spec, plan, device);
+    const Schedule schedule = makeSchedule(problem, spec, plan);
     std::map<std::tuple<int, int, int>, int> stepsDone;
     bool valid = true;
     for (int index = 0; index < schedule.workCount; ++index) {
@@ -45,7 +45,7 @@ TEST_CASE("A schedule covers each step of each tile once, in order", "[core]") {
       valid = valid && work.firstStep == done && work.steps > 0 && work.batch < problem.batch &&
               work.row >= 0 && work.row < problem.m && work.row % schedule.tileRows == 0 &&
               work.column < problem.n && work.column % schedule.tileColumns == 0 &&
-              work.slot < schedule.slotCount();
+              work.slot == (reduction == Reduction::none ? -1 : index);
       done += work.steps;
     }
     for (const auto& [tile, done] : stepsDone) valid = valid && done == schedule.steps;
@@ -53,7 +53,7 @@ TEST_CASE("A schedule covers each step of each tile once, in order", "[core]") {
     REQUIRE(valid);
     REQUIRE(static_cast<int64_t>(stepsDone.size()) == tileCount(problem, spec));
   }
-  CHECK(checked.size() == 4);
+  CHECK(checked.size() == 3);
 }
 
 TEST_CASE("Only a long launch of small tiles that fill the GPU waits for it to idle", "[core]") {

@@ -1,6 +1,7 @@
 // switchblas_differential: seeded random calls through the library's entry points, among guard
-// bands and on a dirty workspace. Each result is held to FP64. Where it must be exact cuBLAS gets
-// the same call, and so must give the same bits.
+// bands and on a dirty workspace, most with hard data. Each result is held to FP64, to its equal
+// rows and, for X times its transpose, to its mirror image. Where it must be exact cuBLAS gets the
+// same call, and so must give the same bits.
 #include <switchblas/switchblas.h>
 
 #include <charconv>
@@ -50,6 +51,7 @@ class Tester {
 
   // What went wrong, in words; empty if nothing did.
   std::string run(Recipe recipe, bool asksCublas) {
+    if (recipe.runsItsPlan) return runner_.run(recipe.testCase);
     if (std::exchange(forced_, recipe.forced) != recipe.forced) {
       switchblasSetKernel(forced_ == nullptr ? nullptr : forced_->name.c_str());
     }
@@ -92,21 +94,22 @@ class Tester {
 
 int runCases(const Options& options) {
   Tester tester;
-  std::vector<int> kernels = selectedKernels(tester.device());
-  std::erase_if(kernels, [](int kernel) { return isFp8(kernelSpecs()[kernel].input); });
+  const std::vector<int> kernels = selectedKernels(tester.device());
   if (kernels.empty())
     throw std::runtime_error("SWITCHBLAS_TEST_KERNELS leaves no kernel to force");
 
   const uint64_t seed = options.at("--seed");
   uint64_t done = 0;
+  uint64_t hard = 0;
   int failures = 0;
   for (; done < options.at("--cases") && failures < kMaxFailures; ++done) {
     const uint64_t number = options.at("--first") + done;
-    const Recipe recipe = drawRecipe(seed, number, kernels);
+    const Recipe recipe = drawRecipe(seed, number, kernels, tester.device());
+    hard += recipe.testCase.variant.hard ? 1 : 0;
     const auto attempt = [&] { return tester.run(recipe, options.at("--cublas") != 0); };
     if (!passes(commandFor(seed, number) + " | " + toString(recipe), attempt)) ++failures;
   }
-  std::printf("%lu cases, %lu of them also against cuBLAS: %d failed\n", done,
+  std::printf("%lu cases, %lu with hard data and %lu also against cuBLAS: %d failed\n", done, hard,
               tester.comparedWithCublas(), failures);
   return failures == 0 ? 0 : 1;
 }

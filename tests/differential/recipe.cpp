@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "core/integer_math.hpp"
+#include "core/legality.hpp"
+#include "core/schedule.hpp"
 #include "kernels/catalogue.hpp"
 
 namespace switchblas::test {
@@ -54,6 +57,10 @@ Sizes drawSizes(Dice& dice) {
   if (kind == 1) return {dice.side(1500), dice.side(1500), dice.side(200)};
   if (kind == 2) return {dice.side(24), dice.side(24), dice.side(40), dice.upTo(600)};
   if (kind == 3) return {dice.side(100), dice.side(100), 0, dice.upTo(2)};
+  if (kind > 34) {
+    const int64_t side = dice.side(300);
+    return {side, side, dice.side(600), dice.oneIn(3) ? dice.upTo(3) : 1};
+  }
   if (kind <= 6) return {dice.side(150), dice.side(40), dice.side(4000)};
   return {kind == 11 ? 1 : dice.side(300), kind <= 10 ? 1 : dice.side(300), dice.side(300),
           dice.oneIn(3) ? dice.upTo(5) : 1};
@@ -62,13 +69,30 @@ Sizes drawSizes(Dice& dice) {
 Problem drawProblem(Dice& dice, const KernelSpec* forced) {
   const Sizes sizes = drawSizes(dice);
   Problem p{.m = sizes.m, .n = sizes.n, .k = sizes.k, .batch = sizes.batch};
-  setShapeType(p, dice.among({"bf16", "f16", "f32", "tf32", "f64", "i8"}));
+  setShapeType(p, dice.among({"bf16", "f16", "f32", "tf32", "f64", "i8", "fp8"}));
   if (forced != nullptr) p = problemFor(*forced, sizes);
   if (forced == nullptr || !forced->layout) p.layout = static_cast<Layout>(dice.upTo(4) - 1);
   if (sizeOf(p.input) <= 2 && dice.oneIn(4)) p.output = f32;
+  if (isFp8(p.input)) {
+    p.layout = Layout::tn;
+    if (dice.oneIn(4)) p.output = f16;
+    return p;
+  }
   const bool mayBeNative = forced == nullptr || forced->arithmetic == Arithmetic::cudaCore;
   if (mayBeNative && dice.oneIn(10)) p.precision = Precision::native;
   return p;
+}
+
+// A lone value often lies in the first or the last step of k.
+HardData drawHardData(Dice& dice, const Problem& p) {
+  const int64_t depth = std::max<int64_t>(1, p.k);
+  const auto kind = static_cast<DataKind>(dice.upTo(kDataKindNames.size()) - 1);
+  return {.kind = dice.oneIn(6) ? DataKind::loneTiny : kind,
+          .holder =
+              p.m == p.n && !dice.oneIn(4) ? Holder::mirrored : dice.among({Holder::a, Holder::b}),
+          .loneLine = dice.upTo(1 << 20),
+          .loneK = dice.among({int64_t{0}, depth - 1, dice.upTo(depth) - 1}),
+          .seed = static_cast<uint64_t>(dice.upTo(1 << 30))};
 }
 
 Variant drawVariant(Dice& dice, const Problem& p) {
@@ -76,13 +100,18 @@ Variant drawVariant(Dice& dice, const Problem& p) {
   // cuBLAS wants a leading dimension of at least 1, and for int32 results a multiple of 4.
   const bool needsPadding = p.k == 0 || p.output == i32;
   const auto input = [&] { return dice.oneIn(12) ? shared : needsPadding ? padded : placement(); };
+  const bool isHard = dice.upTo(10) <= 7;
+  // cuBLASLt has no vectors of scales for a batch.
+  const Fp8Scales many = p.batch == 1 ? Fp8Scales::vectors : Fp8Scales::perTensor;
   return {.name = "drawn",
           .a = input(),
           .b = input(),
           .d = placement(),
           .scaling = dice.among({plain, plain, plain, alphaOnly, general, general, onDevice,
                                  halvesOnDevice, zeroBetaOnDevice, zeroAlphaOnDevice}),
-          .uniformData = dice.oneIn(4)};
+          .scales = dice.among({many, Fp8Scales::perTensor, Fp8Scales::none}),
+          .uniformData = isHard || dice.oneIn(4),
+          .hard = isHard ? std::optional(drawHardData(dice, p)) : std::nullopt};
 }
 
 void drawLtExtras(Dice& dice, const Problem& p, Entry entry, Variant& variant) {
@@ -97,6 +126,7 @@ void drawLtExtras(Dice& dice, const Problem& p, Entry entry, Variant& variant) {
 }
 
 Entry drawEntry(Dice& dice, const Problem& p, const Variant& variant) {
+  if (isFp8(p.input)) return dice.among({Entry::lt, Entry::ltRows});
   const bool isSingleOrDouble = sizeOf(p.input) >= 4;
   // A GEMV never rounds to TF32, does nothing for k = 0, and takes a tight row as a column.
   const bool isGemv = isSingleOrDouble && p.n == 1 && p.k > 0 && p.precision != Precision::tf32 &&
@@ -108,34 +138,63 @@ Entry drawEntry(Dice& dice, const Problem& p, const Variant& variant) {
   return entry == Entry::typed && !isTyped ? Entry::ex : entry;
 }
 
+// Gives the case a plan that splits k, if the kernel has one for it.
+bool drawSplit(Dice& dice, Case& testCase, const KernelSpec& spec, const DeviceInfo& device) {
+  const int64_t steps = ceilDiv(testCase.problem.k, spec.tile.k);
+  if (steps < 2) return false;
+  Plan& plan = testCase.plan;
+  plan.reduction = dice.among({Reduction::cluster, Reduction::twoPass});
+  const int64_t most = plan.reduction == Reduction::cluster ? kMaxClusterSplit : 40;
+  plan.splitK = 1 + static_cast<int>(dice.upTo(std::min(steps, most) - 1));
+  if (!supports(spec, plan, testCase.problem, device)) return false;
+  // Now that the slices are known, the lone value can lie where one of them begins or ends.
+  if (testCase.variant.hard && dice.oneIn(2)) {
+    const Work slice =
+        makeSchedule(testCase.problem, spec, plan).at(static_cast<int>(dice.upTo(plan.splitK)) - 1);
+    const int64_t step = slice.firstStep + (dice.oneIn(2) ? 0 : slice.steps - 1);
+    testCase.variant.hard->loneK = step * spec.tile.k;
+  }
+  return true;
+}
+
 }  // namespace
 
-Recipe drawRecipe(uint64_t seed, uint64_t number, const std::vector<int>& kernels) {
+Recipe drawRecipe(uint64_t seed, uint64_t number, const std::vector<int>& kernels,
+                  const DeviceInfo& device) {
   Recipe recipe;
   Dice forKernel(~seed, number / kCasesPerKernel);
   if (kernels.size() == 1 || !forKernel.oneIn(3)) {
     recipe.forced = &kernelSpecs()[kernels.at(forKernel.upTo(std::ssize(kernels)) - 1)];
   }
   Dice dice(seed, number);
-  const Problem problem = drawProblem(dice, recipe.forced);
+  Problem problem = drawProblem(dice, recipe.forced);
+  const bool splits = recipe.forced != nullptr && recipe.forced->splitsK && dice.oneIn(3);
+  if (splits) problem.k += recipe.forced->tile.k;
   Variant variant = drawVariant(dice, problem);
   const Entry entry = drawEntry(dice, problem, variant);
   if (entry >= Entry::lt) drawLtExtras(dice, problem, entry, variant);
   variant.pointerArrays = entry <= Entry::typed && dice.oneIn(6);
   // A half cannot hold the scalars that go with uniform data.
-  if (variant.scaling == halvesOnDevice && variant.uniformData) variant.scaling = onDevice;
+  // Nor does FP8 take halves.
+  if (variant.scaling == halvesOnDevice && (variant.uniformData || isFp8(problem.input)))
+    variant.scaling = onDevice;
   recipe.hasHalfScalars = entry == Entry::typed && problem.input == f16;
   if (recipe.hasHalfScalars && variant.scaling >= onDevice) variant.scaling = halvesOnDevice;
 
-  recipe.testCase = makeCase(variant, problem, 0);
+  const auto kernel = recipe.forced == nullptr ? 0 : recipe.forced - kernelSpecs().data();
+  recipe.testCase = makeCase(variant, problem, static_cast<int>(kernel));
+  recipe.runsItsPlan = splits && drawSplit(dice, recipe.testCase, *recipe.forced, device);
   recipe.route = {entry, dice.oneIn(4)};
-  recipe.workspaceBytes = dice.among({0, 0, 256, 16 << 10, 256 << 10, 4 << 20});
+  // A tiny workspace asks for batch invariance, which most forced kernels cannot give.
+  const int tiny = recipe.forced == nullptr ? 256 : 0;
+  recipe.workspaceBytes = dice.among({0, 0, tiny, 16 << 10, 256 << 10, 4 << 20});
   return recipe;
 }
 
 bool bindsCublas(const Recipe& recipe) {
   const Problem& p = recipe.testCase.problem;
   const Variant& v = recipe.testCase.variant;
+  if (recipe.runsItsPlan || isFp8(p.input)) return false;
   // It reads A although alpha is 0, and may round partial sums to the output type.
   if (v.uniformData || v.scaling == zeroAlphaOnDevice || p.k == 0) return false;
   if (sizeOf(p.output) == 2 && p.k > (p.output == bf16 ? 64 : 512)) return false;
@@ -150,7 +209,8 @@ bool bindsCublas(const Recipe& recipe) {
 std::string toString(const Recipe& recipe) {
   constexpr std::array kEntries{"GemmEx", "typed GEMM", "GEMV", "LtMatmul",
                                 "LtMatmul in row order"};
-  return toString(recipe.testCase.problem) + " | " +
+  if (recipe.runsItsPlan) return toString(recipe.testCase) + " | " + recipe.forced->name;
+  return toString(recipe.testCase.problem) + " | " + describeData(recipe.testCase.variant) + " | " +
          kEntries.at(static_cast<size_t>(recipe.route.entry)) +
          (recipe.forced == nullptr ? "" : " | forced " + recipe.forced->name);
 }

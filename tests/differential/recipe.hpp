@@ -7,7 +7,9 @@
 namespace switchblas::test {
 
 struct Recipe {
-  Case testCase;  // whose plan is unused
+  Case testCase;
+  // The case's plan runs directly, with a split that the selector might never choose.
+  bool runsItsPlan = false;
   Route route;
   const KernelSpec* forced = nullptr;
   int64_t workspaceBytes = 0;
@@ -15,7 +17,8 @@ struct Recipe {
 };
 
 // Forces one of `kernels` in most cases, or in all of them if it is the only one.
-Recipe drawRecipe(uint64_t seed, uint64_t number, const std::vector<int>& kernels);
+Recipe drawRecipe(uint64_t seed, uint64_t number, const std::vector<int>& kernels,
+                  const DeviceInfo& device);
 
 // Whether cuBLAS, too, promises the exact answer.
 bool bindsCublas(const Recipe& recipe);

@@ -13,14 +13,13 @@ namespace {
 
 TEST_CASE("Drawn cases repeat, suit their forced kernel, and reach every entry", "[differential]") {
   const DeviceInfo device = describedDevice("h100").value();
-  std::vector<int> kernels = selectedKernels(device);
-  std::erase_if(kernels, [](int kernel) { return isFp8(kernelSpecs()[kernel].input); });
+  const std::vector<int> kernels = selectedKernels(device);
   std::set<Entry> entries;
   std::set<Entry> entriesOfCublas;
-  for (uint64_t number = 0; number < 5000; ++number) {
-    const Recipe recipe = drawRecipe(7, number, kernels);
+  for (uint64_t number = 0; number < 20000; ++number) {
+    const Recipe recipe = drawRecipe(7, number, kernels, device);
     const Problem& problem = recipe.testCase.problem;
-    REQUIRE(toString(recipe) == toString(drawRecipe(7, number, kernels)));
+    REQUIRE(toString(recipe) == toString(drawRecipe(7, number, kernels, device)));
     if (recipe.forced != nullptr && problem.k > 0) {
       REQUIRE(whyKernelIsIllegal(*recipe.forced, problem, device) == "");
     }
@@ -29,6 +28,24 @@ TEST_CASE("Drawn cases repeat, suit their forced kernel, and reach every entry",
   }
   CHECK(entries.size() == 5);
   CHECK(entriesOfCublas == entries);
+}
+
+TEST_CASE("A long run gives every kernel hard data under each of its splits", "[differential]") {
+  const DeviceInfo device = describedDevice("h100").value();
+  const std::vector<int> kernels = selectedKernels(device);
+  std::set<std::pair<int, Reduction>> reached;
+  for (uint64_t number = 0; number < 500'000; ++number) {
+    const Recipe recipe = drawRecipe(1, number, kernels, device);
+    const Case& drawn = recipe.testCase;
+    if (recipe.runsItsPlan && drawn.variant.hard)
+      reached.emplace(drawn.plan.kernel, drawn.plan.reduction);
+  }
+  for (const int kernel : kernels) {
+    const KernelSpec& spec = kernelSpecs()[kernel];
+    INFO(spec.name);
+    CHECK(reached.contains({kernel, Reduction::cluster}) == spec.reducesInCluster);
+    CHECK(reached.contains({kernel, Reduction::twoPass}) == spec.splitsK);
+  }
 }
 
 }  // namespace

@@ -21,6 +21,7 @@ void addTiled(std::vector<KernelSpec>& specs, DataType input, Arithmetic arithme
                           .layout = layout,
                           .stages = 4,
                           .threads = 256,
+                          .addsPerStep = arithmetic == Arithmetic::splitBf16 ? 1 : 0,
                           .splitsK = true,
                           .reducesInCluster = true};
   for (const auto& [m, n] : {std::pair{128, 128}, {128, 64}, {64, 64}, {64, 16}, {32, 32}}) {
@@ -80,6 +81,7 @@ std::vector<KernelSpec> makeSpecs() {
                   .threads = 128,
                   .blocksPerSm = 8,
                   .limits = {side, side, 64},
+                  .addsPerStep = side,
                   .tilesPerBlock = 128 / side});
     }
     for (const Layout layout : kLayouts) {
@@ -90,6 +92,7 @@ std::vector<KernelSpec> makeSpecs() {
                   .threads = 128,
                   .blocksPerSm = 4,
                   .limits = {.n = 1},
+                  .addsPerStep = 4,
                   .splitsK = true});
       addTiled(specs, input, input == f32 ? Arithmetic::splitBf16 : Arithmetic::tensor, layout);
       if (input == e4m3) addTiled(specs, input, Arithmetic::fastSums, layout);

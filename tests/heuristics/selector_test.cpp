@@ -1,7 +1,7 @@
 #include "heuristics/selector.hpp"
 
-
 #include "core/legality.hpp"
+#include "heuristics/accuracy_rules.hpp"
 #include "kernels/catalogue.hpp"
 #include "tests/heuristics/fixtures.hpp"
 #include "tests/support/catch.hpp"
@@ -182,7 +182,11 @@ TEST_CASE("the search's pruning loses no plan that the model prefers", "[selecto
     const std::vector<Candidate> all = search.all(problem);
     const auto chosen = std::ranges::find(all, search.best(problem, {}).value(), &Candidate::plan);
     REQUIRE(chosen != all.end());
-    REQUIRE(chosen->microseconds <= all.front().microseconds + 2 * kExtraLaunchMicroseconds);
+    const auto charged = [](const Candidate& each) {
+      return each.microseconds * handicapOf(madeUpSpecs()[static_cast<size_t>(each.plan.kernel)]);
+    };
+    REQUIRE(charged(*chosen) <=
+            charged(std::ranges::min(all, {}, charged)) + 2.2 * kExtraLaunchMicroseconds);
   }
 }
 

@@ -38,11 +38,29 @@ void setScalars(Operands& operands, const Case& testCase) {
   if (scaling == Scaling::halvesOnDevice) operands.scalarType = DataType::f16;
 }
 
+Accuracy accuracyOf(const Case& testCase) {
+  const Variant& variant = testCase.variant;
+  if (!variant.hard) return variant.uniformData ? Accuracy::typical : Accuracy::exact;
+  const bool keepsEveryBit =
+      !isFp8(testCase.problem.input) && testCase.problem.precision != Precision::tf32;
+  const bool isPlain = variant.scaling == Scaling::plain && variant.bias == BiasKind::none &&
+                       variant.activation == Activation::none;
+  return isExact(variant.hard->kind) && keepsEveryBit && isPlain ? Accuracy::exact
+                                                                 : Accuracy::worstCase;
+}
+
+bool mustBeSymmetric(const Variant& variant) {
+  return variant.hard->holder == Holder::mirrored && variant.bias == BiasKind::none &&
+         variant.c != Placement::oneColumn;
+}
+
 // Fills each element once, even where columns or batches share their memory.
 void fillMatrix(const harness::Gpu& gpu, const Matrix& matrix, Extent extent, int64_t batch,
-                DataType type, Distribution data, Seed seed) {
+                DataType type, const Variant& variant, Seed seed) {
   if (matrix.ld == 0) extent.columns = 1;
-  harness::fill(gpu, matrix, extent, matrix.batchStride == 0 ? 1 : batch, type, data, seed);
+  if (matrix.batchStride == 0) batch = 1;
+  if (variant.hard) return fillPeriodic(gpu, matrix, extent, batch, type);
+  harness::fill(gpu, matrix, extent, batch, type, dataOf(variant), seed);
 }
 
 }  // namespace
@@ -57,8 +75,7 @@ std::string CaseRunner::run(const Case& testCase) {
   const Problem& p = testCase.problem;
   const harness::Contender contender = plans_.contender(p, testCase.plan);
   const KernelSpec& spec = kernelSpecs()[static_cast<size_t>(testCase.plan.kernel)];
-  const int64_t used =
-      layOutScratch(p, spec, testCase.plan, gpu_.device()).value_or(ScratchLayout{}).bytes();
+  const int64_t used = layOutScratch(p, spec, testCase.plan).value_or(ScratchLayout{}).bytes();
   return run(testCase, contender, used);
 }
 
@@ -79,7 +96,10 @@ std::string CaseRunner::run(const Case& testCase, const harness::Contender& cont
   }
   Problem strided = testCase.problem;
   strided.pointerArrays = false;
-  inspector_.judgeAndErase(strided, truth, !testCase.variant.uniformData);
+  if (const std::optional<HardData>& hard = testCase.variant.hard) {
+    inspector_.compareTwins(strided, truth.d, *hard, mustBeSymmetric(testCase.variant));
+  }
+  inspector_.judgeAndErase(strided, truth, accuracyOf(testCase));
   inspector_.compare(Damage::aroundD, d_.data(), nullptr, bytes);
 
   const std::string findings = inspector_.takeFindings();
@@ -92,24 +112,25 @@ std::string CaseRunner::run(const Case& testCase, const harness::Contender& cont
 Operands CaseRunner::prepareInputs(const Case& testCase) {
   const Problem& p = testCase.problem;
   const Variant& variant = testCase.variant;
-  const Distribution data = dataOf(variant);
   const auto place = [&](harness::DeviceBuffer& buffer, const Storage& storage, Extent extent,
-                         DataType type, Seed seed, bool isNan) {
+                         DataType type, Seed seed, bool fills) {
     buffer.reserve(storage.bytes);
     setBytes(buffer.data(), kNanByte, storage.bytes);
     const Matrix matrix = storage.in(buffer.data(), type);
-    if (!isNan) fillMatrix(gpu_, matrix, extent, p.batch, type, data, seed);
+    if (fills) fillMatrix(gpu_, matrix, extent, p.batch, type, variant, seed);
     return matrix;
   };
   d_.reserve(testCase.d.bytes);
   const bool isUnread = variant.scaling == Scaling::zeroAlphaOnDevice;
   Operands operands{
-      .a = place(a_, testCase.a, storedA(p), p.input, seedA, isUnread),
-      .b = place(b_, testCase.b, storedB(p), harness::elementTypeOfB(p.input), seedB, false),
+      .a = place(a_, testCase.a, storedA(p), p.input, seedA, !isUnread && !variant.hard),
+      .b =
+          place(b_, testCase.b, storedB(p), harness::elementTypeOfB(p.input), seedB, !variant.hard),
       .d = testCase.d.in(d_.data(), p.output),
       .activation = variant.activation};
+  if (variant.hard) fillInputs(gpu_, p, operands, *variant.hard);
   if (readsC(variant.scaling))
-    operands.c = place(c_, testCase.c, storedC(p), p.output, seedC, false);
+    operands.c = place(c_, testCase.c, storedC(p), p.output, seedC, true);
   setScalars(operands, testCase);
   if (isFp8(p.input) && variant.scales != Fp8Scales::none) setScales(operands, testCase);
 
@@ -118,7 +139,7 @@ Operands CaseRunner::prepareInputs(const Case& testCase) {
     const int64_t stride = (perColumn ? p.n : p.m) + 1;
     const DataType type = perColumn && p.output != DataType::f64 ? DataType::f32 : p.output;
     bias_.reserve(std::max<int64_t>(stride * p.batch * sizeOf(type), 1 << 20));
-    harness::fill(gpu_, bias_.data(), type, stride * p.batch, data, seedBias);
+    fillMatrix(gpu_, {bias_.data(), stride, stride}, {stride, 1}, p.batch, type, variant, seedBias);
     operands.bias = {bias_.data(), stride, type, perColumn};
   }
   return operands;
@@ -137,6 +158,13 @@ void CaseRunner::setScales(Operands& operands, const Case& testCase) {
     gpu_.upload(scales_.data(), values);
   }
   const bool areVectors = testCase.variant.scales == Fp8Scales::vectors;
+  // Those of hard data round, and repeat as its lines do.
+  if (testCase.variant.hard) {
+    periodicScales_.reserve(count * int64_t{sizeof(float)});
+    fillPeriodic(gpu_, {periodicScales_.data()}, {count, 1}, 1, DataType::f32);
+    operands.scaleA = operands.scaleB = {periodicScales_.data<float>(), areVectors};
+    return;
+  }
   operands.scaleA = {scales_.data<float>(), areVectors};
   operands.scaleB = {scales_.data<float>() + kFirstOfB, areVectors};
 }
@@ -184,9 +212,12 @@ void CaseRunner::multiply(const Case& testCase, const std::function<void()>& cal
     setBytes(scratch + used, kGuardByte, guardBytes);
   }
   setBytes(d_.data(), kGuardByte, testCase.d.bytes);
-  const bool holdsC = readsC(variant.scaling) && !variant.c;
-  fillMatrix(gpu_, testCase.d.in(d_.data(), p.output), storedC(p), p.batch, p.output,
-             holdsC ? dataOf(variant) : Distribution::nan, seedC);
+  const Matrix d = testCase.d.in(d_.data(), p.output);
+  if (readsC(variant.scaling) && !variant.c) {
+    fillMatrix(gpu_, d, storedC(p), p.batch, p.output, variant, seedC);
+  } else {
+    harness::fill(gpu_, d, storedC(p), p.batch, p.output, Distribution::nan);
+  }
   call();
   if (used > 0) inspector_.compare(Damage::pastScratch, scratch + used, nullptr, guardBytes);
 }

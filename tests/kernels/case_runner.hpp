@@ -42,6 +42,7 @@ class CaseRunner {
   harness::DeviceBuffer firstD_;
   harness::DeviceBuffer bias_;
   harness::DeviceBuffer scales_;
+  harness::DeviceBuffer periodicScales_;
   harness::DeviceBuffer scalars_;
   harness::DeviceBuffer pointers_;
 };

@@ -6,6 +6,7 @@
 #include "core/legality.hpp"
 #include "core/schedule.hpp"
 #include "core/scratch_layout.hpp"
+#include "kernels/catalogue.hpp"
 
 namespace switchblas::test {
 namespace {
@@ -181,10 +182,6 @@ Variants largeVariants(const KernelSpec& spec, const Geometry& g) {
            .sizes = g.covering(tiles, g.depth(2)),
            .scaling = general,
            .band = 3},
-          {.name = "split tail",
-           .sizes = g.covering(g.wave() + 1, g.depth(4) - 1),
-           .reduction = Reduction::tail,
-           .splitK = 3},
           {.name = "many split tiles",
            .sizes = g.covering(g.wave() / 2 + 1, g.depth(3)),
            .uniformData = true,
@@ -212,7 +209,8 @@ Storage store(Extent extent, DataType type, Placement placement, int64_t batch) 
   return storage;
 }
 
-// Every layout and output type that the kernel takes.
+}  // namespace
+
 std::vector<std::pair<Layout, DataType>> formsOf(const KernelSpec& spec) {
   std::vector<DataType> outputs{spec.input == DataType::i8 ? DataType::i32 : spec.input};
   if (isFp8(spec.input)) outputs = {DataType::bf16, DataType::f16};
@@ -225,8 +223,6 @@ std::vector<std::pair<Layout, DataType>> formsOf(const KernelSpec& spec) {
   return forms;
 }
 
-}  // namespace
-
 Matrix Storage::in(const void* buffer, DataType type) const {
   return {static_cast<const char*>(buffer) + first * sizeOf(type), ld, batchStride};
 }
@@ -236,6 +232,14 @@ Case makeCase(Variant variant, Problem p, int kernel) {
   if (p.output == DataType::f64 || p.output == DataType::i32) variant.activation = Activation::none;
   if (variant.scaling == halvesOnDevice && p.output != DataType::f16) variant.scaling = onDevice;
   p.pointerArrays = variant.pointerArrays;
+  if (std::optional<HardData>& hard = variant.hard) {
+    variant.uniformData = true;
+    const bool isOneType = p.input != DataType::e4m3E5m2 && p.input != DataType::e5m2E4m3;
+    const bool mirrors = p.m == p.n && isOneType && canMirror(hard->kind);
+    if (hard->holder == Holder::mirrored && !mirrors) hard->holder = Holder::a;
+    hard->loneLine %= hard->holder == Holder::b ? p.n : p.m;
+    hard->loneK %= std::max<int64_t>(1, p.k);
+  }
   Case result{.variant = variant,
               .problem = p,
               .plan = {kernel, variant.splitK, variant.reduction, variant.band},
@@ -263,18 +267,24 @@ Problem problemFor(const KernelSpec& spec, Sizes sizes) {
   return problem;
 }
 
+std::optional<Case> legalCase(const Variant& variant, std::pair<Layout, DataType> form, int kernel,
+                              const DeviceInfo& device) {
+  const KernelSpec& spec = kernelSpecs()[kernel];
+  Problem problem = problemFor(spec, variant.sizes);
+  std::tie(problem.layout, problem.output) = form;
+  Case made = makeCase(variant, problem, kernel);
+  if (variant.inPanels) {
+    const auto layout = layOutScratch(made.problem, spec, made.plan);
+    if (!layout || layout->bytes() == 0) return std::nullopt;
+    made.problem.scratchLimit = layout->bytes() / 2;
+  }
+  return supports(spec, made.plan, made.problem, device) ? std::optional(made) : std::nullopt;
+}
+
 std::vector<Case> casesFor(const KernelSpec& spec, int kernel, const DeviceInfo& device) {
   std::vector<Case> cases;
   const auto add = [&](const Variant& variant, std::pair<Layout, DataType> form) {
-    Problem problem = problemFor(spec, variant.sizes);
-    std::tie(problem.layout, problem.output) = form;
-    Case next = makeCase(variant, problem, kernel);
-    if (variant.inPanels) {
-      const auto layout = layOutScratch(next.problem, spec, next.plan, device);
-      if (!layout || layout->bytes() == 0) return;
-      next.problem.scratchLimit = layout->bytes() / 2;
-    }
-    if (supports(spec, next.plan, next.problem, device)) cases.push_back(next);
+    if (const auto made = legalCase(variant, form, kernel, device)) cases.push_back(*made);
   };
 
   const Geometry g(spec, device);
@@ -294,13 +304,22 @@ std::vector<Case> casesFor(const KernelSpec& spec, int kernel, const DeviceInfo&
     add(variant, forms[(turn < 2 ? 0 : 3 * (turn - 1)) % forms.size()]);
     ++turn;
   }
+  std::ranges::copy(hardCasesFor(kernel, device), std::back_inserter(cases));
   return cases;
+}
+
+std::string describeData(const Variant& variant) {
+  if (!variant.hard) return variant.name;
+  constexpr std::array kHolders{" in A", " in B", ", times its transpose"};
+  return std::string(variant.name) + ": " +
+         std::string(kDataKindNames.at(static_cast<size_t>(variant.hard->kind))) +
+         kHolders.at(static_cast<size_t>(variant.hard->holder));
 }
 
 std::string toString(const Case& testCase) {
   const Plan& plan = testCase.plan;
   return toString(testCase.problem) + " | " + std::string(nameOf(plan.reduction)) + "/" +
-         std::to_string(plan.splitK) + " | " + testCase.variant.name;
+         std::to_string(plan.splitK) + " | " + describeData(testCase.variant);
 }
 
 }  // namespace switchblas::test

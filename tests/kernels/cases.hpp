@@ -7,6 +7,7 @@
 #include "core/kernel_spec.hpp"
 #include "core/operands.hpp"
 #include "core/plan.hpp"
+#include "tests/kernels/hard_data.hpp"
 
 namespace switchblas::test {
 
@@ -57,6 +58,8 @@ struct Variant {
   // Uniform data must be close, and the same bit for bit in a second run. Otherwise the data are
   // small integers, and must match exactly.
   bool uniformData = false;
+  // Takes the place of uniform data. Equal rows must also give equal bits.
+  std::optional<HardData> hard;
   bool inPanels = false;  // with half of the scratch that the plan would like
   Reduction reduction = Reduction::none;
   int splitK = 1;
@@ -86,11 +89,27 @@ struct Case {
 // Lays out the operands of `p` as the variant says, and drops what its types do not allow.
 Case makeCase(Variant variant, Problem p, int kernel);
 
+// Every layout and output type that the kernel takes.
+std::vector<std::pair<Layout, DataType>> formsOf(const KernelSpec& spec);
+
+// The variant in one of those forms, if the kernel can run it so.
+std::optional<Case> legalCase(const Variant& variant, std::pair<Layout, DataType> form, int kernel,
+                              const DeviceInfo& device);
+
 // The legal ones, simplest first; none if the kernel cannot run on `device`.
 std::vector<Case> casesFor(const KernelSpec& spec, int kernel, const DeviceInfo& device);
 
+// Those of them that cross each reduction with each kind of hard data.
+std::vector<Case> hardCasesFor(int kernel, const DeviceInfo& device);
+
+// A few that between them pass every barrier of the kernel, and reuse all its shared memory.
+std::vector<Case> protocolCasesFor(int kernel, const DeviceInfo& device);
+
 // A problem of these sizes, or as near as the kernel's limits allow, that it may serve.
 Problem problemFor(const KernelSpec& spec, Sizes sizes);
+
+// The variant's name, and its hard data if it has any.
+std::string describeData(const Variant& variant);
 
 // Such as "bf16 TN 129x257x65 | cluster/3 | one over".
 std::string toString(const Case& testCase);

@@ -80,6 +80,25 @@ TEST_CASE("Every kernel is right on the shapes that its spec makes hard", "[cata
   CHECK(failedKernels == 0);
 }
 
+TEST_CASE("The inspector notices an unequal twin and mirror image", "[inspector]") {
+  const Gpu gpu;
+  Inspector inspector(gpu);
+  constexpr int kSide = kPeriod + 2;
+  const Problem problem{.m = kSide, .n = kSide};
+  const DeviceBuffer buffer(sizeof(float) * kSide * kSide);
+  const auto findingsWithNegativeZeroAt = [&](int row, int column) {
+    std::vector<float> values(size_t{kSide} * kSide);
+    values[row + column * kSide] = -0.0F;
+    gpu.upload(buffer.data(), values);
+    inspector.compareTwins(problem, {buffer.data(), kSide},
+                           {.holder = Holder::mirrored, .loneLine = 5}, true);
+    return inspector.takeFindings();
+  };
+  CHECK(findingsWithNegativeZeroAt(4, 4).empty());
+  CHECK(findingsWithNegativeZeroAt(kPeriod, kPeriod).starts_with(" 1 differ from an equal row"));
+  CHECK(findingsWithNegativeZeroAt(3, 4).find("2 from their mirror") != std::string::npos);
+}
+
 TEST_CASE("The inspector notices a wrong element and a stray write", "[inspector]") {
   const Gpu gpu;
   Inspector inspector(gpu);
@@ -89,7 +108,7 @@ TEST_CASE("The inspector notices a wrong element and a stray write", "[inspector
   const Operands operands{.a = {values, 1}, .b = {values + 1, 1}, .d = {values + 2, 1}};
   const auto findingsFor = [&](float product) {
     gpu.upload(values, std::vector<float>{2, 3, product, 0});
-    inspector.judgeAndErase(problem, operands, false);
+    inspector.judgeAndErase(problem, operands, Accuracy::typical);
     return inspector.takeFindings();
   };
   CHECK(findingsFor(6).empty());

@@ -44,6 +44,9 @@ struct Findings {
   Span columns;
   Span batches;
   Example examples[kExamples];
+  Count unlikeTwins;
+  Count unlikeMirrors;
+  Example unlike;
   Count damagedBytes[kDamageKinds];
   Span damagedOffsets[kDamageKinds];
 };
@@ -60,7 +63,7 @@ __device__ double roundTo(DataType type, double value) {
 }
 
 __device__ double activate(double x, Activation activation) {
-  if (activation == Activation::relu) return fmax(x, 0.0);
+  if (activation == Activation::relu) return x < 0 ? 0 : x;
   if (activation == Activation::none) return x;
   return 0.5 * x * (1 + tanh(0.7978845608028654 * (x + 0.044715 * x * x * x)));
 }
@@ -74,13 +77,39 @@ __device__ double sumTolerance(const Problem& problem, Activation activation) {
   return activation == Activation::gelu ? 0x1p-17 : 0x1p-19;
 }
 
+// What each rounding or truncation along k can add to that, if all go one way.
+__device__ double driftTolerance(const Problem& problem) {
+  const auto k = static_cast<double>(problem.k);
+  if (problem.output == DataType::i32) return 0;
+  if (problem.output == DataType::f64) return k * 0x1p-52;
+  if (!isFp8(problem.input)) return k * 0x1p-23;
+  return (problem.precision == Precision::fastSums ? k : fmin(k, 128.0)) * 0x1p-13;
+}
+
+__device__ double underflowTolerance(const Problem& problem) {
+  if (problem.output == DataType::i32) return 0;
+  const double least = problem.output == DataType::f64 ? 0x1p-1074 : 0x1p-149;
+  return 4 * (static_cast<double>(problem.k) + 16) * least;
+}
+
 __device__ double outputTolerance(DataType type, double value) {
-  if (type == DataType::bf16) return 0x1.1p-8 * fabs(value);
+  if (type == DataType::bf16) return 0x1.1p-8 * fabs(value) + 0x1p-133;
   return type == DataType::f16 ? 0x1.1p-11 * fabs(value) + 0x1p-24 : 0;
 }
 
+// Tensor cores and TF32 treat a subnormal input as if it had the least normal exponent.
+__device__ double weightOf(double input, const Problem& problem) {
+  if (input == 0 || (sizeOf(problem.input) >= 4 && problem.precision != Precision::tf32)) {
+    return fabs(input);
+  }
+  const double leastNormal = isFp8(problem.input)             ? 0x1p-6
+                             : problem.input == DataType::f16 ? 0x1p-14
+                                                              : 0x1p-126;
+  return fmax(fabs(input), leastNormal);
+}
+
 __device__ Expectation expect(const Problem& problem, const Operands& operands, Position at,
-                              double sum, double magnitude, bool mustBeExact) {
+                              double sum, double magnitude, Accuracy accuracy) {
   const double alpha = operands.alpha.value * scaleOf(operands, at);
   double value = alpha == 0 ? 0 : alpha * sum;
   magnitude = alpha == 0 ? 0 : fabs(alpha) * magnitude;
@@ -96,16 +125,24 @@ __device__ Expectation expect(const Problem& problem, const Operands& operands, 
     add(load(addressOf({bias.data, 0, bias.batchStride}, bias.type, index), bias.type));
   }
   value = activate(value, operands.activation);
-  if (mustBeExact) return {roundTo(problem.output, value), 0};
-  return {value, sumTolerance(problem, operands.activation) * magnitude +
-                     outputTolerance(problem.output, value)};
+  if (accuracy == Accuracy::exact) return {roundTo(problem.output, value), 0};
+  const double drift = accuracy == Accuracy::worstCase ? driftTolerance(problem) : 0;
+  return {value, (sumTolerance(problem, operands.activation) + drift) * magnitude +
+                     underflowTolerance(problem) + outputTolerance(problem.output, value)};
+}
+
+__device__ bool meets(double got, DataType type, Expectation want) {
+  if (got == want.value || (isnan(got) && isnan(want.value))) return true;
+  if (!isfinite(want.value) || !isfinite(want.tolerance)) return false;
+  if (isinf(got)) return roundTo(type, want.value + copysign(want.tolerance, got)) == got;
+  return fabs(got - want.value) <= want.tolerance;
 }
 
 __device__ void judge(void* element, DataType type, Position at, Expectation want,
                       Findings& findings) {
   const double got = load(element, type);
   setBytes(element, type, kGuardByte);
-  if (fabs(got - want.value) <= want.tolerance) return;
+  if (meets(got, type, want)) return;
   const Count earlier = atomicAdd(&findings.wrong, 1);
   if (earlier < kExamples) findings.examples[earlier] = {at, got, want.value};
   if (isnan(got)) atomicAdd(&findings.notNumbers, 1);
@@ -116,7 +153,7 @@ __device__ void judge(void* element, DataType type, Position at, Expectation wan
 
 // A block takes kSide x kSide outputs at a time, and a thread a few columns of one row of them.
 __global__ void __launch_bounds__(kThreads)
-    judgeAll(Problem problem, Operands operands, bool mustBeExact, Findings* findings) {
+    judgeAll(Problem problem, Operands operands, Accuracy accuracy, Findings* findings) {
   __shared__ double a[kSide][kSide];  // [k][row]
   __shared__ double b[kSide][kSide];  // [column][k]
   const int lane = threadIdx.x % kSide;
@@ -143,7 +180,7 @@ __global__ void __launch_bounds__(kThreads)
 #pragma unroll
         for (int i = 0; i < kColumnsPerThread; ++i) {
           sums[i] += a[step][lane] * b[first + i][step];
-          magnitudes[i] += fabs(a[step][lane]) * fabs(b[first + i][step]);
+          magnitudes[i] += weightOf(a[step][lane], problem) * weightOf(b[first + i][step], problem);
         }
       }
     }
@@ -152,8 +189,29 @@ __global__ void __launch_bounds__(kThreads)
       const Position at{row, column + i, tile.batch};
       if (at.row >= problem.m || at.column >= problem.n) continue;
       judge(addressOf(operands.d, problem.output, at), problem.output, at,
-            expect(problem, operands, at, sums[i], magnitudes[i], mustBeExact), *findings);
+            expect(problem, operands, at, sums[i], magnitudes[i], accuracy), *findings);
     }
+  }
+}
+
+__global__ void judgeTwins(Problem problem, Matrix d, HardData data, bool isSymmetric,
+                           Findings* findings) {
+  const auto valueAt = [&](Position at) {
+    return load(addressOf(d, problem.output, at), problem.output);
+  };
+  for (int64_t index = firstIndex(); index < problem.m * problem.n * problem.batch;
+       index += indexStride()) {
+    const Position at = positionOf(index, storedC(problem));
+    const double got = valueAt(at);
+    const auto compare = [&](Position other, Count& unlike) {
+      const double want = valueAt(other);
+      if (__double_as_longlong(got) == __double_as_longlong(want) || (isnan(got) && isnan(want))) {
+        return;
+      }
+      if (atomicAdd(&unlike, 1) == 0) findings->unlike = {at, got, want};
+    };
+    compare({data.twinOf(at.row, false), data.twinOf(at.column, true)}, findings->unlikeTwins);
+    if (isSymmetric) compare({at.column, at.row, at.batch}, findings->unlikeMirrors);
   }
 }
 
@@ -189,6 +247,12 @@ std::string describe(const Findings& findings) {
     }
     text << ';';
   }
+  if (findings.unlikeTwins + findings.unlikeMirrors > 0) {
+    const auto& [at, got, want] = findings.unlike;
+    text << ' ' << findings.unlikeTwins << " differ from an equal row or column and "
+         << findings.unlikeMirrors << " from their mirror image; (" << at.row << ',' << at.column
+         << ',' << at.batch << ") is " << std::hexfloat << got << ", not " << want << ';';
+  }
   for (int kind = 0; kind < kDamageKinds; ++kind) {
     if (findings.damagedBytes[kind] == 0) continue;
     text << ' ' << findings.damagedBytes[kind] << " bytes " << kDamageNames[kind] << ", at offsets "
@@ -201,11 +265,18 @@ std::string describe(const Findings& findings) {
 
 Inspector::Inspector(const Gpu& gpu) : gpu_(gpu), findings_(sizeof(Findings)) { clear(); }
 
-void Inspector::judgeAndErase(const Problem& problem, const Operands& operands, bool mustBeExact) {
+void Inspector::judgeAndErase(const Problem& problem, const Operands& operands, Accuracy accuracy) {
   const int64_t tiles = ceilDiv(problem.m, kSide) * ceilDiv(problem.n, kSide) * problem.batch;
-  judgeAll<<<blocksFor(tiles, 1), kThreads, 0, gpu_.stream()>>>(problem, operands, mustBeExact,
+  judgeAll<<<blocksFor(tiles, 1), kThreads, 0, gpu_.stream()>>>(problem, operands, accuracy,
                                                                 findings_.data<Findings>());
   check(cudaGetLastError(), "judging a result");
+}
+
+void Inspector::compareTwins(const Problem& problem, const Matrix& d, const HardData& data,
+                             bool isSymmetric) {
+  judgeTwins<<<blocksFor(problem.m * problem.n * problem.batch), kThreads, 0, gpu_.stream()>>>(
+      problem, d, data, isSymmetric, findings_.data<Findings>());
+  check(cudaGetLastError(), "comparing equal rows");
 }
 
 void Inspector::compare(Damage kind, const void* found, const void* expected, int64_t bytes) {

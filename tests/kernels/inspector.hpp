@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "tests/kernels/hard_data.hpp"
 #include "tools/harness/gpu.hpp"
 
 namespace switchblas::test {
@@ -13,6 +14,13 @@ constexpr uint8_t kGuardByte = 0x5A;
 
 enum class Damage : uint8_t { aroundD, pastScratch, secondRun };
 
+// How far a result may be from FP64's.
+enum class Accuracy : uint8_t {
+  exact,
+  typical,    // for data whose rounding errors cancel
+  worstCase,  // for any data
+};
+
 class Inspector {
  public:
   explicit Inspector(const harness::Gpu& gpu);
@@ -20,7 +28,12 @@ class Inspector {
   // `operands` are strided, with host scalars and with C apart from D. Each element of D is
   // replaced by guard bytes once it has been judged, so that all of its buffer should then be
   // guard.
-  void judgeAndErase(const Problem& problem, const Operands& operands, bool mustBeExact);
+  void judgeAndErase(const Problem& problem, const Operands& operands, Accuracy accuracy);
+
+  // Each element of D must have the bits of its twin and, if `isSymmetric`, of its mirror image.
+  // One NaN is as good as another.
+  void compareTwins(const Problem& problem, const Matrix& d, const HardData& data,
+                    bool isSymmetric);
 
   // Expects guard bytes if `expected` is null. Addresses and `bytes` are multiples of 16.
   void compare(Damage kind, const void* found, const void* expected, int64_t bytes);

@@ -66,7 +66,8 @@ std::vector<int> selectedKernels(const DeviceInfo& device) {
   std::vector<int> kernels = selectedKernels();
   std::erase_if(kernels, [&](int kernel) {
     const KernelSpec& spec = kernelSpecs()[kernel];
-    return device.sm < spec.minSm || device.sm > spec.maxSm || residentBlocks(spec, device) == 0;
+    return device.codeSm() < spec.minSm || device.sm > spec.maxSm ||
+           residentBlocks(spec, device) == 0;
   });
   return kernels;
 }

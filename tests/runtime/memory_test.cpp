@@ -39,6 +39,7 @@ TEST_CASE("A workspace belongs to one handle and one stream", "[runtime]") {
   int64_t lentToOthers = 0;
   for (size_t other = 1; other < memory.size(); ++other) {
     lentToOthers += workspaceOf(handle(other), stream).bytes;
+    noteWorkspace(handle(other), stream, usableWorkspace(memory.data(), 256));
     forgetWorkspace(handle(other));
   }
   CHECK(lentToOthers == 0);

@@ -9,7 +9,8 @@
 namespace switchblas::test {
 namespace {
 
-TEST_CASE("the stopwatch reads legal plans and cuBLAS, and names an illegal plan's fault", "[tuner]") {
+TEST_CASE("the stopwatch reads legal plans and cuBLAS, and names an illegal plan's fault",
+          "[tuner]") {
   const harness::Gpu gpu;
   const Selector selector(kernelSpecs(), gpu.device());
   tuner::GpuStopwatch stopwatch(gpu);

@@ -42,13 +42,6 @@ const KernelSpec& specOf(const Plan& plan) {
   return kernelSpecs()[static_cast<size_t>(plan.kernel)];
 }
 
-// Why the library would pass the call on; empty if it would not.
-std::string_view wordsFor(Advice advice) {
-  if (advice == Advice::serve) return "";
-  return advice == Advice::cublasMeasuredFaster ? "cuBLAS measured faster"
-                                                : "no table covers this architecture";
-}
-
 std::optional<TableRow> decidingRow(const Explanation& e, const Table* userTable) {
   const Source source = e.choice.source;
   if (source != Source::userTable && source != Source::shippedTable) return std::nullopt;

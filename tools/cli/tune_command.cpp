@@ -149,7 +149,7 @@ std::vector<tuner::ShapeTimings> timingsOf(const std::vector<std::string>& paths
   tuner::TimingsRead read = tuner::readTimings(paths, kernelSpecs());
   if (read.skippedPlans > 0) {
     note("skipping " + std::to_string(read.skippedPlans) +
-         " timings of unknown or illegal kernels");
+         " timings of unknown, illegal or inaccurate plans");
   }
   if (read.shapes.empty()) throw std::runtime_error(paths.front() + ": has no usable timings");
   return std::move(read.shapes);

@@ -37,8 +37,9 @@ class Examination {
   Findings run(const std::string& name) && {
     examine(name);
     if (versions_.size() > 1) {
-      add(Status::warning, "it can reach two versions of cuBLAS, and a process may use only one",
-          "If it loads both, build or install all its parts for the same CUDA version.");
+      add(Status::warning, "it can reach two versions of cuBLAS",
+          "Each part keeps to its own, but one that finds the second by dlsym, as JAX does, is not "
+          "served. To serve all, install them for the same CUDA version.");
     }
     return std::move(findings_);
   }

@@ -8,6 +8,7 @@
 #include <stdexcept>
 
 #include "core/schedule.hpp"
+#include "heuristics/accuracy_rules.hpp"
 
 namespace switchblas::tuner {
 namespace {
@@ -151,11 +152,11 @@ class Heat {
   // Sorts the first `count`, and drops those that failed.
   void sortTimings(size_t count) {
     std::ranges::stable_sort(std::span(timings_).first(count), {}, [this](const Timing& timing) {
-      const auto scratch =
-          layOutScratch(problem_, specOf(timing.plan), timing.plan, contest_.device).value();
+      const KernelSpec& spec = specOf(timing.plan);
+      const auto scratch = layOutScratch(problem_, spec, timing.plan).value();
       const int passes =
           (scratch.partialBytes > 0 ? 1 : 0) + (scratch.bytes() > scratch.partialBytes ? 1 : 0);
-      return timing.microseconds + passes * kExtraLaunchMicroseconds;
+      return timing.microseconds * handicapOf(spec) + passes * kExtraLaunchMicroseconds;
     });
     std::erase_if(timings_, [](const Timing& timing) { return std::isinf(timing.microseconds); });
   }

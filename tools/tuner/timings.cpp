@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "core/legality.hpp"
+#include "heuristics/accuracy_rules.hpp"
 #include "tools/harness/csv.hpp"
 
 namespace switchblas::tuner {
@@ -143,16 +144,19 @@ class Reader {
     }
     const auto kernel = kernels_.find(takeUntil(text, '/'));
     Plan plan{.splitK = numberOf(takeUntil(text, '/'), "a plan's split", 1, kMaxInt)};
-    const std::optional<Reduction> reduction = parseReduction(takeUntil(text, '/'));
-    if (!reduction)
-      throw std::runtime_error("a plan's reduction is not none, cluster, two_pass or tail");
-    plan.reduction = *reduction;
+    const std::string_view way = takeUntil(text, '/');
+    const std::optional<Reduction> reduction = parseReduction(way);
+    if (!reduction && way != kTailReduction) {
+      throw std::runtime_error("a plan's reduction is not none, cluster or two_pass");
+    }
     plan.band = numberOf(takeUntil(text, '='), "a plan's band", 1, kMaxInt);
     const double microseconds = numberOf(text, "a plan's time", 0.01, kLongest);
-    if (kernel != kernels_.end()) {
+    if (kernel != kernels_.end() && reduction) {
       plan.kernel = kernel->second;
-      if (supports(specs_[static_cast<size_t>(plan.kernel)], plan, measured.shape.problem,
-                   measured.device)) {
+      plan.reduction = *reduction;
+      const KernelSpec& spec = specs_[static_cast<size_t>(plan.kernel)];
+      const Problem& problem = measured.shape.problem;
+      if (supports(spec, plan, problem, measured.device) && isAccurateEnough(spec, plan, problem)) {
         measured.timings.push_back({plan, microseconds});
         return;
       }

@@ -56,7 +56,7 @@ class TimingsWriter {
 
 struct TimingsRead {
   std::vector<ShapeTimings> shapes;  // the latest for each problem and card
-  size_t skippedPlans = 0;           // of kernels now unknown, or now illegal
+  size_t skippedPlans = 0;           // that are now unknown, illegal or too inaccurate
 };
 
 // Throws std::runtime_error with the file, the line and the cause.

@@ -12,18 +12,43 @@ cublasStatus_t readHandle(cublasHandle_t handle, HandleState& state) {
   return status;
 }
 
-cublasStatus_t createHandle(cublasHandle_t* handle) {
+bool controlsFp64Emulation(cublasHandle_t handle) {
+  // Spelt out, because the headers of cuBLAS 13.0 lack them. An absent one leaves its default.
+  using GetInt = RealFunction<cublasStatus_t(cublasHandle_t, int*)>;
+  static const RealFunction<cublasStatus_t(cublasHandle_t, int**)> getPointer(
+      "cublasGetFixedPointEmulationMantissaBitCountPointer");
+  static const GetInt getControl("cublasGetFixedPointEmulationMantissaControl");
+  static const GetInt getMostBits("cublasGetFixedPointEmulationMaxMantissaBitCount");
+  static const GetInt getOffset("cublasGetFixedPointEmulationMantissaBitOffset");
+  static const GetInt getSpecialValues("cublasGetEmulationSpecialValuesSupport");
+  const auto differs = [handle](const auto& get, auto usual) {
+    auto value = usual;
+    get(handle, &value);
+    return value != usual;
+  };
+  constexpr int kAllSpecialValues = 0xffff;
+  return differs(getPointer, static_cast<int*>(nullptr)) || differs(getControl, 0) ||
+         differs(getMostBits, 0) || differs(getOffset, 0) ||
+         differs(getSpecialValues, kAllSpecialValues);
+}
+
+cublasStatus_t createHandle(cublasHandle_t* handle, CublasCopy maker) {
   static const auto real = SWITCHBLAS_REAL(cublasCreate_v2, standalone::create);
-  const cublasStatus_t status = real(handle);
+  const cublasStatus_t status = real.in(maker)(handle);
+  if (status != CUBLAS_STATUS_SUCCESS) return status;
   // An earlier handle at this address may have been destroyed behind our back.
-  if (status == CUBLAS_STATUS_SUCCESS) forgetWorkspace(*handle);
+  forgetWorkspace(*handle);
+  noteMaker(*handle, maker);
   return status;
 }
 
 cublasStatus_t destroyHandle(cublasHandle_t handle) {
   static const auto real = SWITCHBLAS_REAL(cublasDestroy_v2, standalone::destroy);
+  const auto destroy = real.in(makerOf(handle));
+  // Afterwards another thread's new handle may have its address.
   forgetWorkspace(handle);
-  const cublasStatus_t status = real(handle);
+  noteMaker(handle, CublasCopy::usual);
+  const cublasStatus_t status = destroy(handle);
   releaseIdleScratch();
   return status;
 }

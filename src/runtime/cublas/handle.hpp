@@ -3,6 +3,7 @@
 // absent do we make handles ourselves, in standalone.hpp.
 #pragma once
 
+#include "runtime/cublas/loaded_copies.hpp"
 #include "runtime/cublas/real_cublas.hpp"
 #include "runtime/memory/workspace.hpp"
 
@@ -16,8 +17,12 @@ struct HandleState {
 
 cublasStatus_t readHandle(cublasHandle_t handle, HandleState& state);
 
+// Whether the program steers cuBLAS's FP64 emulation on this handle, or reads back what it did.
+bool controlsFp64Emulation(cublasHandle_t handle);
+constexpr const char* kFp64EmulationReason = "controls of cuBLAS's FP64 emulation";
+
 // Each does what cuBLAS's function of that name does.
-cublasStatus_t createHandle(cublasHandle_t* handle);
+cublasStatus_t createHandle(cublasHandle_t* handle, CublasCopy maker);
 cublasStatus_t destroyHandle(cublasHandle_t handle);
 cublasStatus_t setWorkspace(cublasHandle_t handle, void* data, size_t bytes);
 cublasStatus_t setStream(cublasHandle_t handle, cudaStream_t stream);

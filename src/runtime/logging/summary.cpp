@@ -23,7 +23,10 @@ std::string_view kernelOrFate(const Outcome& outcome) {
 
 std::string describe(Form form, const Problem& problem) {
   constexpr std::array kPrefixes{"", "complex ", "groups up to "};
-  return kPrefixes.at(static_cast<size_t>(form)) + toString(problem);
+  constexpr std::array kSuffixes{"", "", ", batch-invariant because the caller forbids split-K"};
+  return kPrefixes.at(static_cast<size_t>(form)) + toString(problem) +
+         kSuffixes.at(static_cast<size_t>(problem.invariance)) +
+         (problem.withoutClusters ? ", after the driver refused a launch" : "");
 }
 
 std::string row(uint64_t calls, double flops, double allFlops, std::string_view label) {

@@ -1,91 +1,99 @@
 #include "runtime/memory/scratch.hpp"
 
-#include <map>
-#include <mutex>
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <thread>
+#include <utility>
 
 #include "core/problem.hpp"
 #include "runtime/device.hpp"
-#include "runtime/immortal.hpp"
 #include "runtime/memory/graph_buffers.hpp"
 
 namespace switchblas {
 namespace {
 
-cudaMemPool_t createPool(const DeviceInfo& device) {
-  cudaMemPoolProps properties{};
-  properties.allocType = cudaMemAllocationTypePinned;
-  properties.location.type = cudaMemLocationTypeDevice;
-  properties.location.id = device.ordinal;
-  cudaMemPool_t pool = nullptr;
-  if (cudaMemPoolCreate(&pool, &properties) != cudaSuccess) return nullptr;
-  // Keep what the largest call needs, with room for fragments, so repeated calls stay off the OS.
-  uint64_t keptBytes = 2 * kDefaultScratchLimit;
-  cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keptBytes);
-  // Making one of the program's streams wait for another could deadlock it.
-  int allowed = 0;
-  cudaMemPoolSetAttribute(pool, cudaMemPoolReuseAllowInternalDependencies, &allowed);
-  return pool;
-}
+struct DeviceMemory {
+  // The pool keeps what the largest call needs, with room for fragments, so that repeated calls
+  // stay off the OS.
+  explicit DeviceMemory(const DeviceInfo& device)
+      : pool(createPool(device, 2 * kDefaultScratchLimit)), graphBuffers(device) {}
 
-struct ContextMemory {
-  explicit ContextMemory(const DeviceInfo& device) : pool(createPool(device)) {}
-
-  const cudaMemPool_t pool;  // null where the driver has no pools
+  const cudaMemPool_t pool;
   GraphBuffers graphBuffers;
 };
 
-// Kept by context, not by device, so that nothing from before a cudaDeviceReset is used again.
-struct Contexts {
-  std::mutex mutex;
-  std::map<uint64_t, ContextMemory> memory;
-};
+// Never destroyed: graphs and exit handlers may outlive everything else.
+constinit std::array<std::atomic<DeviceMemory*>, kMaxDevices> memories{};
+constinit std::mutex creation;
 
-ContextMemory* memoryOfCurrentContext(const DeviceInfo& device) {
-  const std::optional<uint64_t> id = currentContext();
-  if (!id) return nullptr;
-  Contexts& contexts = immortal<Contexts>();
-  const std::lock_guard lock(contexts.mutex);
-  return &contexts.memory.try_emplace(*id, device).first->second;
+std::atomic<DeviceMemory*>& slotOf(const DeviceInfo& device) {
+  return memories[static_cast<size_t>(device.ordinal)];
+}
+
+DeviceMemory& memoryOf(const DeviceInfo& device) {
+  std::atomic<DeviceMemory*>& slot = slotOf(device);
+  if (slot == nullptr) {
+    const std::lock_guard lock(creation);
+    if (slot == nullptr) slot = new DeviceMemory(device);
+  }
+  return *slot;
 }
 
 }  // namespace
 
-void Scratch::allocate(int64_t bytes, Workspace workspace, const DeviceInfo& device) {
-  origin_ = Origin::nowhere;
-  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
-  Capture capture{.stream = stream_, .workspace = workspace.data};
-  if (cudaStreamGetCaptureInfo(stream_, &status, &capture.id, &capture.graph) != cudaSuccess)
+void Scratch::acquire(int64_t bytes, Workspace workspace) {
+  // A workspace is no use to a graph: others were captured with it, and may run at the same time.
+  if (const std::optional<CapturePoint> point = capturePointOf(stream_)) {
+    const RelaxedCaptureMode relaxed;
+    origin_ = Origin::graph;
+    data_ = memoryOf(device_).graphBuffers.lend(bytes, *point);
     return;
-
+  }
+  if (claimWorkspace(workspace, stream_)) bytesAtHand_ = workspace.bytes;
+  if (bytes <= bytesAtHand_) {
+    data_ = workspace.data;
+    return;
+  }
   const RelaxedCaptureMode relaxed;
-  ContextMemory* const memory = memoryOfCurrentContext(device);
-  if (memory == nullptr) return;
-  if (status == cudaStreamCaptureStatusActive) {
-    data_ = memory->graphBuffers.lend(bytes, capture);
-    if (data_ != nullptr) origin_ = Origin::graph;
-  } else if (status == cudaStreamCaptureStatusNone && memory->pool != nullptr) {
-    memory->graphBuffers.trim();
-    const auto size = static_cast<size_t>(bytes);
-    if (cudaMallocFromPoolAsync(&data_, size, memory->pool, stream_) == cudaSuccess) {
-      origin_ = Origin::pool;
-    }
+  origin_ = Origin::pool;
+  const cudaMemPool_t pool = memoryOf(device_).pool;
+  if (pool == nullptr ||
+      cudaMallocFromPoolAsync(&data_, static_cast<size_t>(bytes), pool, stream_) != cudaSuccess) {
+    data_ = nullptr;
   }
 }
 
-void Scratch::returnToPool() {
+void Scratch::giveBack() {
   const RelaxedCaptureMode relaxed;
-  cudaFreeAsync(data_, stream_);
+  if (origin_ == Origin::graph) {
+    memoryOf(device_).graphBuffers.takeBack(data_, stream_);
+  } else {
+    cudaFreeAsync(data_, stream_);
+  }
+}
+
+void releaseScratchOfDeadGraphs(const DeviceInfo& device) {
+  DeviceMemory* const memory = slotOf(device);
+  if (memory == nullptr || !memory->graphBuffers.hasReleased()) return;
+  const RelaxedCaptureMode relaxed;
+  memory->graphBuffers.freeReleased();
 }
 
 void releaseIdleScratch() {
-  Contexts& contexts = immortal<Contexts>();
-  const std::lock_guard lock(contexts.mutex);
-  if (contexts.memory.empty()) return;  // and CUDA may never have been started
-  const std::optional<uint64_t> id = currentContext();
-  const auto found = id ? contexts.memory.find(*id) : contexts.memory.end();
-  if (found == contexts.memory.end() || found->second.pool == nullptr) return;
+  // Without any, CUDA may never have been started.
+  if (std::ranges::all_of(memories, [](const auto& slot) { return slot == nullptr; })) return;
+  const DeviceInfo* const device = currentDevice();
+  DeviceMemory* const memory = device == nullptr ? nullptr : slotOf(*device).load();
+  if (memory == nullptr) return;
   const RelaxedCaptureMode relaxed;
-  cudaMemPoolTrimTo(found->second.pool, 0);
+  if (memory->pool != nullptr) cudaMemPoolTrimTo(memory->pool, 0);
+  // The driver reports the end of a graph on a thread of its own, some 100 microseconds late.
+  size_t held = memory->graphBuffers.freeReleased();
+  for (size_t before = held + 1; held > 0 && held < before;) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    before = std::exchange(held, memory->graphBuffers.freeReleased());
+  }
 }
 
 }  // namespace switchblas

@@ -1,5 +1,6 @@
-// Scratch memory for the launches of one call: the caller's workspace if that is large enough, else
-// stream-ordered memory from our own pool, or inside a capture a buffer that lives with the graph.
+// Scratch memory for the launches of one call. Inside a capture it is a buffer that lives with the
+// graph. Outside, it is the caller's workspace if that is large enough and this stream's alone, and
+// else stream-ordered memory from our own pool.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -25,32 +26,41 @@ class RelaxedCaptureMode {
 class Scratch {
  public:
   Scratch(int64_t bytes, Workspace workspace, cudaStream_t stream, const DeviceInfo& device)
-      : data_(workspace.data), stream_(stream) {
-    if (bytes > workspace.bytes) allocate(bytes, workspace, device);
+      : stream_(stream), device_(device) {
+    if (bytes > 0) acquire(bytes, workspace);
   }
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
   // Work that is already on the stream keeps the memory until it has run.
   ~Scratch() {
-    if (origin_ == Origin::pool) returnToPool();
+    if (data_ != nullptr && origin_ != Origin::workspace) giveBack();
   }
 
-  bool isAvailable() const { return origin_ != Origin::nowhere; }
+  bool isAvailable() const { return origin_ == Origin::workspace || data_ != nullptr; }
+  bool isForGraph() const { return origin_ == Origin::graph; }
   void* data() const { return data_; }
+  // If it is not available: less than was asked for, and as much as a second try can count on.
+  int64_t bytesAtHand() const { return bytesAtHand_; }
 
  private:
-  enum class Origin : uint8_t { workspace, pool, graph, nowhere };
+  enum class Origin : uint8_t { workspace, pool, graph };
 
-  void allocate(int64_t bytes, Workspace workspace, const DeviceInfo& device);
-  void returnToPool();
+  void acquire(int64_t bytes, Workspace workspace);
+  void giveBack();
 
-  void* data_;
   cudaStream_t stream_;
+  const DeviceInfo& device_;
+  void* data_ = nullptr;
+  int64_t bytesAtHand_ = 0;
   Origin origin_ = Origin::workspace;
 };
 
-// Gives the driver back what the current context's pool holds but does not use. A device reset
-// would not free it.
+// Gives the driver back the buffers of graphs that have been destroyed. Next to free if there are
+// none.
+void releaseScratchOfDeadGraphs(const DeviceInfo& device);
+
+// The same, and all that the current device's pool holds but does not use. A device reset would not
+// free either. For when the device has just been waited for.
 void releaseIdleScratch();
 
 }  // namespace switchblas

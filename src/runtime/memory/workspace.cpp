@@ -2,31 +2,74 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <mutex>
+#include <thread>
+#include <unordered_map>
+#include <vector>
 
 #include "core/scratch_layout.hpp"
+#include "kernels/parts/capture.hpp"
+#include "runtime/immortal.hpp"
 
 namespace switchblas {
 namespace {
 
-// Each handle has one possible slot, and evicts whichever handle had it. Threads must take turns
-// on a handle that has a workspace, so a slot's lock is not contended.
-struct alignas(64) Slot {
-  std::atomic<cublasHandle_t> handle = nullptr;
-  std::mutex mutex;
+struct Note {
+  cublasHandle_t handle = nullptr;
   cudaStream_t stream = nullptr;
   Workspace workspace;
 };
 
-constexpr int kSlotBits = 10;
-constinit std::array<Slot, 1 << kSlotBits> slots;
+// Handles are spread over many slots, so that threads seldom meet at a lock.
+struct alignas(64) Slot {
+  std::mutex mutex;
+  std::vector<Note> notes;
+};
 
 Slot& slotOf(cublasHandle_t handle) {
+  constexpr int kSlotBits = 8;
+  auto& slots = immortal<std::array<Slot, 1 << kSlotBits>>();
   return slots[(reinterpret_cast<uintptr_t>(handle) * 0x9E3779B97F4A7C15) >> (64 - kSlotBits)];
 }
 
+struct Owner {
+  unsigned long long stream = 0;
+  std::thread::id thread;  // none once the workspace has turned out to be shared
+
+  bool operator==(const Owner&) const = default;
+};
+
+struct Owners {
+  static constexpr size_t kMost = 4096;  // further workspaces go unused
+
+  std::mutex mutex;
+  std::unordered_map<const void*, Owner> byAddress;
+};
+
+// An empty claimant marks the workspace as shared.
+bool claim(Workspace workspace, Owner claimant) {
+  Owners& owners = immortal<Owners>();
+  const std::lock_guard lock(owners.mutex);
+  if (owners.byAddress.size() == Owners::kMost && !owners.byAddress.contains(workspace.data)) {
+    return false;
+  }
+  Owner& owner = owners.byAddress.try_emplace(workspace.data, claimant).first->second;
+  if (owner != claimant) owner = {};
+  return owner != Owner{};
+}
+
 }  // namespace
+
+bool claimWorkspace(Workspace workspace, cudaStream_t stream) {
+  Owner claimant{.thread = std::this_thread::get_id()};
+  return workspace.bytes > 0 && cudaStreamGetId(stream, &claimant.stream) == cudaSuccess &&
+         claim(workspace, claimant);
+}
+
+void leaveToCublas(Workspace workspace, cudaStream_t stream) {
+  if (workspace.bytes == 0) return;
+  capturePointOf(stream) ? claim(workspace, {}) : claimWorkspace(workspace, stream);
+}
 
 Workspace usableWorkspace(void* data, size_t bytes) {
   const bool aligned = reinterpret_cast<uintptr_t>(data) % kScratchAlignment == 0;
@@ -37,20 +80,17 @@ Workspace usableWorkspace(void* data, size_t bytes) {
 void noteWorkspace(cublasHandle_t handle, cudaStream_t stream, Workspace workspace) {
   Slot& slot = slotOf(handle);
   const std::lock_guard lock(slot.mutex);
-  slot.handle.store(handle, std::memory_order_relaxed);
-  slot.stream = stream;
-  slot.workspace = workspace;
+  std::erase_if(slot.notes, [handle](const Note& note) { return note.handle == handle; });
+  if (workspace.bytes > 0) slot.notes.push_back({handle, stream, workspace});
 }
 
-void forgetWorkspace(cublasHandle_t handle) {
-  slotOf(handle).handle.compare_exchange_strong(handle, nullptr);
-}
+void forgetWorkspace(cublasHandle_t handle) { noteWorkspace(handle, nullptr, {}); }
 
 Workspace workspaceOf(cublasHandle_t handle, cudaStream_t stream) {
   Slot& slot = slotOf(handle);
-  if (slot.handle != handle) return {};
   const std::lock_guard lock(slot.mutex);
-  return slot.handle == handle && slot.stream == stream ? slot.workspace : Workspace{};
+  const auto note = std::ranges::find(slot.notes, handle, &Note::handle);
+  return note != slot.notes.end() && note->stream == stream ? note->workspace : Workspace{};
 }
 
 }  // namespace switchblas

@@ -1,5 +1,5 @@
 // The memory that a caller lends to its calls. cuBLAS has no getter for a handle's workspace, so
-// the setters note it here. Forgetting one is always safe: scratch then comes from our own memory.
+// the setters note it here.
 #pragma once
 
 #include <cublas_v2.h>
@@ -15,6 +15,13 @@ struct Workspace {
 
 // Empty if the memory is null or not aligned as scratch must be.
 Workspace usableWorkspace(void* data, size_t bytes);
+
+// Whether this thread may use the workspace on this stream. On cuBLAS a program gets away with
+// sharing one wherever cuBLAS needs none, so a workspace that two have asked for goes to neither.
+bool claimWorkspace(Workspace workspace, cudaStream_t stream);
+
+// For a call that is forwarded. That is a claim too, and in a graph one from any stream at all.
+void leaveToCublas(Workspace workspace, cudaStream_t stream);
 
 void noteWorkspace(cublasHandle_t handle, cudaStream_t stream, Workspace workspace);
 void forgetWorkspace(cublasHandle_t handle);

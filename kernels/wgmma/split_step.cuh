@@ -1,0 +1,124 @@
+// One step of a consumer's FP32 loop: splits A in registers, multiplies it by the parts that the
+// converter made of B, and redoes on CUDA cores what the split cannot carry.
+#pragma once
+
+#include "kernels/ptx/wgmma.cuh"
+#include "kernels/wgmma/converter.cuh"
+
+namespace switchblas::wgmma {
+
+// A's fragment for each instruction of a step. An instruction takes two groups of k, each as a word
+// of the thread's upper row and one of its lower.
+struct SplitA {
+  uint32_t hiLo[kGroupsPerStep][4];  // both parts of one group
+  uint32_t hiMid[kGroupsPerStep][4];
+  uint32_t mid[kGroupsPerStep / 2][4];  // one part of two groups
+  uint32_t hi[kGroupsPerStep / 2][4];
+
+  __device__ void pin() {
+    ptx::pinRegisters(hiLo);
+    ptx::pinRegisters(hiMid);
+    ptx::pinRegisters(mid);
+    ptx::pinRegisters(hi);
+  }
+};
+
+// `upperRow` is the thread's in the tile. Returns whether its guard tripped.
+template <Config kConfig>
+__device__ bool splitA(SplitA& parts, const char* a, unsigned upperRow) {
+  SplitGuard guard;
+#pragma unroll
+  for (int i = 0; i < 2 * kGroupsPerStep; ++i) {
+    const int group = i / 2;
+    const int half = i % 2;
+    // Whole periods of the swizzle are added apart, so that they become constant offsets.
+    const unsigned down = half * 8;
+    const unsigned deep = group * kGroupDepth;
+    constexpr bool kMajor = kConfig.a().kMajor;
+    const auto values = loadAlongK<kConfig.a(), 2>(a + (kMajor ? down : deep) * kLineBytes,
+                                                   upperRow + (kMajor ? 0 : down),
+                                                   threadIdx.x % 4 * 2 + (kMajor ? deep : 0));
+    guard.note(values.at[0], values.at[1]);
+    const SplitPair pair = splitPair(values.at[0], values.at[1]);
+    parts.hi[i / 4][i % 4] = parts.hiLo[group][half] = parts.hiMid[group][half] = pair.hi;
+    parts.mid[i / 4][i % 4] = parts.hiMid[group][2 + half] = pair.mid;
+    parts.hiLo[group][2 + half] = pair.lo;
+  }
+  return guard.tripped();
+}
+
+// Starts the step's products from zero. Tensor cores truncate as they add, so the largest is last.
+template <Config kConfig>
+__device__ void multiplyParts(float (&sums)[kConfig.n / 2], const SplitA& a, uint64_t b) {
+  const auto add = [&](const uint32_t(&fragment)[4], unsigned first, unsigned second, bool adds) {
+    ptx::Wgmma<kConfig.n>::template run<ptx::Bf16RegisterForm>(
+        sums, fragment, ptx::withHalvesAt(b, first, second), adds);
+  };
+  const auto at = [](Part part, int group) { return groupOffset(kConfig.n, part, group); };
+#pragma unroll
+  for (int i = 0; i < kGroupsPerStep; ++i) add(a.hiLo[i], at(Part::lo, i), at(Part::hi, i), i > 0);
+#pragma unroll
+  for (int i = 0; i < kGroupsPerStep; i += 2) {
+    add(a.mid[i / 2], at(Part::mid, i), at(Part::mid, i + 1), true);
+  }
+#pragma unroll
+  for (int i = 0; i < kGroupsPerStep; ++i) add(a.hiMid[i], at(Part::mid, i), at(Part::hi, i), true);
+#pragma unroll
+  for (int i = 0; i < kGroupsPerStep; i += 2) {
+    add(a.hi[i / 2], at(Part::hi, i), at(Part::hi, i + 1), true);
+  }
+}
+
+// A bit for each lane whose `line` of a loaded tile holds a value that escapesSplit().
+template <OperandTile kTile>
+__device__ unsigned escapingLines(const char* tile, unsigned line) {
+  unsigned escapes = 0;
+#pragma unroll 1
+  for (unsigned k = 0; k < kLineBytes / sizeof(float); k += 8) {
+    escapes |= escapesSplit(loadAlongK<kTile, 8>(tile, line, k));
+  }
+  return __ballot_sync(kFullWarp, escapes);
+}
+
+// Replaces the step's sums in the rows and columns that escape the split, by FMAs on the tiles as
+// they were loaded: IEEE arithmetic for any value.
+template <Config kConfig>
+__device__ void redoOnCudaCores(float (&sums)[kConfig.n / 2], const char* a, const char* b,
+                                unsigned upperRow) {
+  constexpr int kSumsPerStrip = kWarpSize / 2;
+  unsigned lane = threadIdx.x % kWarpSize;
+  // Otherwise every address below is worked out before the main loop, and crowds it.
+  ptx::pinRegisters(lane);
+  ptx::pinRegisters(upperRow);
+  const unsigned firstColumn = lane % 4 * 2;
+  ptx::jitter();
+  const unsigned rows = escapingLines<kConfig.a()>(a, upperRow - lane / 4 + lane % 16);
+#pragma unroll
+  for (int strip = 0; strip < kConfig.n / kWarpSize; ++strip) {
+    const char* const lines = b + strip * kStripOfRowsBytes;
+    const unsigned columns = escapingLines<kConfig.b()>(lines, lane);
+    if (rows == 0 && columns == 0) continue;
+    float redone[kSumsPerStrip] = {};
+#pragma unroll 1
+    for (unsigned k = 0; k < kConfig.k(); ++k) {
+      const float upper = loadAlongK<kConfig.a(), 1>(a, upperRow, k).at[0];
+      const float lower = loadAlongK<kConfig.a(), 1>(a, upperRow + 8, k).at[0];
+#pragma unroll
+      for (int i = 0; i < kSumsPerStrip / 2; ++i) {
+        const float factor =
+            loadAlongK<kConfig.b(), 1>(lines, firstColumn + i / 2 * 8 + i % 2, k).at[0];
+        float* const ofColumn = redone + i / 2 * 4 + i % 2;
+        ofColumn[0] = fmaf(upper, factor, ofColumn[0]);
+        ofColumn[2] = fmaf(lower, factor, ofColumn[2]);
+      }
+    }
+#pragma unroll
+    for (int i = 0; i < kSumsPerStrip; ++i) {
+      const unsigned ofRow = rows >> lane / 4 >> i / 2 % 2 * 8;
+      const unsigned ofColumn = columns >> firstColumn >> (i / 4 * 8 + i % 2);
+      if (((ofRow | ofColumn) & 1) != 0) sums[strip * kSumsPerStrip + i] = redone[i];
+    }
+  }
+}
+
+}  // namespace switchblas::wgmma

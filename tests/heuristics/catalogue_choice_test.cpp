@@ -1,0 +1,87 @@
+// The selector on the real catalogue and the shipped tables.
+#include "core/legality.hpp"
+#include "heuristics/accuracy_rules.hpp"
+#include "kernels/catalogue.hpp"
+#include "tests/heuristics/fixtures.hpp"
+#include "tests/support/catch.hpp"
+
+namespace switchblas::test {
+namespace {
+
+const KernelSpec& specOf(const Plan& plan) {
+  return kernelSpecs()[static_cast<size_t>(plan.kernel)];
+}
+
+TEST_CASE("Every shipped row names a kernel of the catalogue, and is what runs", "[selector]") {
+  REQUIRE(shippedTables().size() >= 2);
+  for (const Table& table : shippedTables()) {
+    const Selector selector(kernelSpecs(), table.device);
+    for (const TableRow& row : table.rows) {
+      const std::string& name = table.kernels[static_cast<size_t>(row.plan.kernel)];
+      CAPTURE(table.device.name, toString(row.problem), name);
+      const std::optional<int> kernel = findKernel(kernelSpecs(), name);
+      REQUIRE(kernel.has_value());
+      Plan plan = row.plan;
+      plan.kernel = *kernel;
+      REQUIRE(isAccurateEnough(specOf(plan), plan, row.problem));
+      const Choice choice = selector.choose(row.problem).value();
+      REQUIRE((choice.source == Source::shippedTable && choice.plan == plan));
+    }
+  }
+}
+
+TEST_CASE("Vectors and tiny matrices never get TF32, nor f32 vectors a truncated sum",
+          "[selector]") {
+  const Selector selector(kernelSpecs(), h100());
+  std::mt19937_64 random(4);
+  const auto side = [&](int bits) {
+    return static_cast<int64_t>(1 + random() % (2 << random() % bits));
+  };
+  for (int trial = 0; trial < 3000; ++trial) {
+    const auto layout = static_cast<Layout>(trial % 4);
+    const Problem tiny = shapeOf("tf32", layout, side(5), side(5), side(5), side(16));
+    REQUIRE(specOf(selector.choose(tiny).value().plan).arithmetic != Arithmetic::tf32);
+
+    Problem vector =
+        shapeOf(std::array{"tf32", "f32", "f16"}[trial % 3], layout, side(16), 1, 64 * side(10));
+    vector.output = DataType::f32;
+    const Plan plan = selector.choose(vector).value().plan;
+    const KernelSpec& spec = specOf(plan);
+    CAPTURE(toString(vector), spec.name, plan.splitK);
+    REQUIRE((spec.arithmetic == Arithmetic::cudaCore || spec.arithmetic == Arithmetic::splitBf16));
+    REQUIRE(vector.k / spec.tile.k / plan.splitK * spec.addsPerStep <= 160);
+    REQUIRE((!spec.universal || vector.k <= 1024));
+  }
+}
+
+TEST_CASE("An inaccurate row still counts, with a plan that is accurate", "[selector]") {
+  const Problem problem = shapeOf("tf32", Layout::tn, 4096, 1, 4096);
+  const auto table = std::make_shared<Table>(Table{h100()});
+  table->put({problem}, "sm80_mma_tf32_tn_64x64x32_s3_w2x2x1");
+  const auto fail = [](const std::string& warning) { FAIL(warning); };
+  const Choice choice =
+      Selector(kernelSpecs(), h100(), {.userTable = table, .warn = fail}).choose(problem).value();
+  CHECK(choice.source == Source::userTable);
+  CHECK(specOf(choice.plan).arithmetic != Arithmetic::tf32);
+}
+
+TEST_CASE("Code for sm_80, or a refused launch, gets no cluster", "[selector]") {
+  DeviceInfo device = h100();
+  device.runsSm80Code = GENERATE(true, false);
+  const Selector selector(kernelSpecs(), device);
+  std::mt19937_64 random(6);
+  for (int trial = 0; trial < 3000; ++trial) {
+    Problem problem = anyProblem(random);
+    problem.withoutClusters = !device.runsSm80Code;
+    const Choice choice = selector.choose(problem).value();
+    CAPTURE(toString(problem), specOf(choice.plan).name);
+    REQUIRE(
+        (choice.plan.reduction != Reduction::cluster && specOf(choice.plan).cluster.size() == 1));
+    if (!device.runsSm80Code) continue;
+    REQUIRE(specOf(choice.plan).minSm == 80);
+    REQUIRE(choice.advice == Advice::architectureNotTuned);
+  }
+}
+
+}  // namespace
+}  // namespace switchblas::test

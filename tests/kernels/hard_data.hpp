@@ -1,0 +1,86 @@
+// The data of real programs, and data that is made to trouble a kernel, written on the device.
+//
+// Rows of op(A) and columns of op(B) repeat after kPeriod, but for one lone line, and all batches
+// are alike. So each element of a result has a twin near the first corner, which must have its
+// bits.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "tools/harness/gpu.hpp"
+
+namespace switchblas::test {
+
+enum class DataKind : uint8_t {
+  normal,
+  positive,
+  cancelling,
+  geluOutliers,  // a few channels are 300 times larger
+  softmax,       // of sharp logits
+  softmaxGradient,
+  gaussianKernel,
+  someTiny,  // one value in 1,000
+  permutation,
+  sparse,
+  integers,  // whose sums stay under 2^24
+  graded,    // (A D)(D^-1 B)
+  wide,
+  subnormal,
+  nearLargest,
+  someNonFinite,
+  masked,  // by -Inf
+  // One such value, in the lone line.
+  loneHuge,
+  loneTiny,
+  loneNonFinite,
+};
+
+constexpr std::array<std::string_view, 20> kDataKindNames{
+    "normal",           "positive",        "cancelling", "GELU outliers", "softmax",
+    "softmax gradient", "Gaussian kernel", "some tiny",  "permutation",   "sparse",
+    "integers",         "graded",          "wide",       "subnormal",     "near the largest",
+    "some Inf and NaN", "-Inf mask",       "one huge",   "one tiny",      "one Inf or NaN"};
+
+// With a plain epilogue, the result must be exact.
+constexpr bool isExact(DataKind kind) {
+  return kind == DataKind::permutation || kind == DataKind::integers;
+}
+
+// Whether it can be multiplied by itself without an overflow.
+constexpr bool canMirror(DataKind kind) {
+  return kind != DataKind::integers && kind != DataKind::nearLargest && kind != DataKind::loneHuge;
+}
+
+// Divides no tile.
+constexpr int kPeriod = 13;
+
+// Which operand is of the kind. The other gets what suits it.
+enum class Holder : uint8_t { a, b, mirrored };  // mirrored: op(B) is the transpose of op(A)
+
+struct HardData {
+  DataKind kind = DataKind::normal;
+  Holder holder = Holder::a;
+  int64_t loneLine = 0;
+  int64_t loneK = 0;
+  uint64_t seed = 0;
+
+  constexpr bool holds(bool inB) const { return holder != (inB ? Holder::a : Holder::b); }
+
+  // The first line with the same values.
+  constexpr int64_t twinOf(int64_t line, bool inB) const {
+    if (!holds(inB)) return line % kPeriod;
+    if (line == loneLine) return line;
+    return line % kPeriod == loneLine ? loneLine + kPeriod : line % kPeriod;
+  }
+};
+
+// Fills the strided A and B of `operands`.
+void fillInputs(const harness::Gpu& gpu, const Problem& problem, const Operands& operands,
+                const HardData& data);
+
+// Values near 1 or -1 that repeat along both sides and are symmetric, for C, a bias or scales.
+void fillPeriodic(const harness::Gpu& gpu, const Matrix& matrix, Extent extent, int64_t batch,
+                  DataType type);
+
+}  // namespace switchblas::test
