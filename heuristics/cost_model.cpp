@@ -34,14 +34,15 @@ double dramRate(const DeviceInfo& device) {
 
 // Of one SM.
 double flopsPerCycle(const KernelSpec& spec, const DeviceInfo& device) {
-  const bool dataCentre = device.sm == 80 || device.sm == 90 || device.sm == 100;
-  const bool cudaCore = spec.arithmetic == Arithmetic::cudaCore;
-  if (spec.input == DataType::f64 && !dataCentre) return 4;
-  if (spec.universal) return 16;
-  if (spec.input == DataType::f64) return (cudaCore ? 50 : 110) * (device.sm == 80 ? 1 : 2);
-  if (cudaCore) return device.sm == 80 ? 110 : 200;
-  const double portable = device.sm >= 90 && dataCentre ? 2400 : dataCentre ? 1800 : 900;
-  const double sixteenBit = spec.minSm >= 90 ? 4096 : portable;
+  constexpr double kOfUniversalKernel = 16;
+  const Rates rates = ratesOf(device);
+  const bool isDouble = spec.input == DataType::f64;
+  const double onCudaCores = isDouble ? rates.f64 : rates.f32;
+  if (spec.universal) return std::min(onCudaCores, kOfUniversalKernel);
+  if (spec.arithmetic == Arithmetic::cudaCore) return onCudaCores;
+  if (isDouble) return rates.tensorF64;
+  const double sixteenBit =
+      spec.tensorFlopsPerCycle > 0 ? spec.tensorFlopsPerCycle : rates.tensor16Bit;
   if (spec.arithmetic == Arithmetic::splitBf16) return sixteenBit / 6;
   return sixteenBit * 2 / sizeOf(spec.input);
 }

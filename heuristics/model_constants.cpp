@@ -11,11 +11,7 @@ Scopes scopesOf(const KernelSpec& spec) {
   const DataType input = spec.input == DataType::f16 ? DataType::bf16 : spec.input;
   std::string family(spec.family);
   family.append("/").append(nameOf(input)).append("/").append(nameOf(spec.arithmetic));
-  std::string kernel = spec.name;
-  if (const size_t type = kernel.find("_f16_"); type != std::string::npos) {
-    kernel.insert(type + 1, 1, 'b');
-  }
-  return {"all", family, kernel};
+  return {"all", family, spec.twinName};
 }
 
 Factors factorsOf(const ModelConstants& constants, const KernelSpec& spec) {

@@ -34,7 +34,6 @@ switchblas_add_device_code(switchblas_complex
   "complex/direct.cu;complex/expand.cu;complex/symmetrise.cu" ${portable})
 
 # These two are not in the catalogue, but SWITCHBLAS_FAMILIES can name them like families.
-target_sources(switchblas_kernels PRIVATE grouped/schedule.cpp)
 switchblas_narrow_architectures(hopper)
 if(hopper AND (NOT SWITCHBLAS_FAMILIES OR grouped IN_LIST SWITCHBLAS_FAMILIES))
   switchblas_add_device_code(switchblas_grouped grouped/launch.cu ${hopper})

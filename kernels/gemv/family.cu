@@ -201,8 +201,7 @@ inline KernelSpec describe(const Config& config) {
                   .addsPerStep = config.depthPerThread(),
                   .splitsK = true,
                   .reducesInCluster = true};
-  spec.name = kernelName(spec, config.narrow ? "odd" : "");
-  return spec;
+  return named(spec, config.narrow ? "odd" : "");
 }
 
 }  // namespace gemv

@@ -97,9 +97,9 @@ inline KernelSpec describe(Config config) {
                   .tile = {kWarpSize, kThreads / kWarpSize, 1},
                   .threads = kThreads,
                   .blocksPerSm = kBlocksPerSm,
+                  .sumOrder = SumOrder::inRuns,
                   .universal = true};
-  spec.name = kernelName(spec);
-  return spec;
+  return named(spec);
 }
 
 }  // namespace general

@@ -1,7 +1,7 @@
 // Groups of 16-bit products on sm_90, in one persistent launch for each table.
 #pragma once
 
-#include "kernels/grouped/schedule.hpp"
+#include "core/group_table.hpp"
 #include "kernels/run_plan.hpp"
 
 namespace switchblas::grouped {

@@ -1,7 +1,7 @@
 // What the set-up kernel leaves in scratch memory for the grouped kernel, and how it does so.
 #pragma once
 
-#include "kernels/grouped/schedule.hpp"
+#include "core/group_table.hpp"
 #include "kernels/parts/element.cuh"
 #include "kernels/ptx/tensor_map.cuh"
 #include "kernels/wgmma/host.hpp"

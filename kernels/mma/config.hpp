@@ -38,6 +38,14 @@ constexpr StagedTile tileOfB(Config config) {
   return stagedTile(sizeOf(config.atom.input), !transposesB(config.layout), tile.n, tile.k);
 }
 
+// Tiles differ in their order of sums, so one of them serves where that must not change.
+constexpr SumOrder sumOrderOf(Config config) {
+  const Tile tile = config.blocking.tile;
+  const bool isTheTile = tile.m == 64 && tile.n == 64 && tile.k >= 16;
+  return isTheTile && config.atom.arithmetic != Arithmetic::splitBf16 ? SumOrder::warpTiles
+                                                                      : SumOrder::ofItsOwn;
+}
+
 template <size_t N>
 constexpr auto in(const std::array<Layout, N>& layouts, Blocking blocking) {
   return forEach(&Config::layout, layouts, std::array{Config{blocking}});

@@ -5,8 +5,9 @@
 namespace switchblas {
 
 void SWITCHBLAS_APPEND_SHARD(Catalogue& catalogue) {
-  forEachInShard<mma::kConfigs>(
-      [&]<class C>(C) { addStagedGemm<mma::Warp<C>>(catalogue, "mma", C::value.atom.arithmetic); });
+  forEachInShard<mma::kConfigs>([&]<class C>(C) {
+    addStagedGemm<mma::Warp<C>>(catalogue, "mma", C::value.atom.arithmetic, sumOrderOf(C::value));
+  });
 }
 
 }  // namespace switchblas

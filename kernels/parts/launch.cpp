@@ -10,9 +10,6 @@ namespace {
 
 constexpr int kDefaultSharedLimit = 48 << 10;
 
-// Later GPUs run sm_80 PTX, in which awaitPriorKernels() is empty.
-bool overlapsLaunches(const DeviceInfo& device) { return device.codeSm() == 90; }
-
 // The node that this thread's latest captured launch made.
 struct OwnNode {
   unsigned long long capture = 0;
@@ -53,7 +50,7 @@ cudaError_t launchFunction(const void* function, const Grid& grid, void** parame
   std::array<cudaLaunchAttribute, 2> attributes{};
   unsigned count = 0;
   const std::optional<CapturePoint> capture = capturePointOf(launch.stream);
-  if (grid.mayOverlap && overlapsLaunches(launch.device) &&
+  if (grid.mayOverlap && launch.device.codeSm() == grid.nativeSm &&
       (!capture || followsOwnKernel(*capture))) {
     attributes[count].id = cudaLaunchAttributeProgrammaticStreamSerialization;
     attributes[count++].val.programmaticStreamSerializationAllowed = 1;
@@ -109,7 +106,8 @@ Grid gridOfSchedule(const KernelSpec& spec, const Launch& launch) {
           .sharedBytes = spec.sharedBytes,
           .clusterSize = clusterSplit ? schedule.slices.value() : spec.cluster.size(),
           .mayOverlap = schedule.reduction != Reduction::none ||
-                        !waitsForIdleGpu(launch.args.problem, spec, launch.device)};
+                        !waitsForIdleGpu(launch.args.problem, spec, launch.device),
+          .nativeSm = spec.nativeSm};
 }
 
 cudaError_t launchSchedule(const Kernel& kernel, const KernelSpec& spec, const Launch& launch) {

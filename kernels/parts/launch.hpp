@@ -50,6 +50,7 @@ struct Grid {
   int sharedBytes = 0;
   int clusterSize = 1;
   bool mayOverlap = true;  // with the end of the kernel before it
+  int nativeSm = KernelSpec::kUsualNativeSm;
 };
 
 // Launches with programmatic dependent launch, so `function` must call awaitPriorKernels() before

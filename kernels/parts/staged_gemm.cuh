@@ -176,7 +176,8 @@ __global__ void __launch_bounds__(Warp::kBlocking.threads(), Warp::kBlocking.blo
 
 // Enters stagedGemm<Warp> into the catalogue. Its name ends in the warps along m, n and k.
 template <class Warp>
-void addStagedGemm(Catalogue& catalogue, std::string_view family, Arithmetic arithmetic) {
+void addStagedGemm(Catalogue& catalogue, std::string_view family, Arithmetic arithmetic,
+                   SumOrder orderOfOneWarp) {
   constexpr Blocking kBlocking = Warp::kBlocking;
   constexpr Tile kWarps = kBlocking.warps;
   constexpr int kSumBytes = sizeof(SumTileOf<Warp>) * kWarps.k;
@@ -191,11 +192,13 @@ void addStagedGemm(Catalogue& catalogue, std::string_view family, Arithmetic ari
                   .sharedBytes = std::max(Feeder<Warp>::kRingBytes, kSumBytes),
                   .blocksPerSm = kBlocking.blocksPerSm,
                   .addsPerStep = roundsSums ? Warp::kSlices : 0,
+                  .sumOrder = kWarps.k == 1 ? orderOfOneWarp : SumOrder::ofItsOwn,
                   .splitsK = true,
                   .reducesInCluster = true};
-  spec.name = kernelName(spec, "w" + std::to_string(kWarps.m) + "x" + std::to_string(kWarps.n) +
-                                   "x" + std::to_string(kWarps.k));
-  catalogue.add(std::move(spec), reinterpret_cast<const void*>(stagedGemm<Warp>), launchSchedule);
+  const std::string warps = "w" + std::to_string(kWarps.m) + "x" + std::to_string(kWarps.n) + "x" +
+                            std::to_string(kWarps.k);
+  catalogue.add(named(spec, warps), reinterpret_cast<const void*>(stagedGemm<Warp>),
+                launchSchedule);
 }
 
 }  // namespace switchblas

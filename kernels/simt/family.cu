@@ -5,8 +5,9 @@
 namespace switchblas {
 
 void SWITCHBLAS_APPEND_SHARD(Catalogue& catalogue) {
-  forEachInShard<simt::kConfigs>(
-      [&]<class C>(C) { addStagedGemm<simt::Warp<C>>(catalogue, "simt", Arithmetic::cudaCore); });
+  forEachInShard<simt::kConfigs>([&]<class C>(C) {
+    addStagedGemm<simt::Warp<C>>(catalogue, "simt", Arithmetic::cudaCore, SumOrder::oneByOne);
+  });
 }
 
 }  // namespace switchblas

@@ -163,8 +163,7 @@ inline KernelSpec describe(const Config& config) {
                   .limits = {.k = kLongestK},
                   .addsPerStep = config.tile.k,
                   .tilesPerBlock = config.tilesPerBlock()};
-  spec.name = kernelName(spec);
-  return spec;
+  return named(spec);
 }
 
 }  // namespace tiny

@@ -86,6 +86,12 @@ std::string suffixOf(const Config& config) {
   return config.blocksPerSm > 1 ? "b" + std::to_string(config.blocksPerSm) : "";
 }
 
+SumOrder sumOrderOf(const Config& config) {
+  if (config.splits()) return SumOrder::splitSteps;
+  // Fast sums are a second order, and have no thin tiles.
+  return config.arithmetic == Arithmetic::fastSums ? SumOrder::ofItsOwn : SumOrder::warpgroupTiles;
+}
+
 KernelSpec specOf(const Config& config, int sharedBytes) {
   return {.family = "wgmma",
           .minSm = 90,
@@ -100,6 +106,8 @@ KernelSpec specOf(const Config& config, int sharedBytes) {
           .sharedBytes = sharedBytes,
           .blocksPerSm = config.blocksPerSm,
           .addsPerStep = config.splits() ? 1 : 0,
+          .sumOrder = sumOrderOf(config),
+          .tensorFlopsPerCycle = 4096,
           .persistent = true,
           .needsAlignment = true,
           .splitsK = true,
@@ -111,13 +119,12 @@ KernelSpec specOf(const Config& config, int sharedBytes) {
 void addKernel(Catalogue& catalogue, const Config& config, int sharedBytes, const void* function,
                Launcher launch) {
   KernelSpec spec = specOf(config, sharedBytes);
-  spec.name = kernelName(spec, suffixOf(config));
-  catalogue.add(spec, function, launch);
+  const std::string suffix = suffixOf(config);
+  catalogue.add(named(spec, suffix), function, launch);
   if (!config.alsoTurnsB) return;
   spec.layout = layoutOf(transposesA(config.layout), true);
   spec.turnsB = true;
-  spec.name = kernelName(spec, suffixOf(config)) + "_turn";
-  catalogue.add(spec, function, launch);
+  catalogue.add(named(spec, suffix.empty() ? "turn" : suffix + "_turn"), function, launch);
 }
 
 cudaError_t launchWithMaps(const Config& config, const Kernel& kernel, const KernelSpec& spec,

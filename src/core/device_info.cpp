@@ -23,6 +23,18 @@ std::vector<DeviceInfo> describedDevices() {
 
 }  // namespace
 
+Rates ratesOf(const DeviceInfo& device) {
+  switch (device.sm) {
+    case 80:
+      return {.f32 = 110, .f64 = 50, .tensorF64 = 110, .tensor16Bit = 1800};
+    case 90:
+    case 100:
+      return {.f32 = 200, .f64 = 100, .tensorF64 = 220, .tensor16Bit = 2400};
+    default:  // cards made for graphics
+      return {.f32 = 200, .f64 = 4, .tensorF64 = 4, .tensor16Bit = 900};
+  }
+}
+
 std::optional<DeviceInfo> describedDevice(std::string_view name) {
   for (DeviceInfo& device : describedDevices()) {
     if (equalIgnoringCase(device.name, name)) return std::move(device);

@@ -26,6 +26,16 @@ struct DeviceInfo {
   int codeSm() const { return runsSm80Code ? 80 : sm; }
 };
 
+// What one SM reaches with portable instructions, in flops a cycle.
+struct Rates {
+  double f32 = 0;  // on CUDA cores
+  double f64 = 0;
+  double tensorF64 = 0;
+  double tensor16Bit = 0;
+};
+
+Rates ratesOf(const DeviceInfo& device);
+
 // The driver keeps this much of an SM's shared memory for each resident block.
 constexpr int kReservedSharedBytes = 1024;
 

@@ -13,8 +13,6 @@ std::string_view typeLabel(const KernelSpec& spec) {
   return spec.arithmetic == Arithmetic::splitBf16 ? "f32x3" : nameOf(spec.input);
 }
 
-}  // namespace
-
 std::string kernelName(const KernelSpec& spec, std::string_view suffix) {
   std::string name = "sm" + std::to_string(spec.minSm);
   const auto add = [&name](std::string_view part) { name.append("_").append(part); };
@@ -31,6 +29,16 @@ std::string kernelName(const KernelSpec& spec, std::string_view suffix) {
   if (spec.cluster.n > 1) name.append("x").append(std::to_string(spec.cluster.n));
   if (!suffix.empty()) add(suffix);
   return name;
+}
+
+}  // namespace
+
+KernelSpec named(KernelSpec spec, std::string_view suffix) {
+  KernelSpec twin = spec;
+  if (twin.input == DataType::f16) twin.input = DataType::bf16;
+  spec.name = kernelName(spec, suffix);
+  spec.twinName = kernelName(twin, suffix);
+  return spec;
 }
 
 std::optional<int> findKernel(std::span<const KernelSpec> specs, std::string_view name) {

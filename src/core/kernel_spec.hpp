@@ -37,6 +37,16 @@ enum class Arithmetic : uint8_t {
   fastSums,   // tensor cores on FP8, whose sums are never promoted to FP32 adds
 };
 
+// Kernels of one input type and one order add alike, as long as k is not split. Slowest first.
+enum class SumOrder : uint8_t {
+  ofItsOwn,        // like no other kernel
+  inRuns,          // one thread, in short runs that join in FP64
+  oneByOne,        // one thread, product after product
+  splitSteps,      // the three-part split, a step of 32 at a time
+  warpTiles,       // tensor cores of one warp, in the tile that every type has
+  warpgroupTiles,  // tensor cores of one warpgroup, in any tile
+};
+
 // Kernels index rows, columns, k and tiles in 32 bits unless their spec says otherwise.
 constexpr int64_t kMaxIndex = (int64_t{1} << 31) - (int64_t{1} << 16);
 
@@ -47,10 +57,16 @@ struct SizeLimits {
 };
 
 struct KernelSpec {
+  static constexpr int kUsualNativeSm = 90;
+
   std::string name;
+  std::string twinName;  // of the bf16 kernel whose timings hold for this f16 one, or else its own
   std::string_view family;
   int minSm = 80;
   int maxSm = std::numeric_limits<int>::max();
+  // Only its machine code for this architecture has clusters, and the wait that lets a launch
+  // overlap the one before. Later GPUs would run PTX for sm_80, which has neither.
+  int nativeSm = kUsualNativeSm;
   DataType input = DataType::f32;
   Arithmetic arithmetic = Arithmetic::cudaCore;
   std::optional<Layout> layout;  // empty: any
@@ -65,6 +81,10 @@ struct KernelSpec {
   // Rounded adds that one step of k makes to the longest running sum. 0 if tensor cores keep that
   // sum, since they truncate.
   int addsPerStep = 0;
+  SumOrder sumOrder = SumOrder::ofItsOwn;
+  // Of 16-bit inputs on one SM, if it has its architecture's own instructions. 0 for the portable
+  // ones, whose rate goes by the device.
+  int tensorFlopsPerCycle = 0;
 
   int tilesPerBlock = 1;        // that one block works on side by side
   bool persistent = false;      // one grid of resident blocks walks over all the tiles
@@ -76,9 +96,9 @@ struct KernelSpec {
   bool universal = false;
 };
 
-// "sm90_wgmma_bf16_tn_128x256x64_s4_c2": architecture, family, arithmetic, layout, tile, stages,
-// cluster, then the family's own `suffix`.
-std::string kernelName(const KernelSpec& spec, std::string_view suffix = {});
+// Names a spec that is otherwise complete. "sm90_wgmma_bf16_tn_128x256x64_s4_c2": architecture,
+// family, arithmetic, layout, tile, stages, cluster, then the family's own `suffix`.
+KernelSpec named(KernelSpec spec, std::string_view suffix = {});
 
 // The index of the kernel called `name`.
 std::optional<int> findKernel(std::span<const KernelSpec> specs, std::string_view name);

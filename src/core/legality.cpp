@@ -6,7 +6,6 @@
 namespace switchblas {
 namespace {
 
-constexpr int kFirstSmWithClusters = 90;
 constexpr std::string_view kNoRoomForClusters = "the context has no room for clusters";
 
 std::string_view whySplitIsIllegal(const KernelSpec& spec, const Plan& plan, const Problem& problem,
@@ -17,10 +16,9 @@ std::string_view whySplitIsIllegal(const KernelSpec& spec, const Plan& plan, con
   const int64_t tiles = tileCount(problem, spec);
   if (tiles * plan.splitK * spec.cluster.size() > kMaxIndex) return "too many slices";
   if (plan.reduction == Reduction::cluster) {
-    // Portable kernels reach later GPUs as sm_80 PTX, which has no clusters.
-    const bool hasClusters =
-        device.codeSm() == kFirstSmWithClusters || spec.minSm > kFirstSmWithClusters;
-    if (!spec.reducesInCluster || !hasClusters) return "cannot reduce in a cluster";
+    if (!spec.reducesInCluster || device.codeSm() != spec.nativeSm) {
+      return "cannot reduce in a cluster";
+    }
     if (problem.withoutClusters) return kNoRoomForClusters;
     return plan.splitK <= kMaxClusterSplit ? "" : "split too large for a cluster";
   }

@@ -1,7 +1,7 @@
 // Runs a grouped call whose arguments have been checked: in one launch, or group by group.
 #pragma once
 
-#include "kernels/grouped/schedule.hpp"
+#include "core/group_table.hpp"
 #include "runtime/dispatch.hpp"
 
 namespace switchblas {

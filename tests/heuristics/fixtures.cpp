@@ -10,8 +10,7 @@ namespace {
 constexpr std::array kLayouts{Layout::nn, Layout::nt, Layout::tn, Layout::tt};
 
 void add(std::vector<KernelSpec>& specs, KernelSpec spec) {
-  spec.name = kernelName(spec);
-  specs.push_back(std::move(spec));
+  specs.push_back(named(std::move(spec)));
 }
 
 void addTiled(std::vector<KernelSpec>& specs, DataType input, Arithmetic arithmetic,
@@ -52,6 +51,7 @@ void addTiled(std::vector<KernelSpec>& specs, DataType input, Arithmetic arithme
     KernelSpec spec = common;
     spec.family = "hopper";
     spec.minSm = spec.maxSm = 90;
+    spec.tensorFlopsPerCycle = 4096;
     spec.tile = {m, n, 128 / sizeOf(input)};
     spec.sharedBytes = (m + n) * 128 * spec.stages;
     spec.blocksPerSm = m == 64 ? 2 : 1;
@@ -73,6 +73,7 @@ std::vector<KernelSpec> makeSpecs() {
                 .tile = {32, 8, 1},
                 .threads = 256,
                 .blocksPerSm = 4,
+                .sumOrder = SumOrder::inRuns,
                 .universal = true});
     for (const int side : {4, 8, 16}) {
       add(specs, {.family = "packed",

@@ -44,13 +44,16 @@ TEST_CASE("one order of summing serves every size, batch and alignment", "[selec
 }
 
 TEST_CASE("neither force nor lack of scratch changes the order of summing", "[selector]") {
-  const KernelSpec any{
-      .name = "any", .input = DataType::bf16, .tile = {32, 8, 1}, .universal = true};
+  const KernelSpec any{.name = "any",
+                       .input = DataType::bf16,
+                       .tile = {32, 8, 1},
+                       .sumOrder = SumOrder::inRuns,
+                       .universal = true};
   const KernelSpec fast{.name = "fast",
-                        .family = "wgmma",
                         .input = DataType::bf16,
                         .arithmetic = Arithmetic::tensor,
                         .tile = {64, 64, 64},
+                        .sumOrder = SumOrder::warpgroupTiles,
                         .needsAlignment = true,
                         .splitsK = true};
   const std::array specs{any, fast};

@@ -1,4 +1,4 @@
-#include "kernels/grouped/schedule.hpp"
+#include "core/group_table.hpp"
 
 #include <tuple>
 

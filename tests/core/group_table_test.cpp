@@ -1,6 +1,6 @@
 #include <random>
 
-#include "kernels/grouped/schedule.hpp"
+#include "core/group_table.hpp"
 #include "tests/support/catch.hpp"
 
 namespace switchblas::grouped {
