@@ -35,6 +35,29 @@ TEST_CASE("Results need only sizes, times and a status", "[report]") {
   CHECK(results.rows[0].flopsPerByte == 1024.0 / 768);
 }
 
+TEST_CASE("Results read the same after a spreadsheet saved them", "[report]") {
+  const std::string header = "Suite;Type;M;N;K;cublas_us;switchblas_us;tflops;status;device\n";
+  const Results results = parseResults(
+      GENERATE_COPY(kHeader + kRow + ",,,,,,,,,\n", "My run\n" + kHeader + kRow + kHeader,
+                    header + "a;f32;8;8;8;6;2;0.5;ok;card\n;;;;;;;;;",
+                    header + "a;f32;8,0;8;8;6;2,0;5,00E-01;ok;card"),
+      "r");
+  REQUIRE(results.rows.size() == 1);
+  CHECK(results.rows[0].suite == "a");
+  CHECK(results.rows[0].speedup() == 3);
+  CHECK(results.rows[0].m == 8);
+  CHECK(results.rows[0].teraflops == 0.5);
+  CHECK(refusalOf(header + "a;f32;8;8;8;6,000;2;0.5;ok;card")
+            .starts_with("r:2: cublas_us is '6,000'"));
+}
+
+TEST_CASE("Results keep a suite that starts with #, and pass over a comment", "[report]") {
+  const Results results =
+      parseResults(kHeader + "# warm, \"mostly\n# a note,,,,,,,,,\n#" + kRow, "r");
+  REQUIRE(results.rows.size() == 1);
+  CHECK(results.rows[0].suite == "#a");
+}
+
 TEST_CASE("Results may have groups, and types that this release does not know", "[report]") {
   const Row row = parseResults(kHeader + "new,fp4,8,1..512,8,6,2,0.5,ok,card", "r").rows.at(0);
   CHECK(row.type == "fp4");
@@ -43,7 +66,7 @@ TEST_CASE("Results may have groups, and types that this release does not know", 
   CHECK(row.flopsPerByte == 0);
 }
 
-TEST_CASE("A bad results file is refused with its row and the cause", "[report]") {
+TEST_CASE("A bad results file is refused with its place and the cause", "[report]") {
   using Pair = std::pair<std::string, std::string>;
   const auto example = GENERATE(
       Pair{" \n", "r: the file is empty"}, Pair{"m,n,k\n1,1,1", "r: not the results of"},
@@ -54,16 +77,17 @@ TEST_CASE("A bad results file is refused with its row and the cause", "[report]"
            "r: row 1: expected an object"},
       Pair{R"({"rows": [{"status": "ok", "m": 1.5}]})", "r: row 1: m is '1.5'; expected a whole"},
       Pair{R"({"peak_gb_per_s": -1, "rows": []})", "r: peak_gb_per_s is '-1'"},
-      Pair{kHeader, "r: there are no rows"}, Pair{kHeader + kRow + "a,f32", "r: row 2: 2 cells"},
-      Pair{kHeader + "\"" + kRow, "r: row 1: a quote is never closed"},
-      Pair{kHeader + "a,f32,0,8,8,6,2,1,ok,card", "r: row 1: m is '0'"},
-      Pair{kHeader + "a,f32,8,9..8,8,6,2,1,ok,card", "r: row 1: n is '8'"},
-      Pair{kHeader + "a,f32,8,8,8,nan,2,1,ok,card", "r: row 1: cublas_us is 'nan'"},
-      Pair{kHeader + "a,f32,8,8,8,6,0,1,ok,card", "r: row 1: switchblas_us is '0'"},
-      Pair{kHeader + "a,f32,8,8,8,6,,1,ok,card", "r: row 1: switchblas_us is missing"},
-      Pair{kHeader + "a,f32,8,8,8,6,2,\x1B[2J,ok,card", "r: row 1: tflops is '[2J'"},
-      Pair{kHeader + "a,f32,8,8,8,6,2,1,,card", "r: row 1: status is missing"},
-      Pair{kHeader + kRow + "a,f32,8,8,8,6,2,1,ok,other", "r: row 2: measured on another device"});
+      Pair{kHeader, "r: there are no rows"},
+      Pair{kHeader + kRow + "a,f32", "r:3: the row has 2 cells"},
+      Pair{kHeader + "\"" + kRow, "r:2: a quote is never closed"},
+      Pair{kHeader + "a,f32,0,8,8,6,2,1,ok,card", "r:2: m is '0'"},
+      Pair{kHeader + "a,f32,8,9..8,8,6,2,1,ok,card", "r:2: n is '8'"},
+      Pair{kHeader + "a,f32,8,8,8,nan,2,1,ok,card", "r:2: cublas_us is 'nan'"},
+      Pair{kHeader + "a,f32,8,8,8,6,0,1,ok,card", "r:2: switchblas_us is '0'"},
+      Pair{kHeader + "a,f32,8,8,8,6,,1,ok,card", "r:2: switchblas_us is missing"},
+      Pair{kHeader + "a,f32,8,8,8,6,2,\x1B[2J,ok,card", "r:2: tflops is '[2J'"},
+      Pair{kHeader + "a,f32,8,8,8,6,2,1,,card", "r:2: status is missing"},
+      Pair{kHeader + kRow + "a,f32,8,8,8,6,2,1,ok,other", "r:3: measured on another device"});
   CHECK(refusalOf(example.first).substr(0, example.second.size()) == example.second);
 }
 
@@ -89,7 +113,7 @@ TEST_CASE("A damaged results file gives a page or a message", "[report]") {
       REQUIRE(page.find("nan") == std::string::npos);
       ++pages;
     } catch (const std::runtime_error& error) {
-      REQUIRE(std::string_view(error.what()).starts_with("r: "));
+      REQUIRE(std::string_view(error.what()).starts_with("r:"));
     }
   }
   CHECK(pages > 100);

@@ -107,6 +107,14 @@ TEST_CASE("Complex and grouped rows keep their shapes through a report", "[tools
   CHECK(toString(again[1]) == toString(shapes[1]));
 }
 
+TEST_CASE("A suite that starts with # survives a report", "[tools]") {
+  std::ostringstream out;
+  BenchReport::start(Format::csv, out, {})
+      ->add(resultOf({.shape = {"#1", {.m = 8, .n = 8, .k = 8}}, .fault = "not served"}));
+  CHECK(report::parseResults(out.str(), "report").rows.at(0).suite == "#1");
+  CHECK(harness::parseShapes(out.str(), "report").at(0).suite == "#1");
+}
+
 TEST_CASE("No text of a results file becomes a formula in CSV", "[tools]") {
   const std::string formula = GENERATE("=1+1", "+1", "-1", "@SUM(A1)", " =1", "\t=1", "\n=1");
   nlohmann::json json = nlohmann::json::parse(reportOf(Format::json));
@@ -118,15 +126,14 @@ TEST_CASE("No text of a results file becomes a formula in CSV", "[tools]") {
   std::ostringstream out;
   BenchReport::start(Format::csv, out, results.run)->add(results.rows[0]);
 
-  const std::string csv = out.str();
-  std::string_view rest = std::string_view(csv).substr(csv.find('\n') + 1);
   int disarmed = 0;
-  for (const std::string& cell : harness::takeCsvRow(rest, ',')) {
-    CHECK(cell.find_first_of("=+-@") != 0);
-    if (cell.starts_with('\'')) ++disarmed;
-  }
+  harness::readCsv(out.str(), "report", {.keyColumns = {"m"}}, [&](const harness::CsvRow& row) {
+    for (const auto& [column, cell] : row.cells) {
+      CHECK(cell.find_first_of("=+-@") != 0);
+      if (cell.starts_with('\'')) ++disarmed;
+    }
+  });
   CHECK(disarmed == 11);
-  CHECK(rest.empty());
 }
 
 TEST_CASE("An error is acceptable near cuBLAS's or under its type's floor", "[tools]") {

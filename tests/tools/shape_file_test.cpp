@@ -4,7 +4,7 @@
 #include <random>
 
 #include "tests/support/catch.hpp"
-#include "tools/harness/csv.hpp"
+#include "tools/harness/text.hpp"
 
 using namespace switchblas;
 using namespace switchblas::harness;
@@ -149,11 +149,4 @@ TEST_CASE("A damaged shape file gives valid shapes or a message", "[tools]") {
   }
   CHECK(invalid == 0);
   CHECK(refused > 0);
-}
-
-TEST_CASE("Text from a file stays text", "[tools]") {
-  CHECK(csvCell("plain") == "plain");
-  CHECK(csvCell("=1+1") == "'=1+1");
-  CHECK(csvCell("a,\"b\"") == "\"a,\"\"b\"\"\"");
-  CHECK(printable("caf\xC3\xA9 \xE9\x1B[2J") == "caf\xC3\xA9 ? [2J");
 }

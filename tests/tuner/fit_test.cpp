@@ -123,5 +123,24 @@ TEST_CASE("timings survive their file, and a damaged one names the place", "[tun
   CHECK(mentions(failureOf([&] { readTimings(paths, madeUpSpecs()); }), "t.csv:4: the timing"));
 }
 
+TEST_CASE("timings keep a suite that starts with #, also from a joined file", "[tuner]") {
+  SimulatedGpu gpu;
+  const TemporaryFolder folder;
+  const std::array paths{(folder / "t.csv").string()};
+  ShapeTimings measured = measure(gpu, 1, 4).front();
+  measured.shape.suite = "#1";
+  TimingsWriter(paths[0], madeUpSpecs()).append(measured);
+  std::string header;
+  std::string row;
+  std::ifstream written(paths[0]);
+  std::getline(std::getline(written, header), row);
+  std::string joined = header + ",note\n\"#2\"" + row.substr(row.find(',')) + "\n";
+  std::ranges::replace(joined, ',', ';');
+
+  CHECK(readTimings(paths, madeUpSpecs()).shapes.at(0).shape.suite == "#1");
+  std::ofstream(paths[0], std::ios::app) << joined;
+  CHECK(readTimings(paths, madeUpSpecs()).shapes.at(0).shape.suite == "#2");
+}
+
 }  // namespace
 }  // namespace switchblas::test

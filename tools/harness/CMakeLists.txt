@@ -1,12 +1,21 @@
+find_package(utf8cpp REQUIRED)
+# The archive, so that the programs run on machines that lack the package.
+find_library(SWITCHBLAS_LIBCSV libcsv.a REQUIRED)
+find_path(SWITCHBLAS_LIBCSV_INCLUDE csv.h REQUIRED)
+add_library(switchblas_text_libraries INTERFACE)
+target_include_directories(switchblas_text_libraries SYSTEM INTERFACE ${SWITCHBLAS_LIBCSV_INCLUDE})
+target_link_libraries(switchblas_text_libraries INTERFACE ${SWITCHBLAS_LIBCSV} utf8::cpp)
+
 add_library(switchblas_harness STATIC
   accuracy_survey.cpp arena.cpp blas_library.cpp csv.cpp fill.cu gpu.cpp library_call.cpp
-  lt_contender.cpp oracle.cu plan_runner.cpp shape.cpp shape_file.cpp timer.cpp)
+  lt_contender.cpp oracle.cu plan_runner.cpp shape.cpp shape_cells.cpp shape_file.cpp text.cpp
+  timer.cpp)
 target_link_libraries(switchblas_harness
   PUBLIC switchblas_kernels
-  PRIVATE switchblas_runtime ${CMAKE_DL_LIBS})
+  PRIVATE switchblas_runtime switchblas_text_libraries ${CMAKE_DL_LIBS})
 target_include_directories(switchblas_harness PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(switchblas_harness PRIVATE
-  SWITCHBLAS_TOOLKIT_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
+  FMT_HEADER_ONLY SWITCHBLAS_TOOLKIT_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
 
 set(architectures 80-real 90-real 80-virtual)
 switchblas_narrow_architectures(architectures)

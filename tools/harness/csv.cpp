@@ -1,121 +1,172 @@
 #include "tools/harness/csv.hpp"
 
+#include <csv.h>
+#include <fmt/format.h>
+
 #include <algorithm>
-#include <bit>
-#include <cstdint>
+#include <memory>
+#include <optional>
 #include <stdexcept>
+
+#include "tools/harness/text.hpp"
 
 namespace switchblas::harness {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
+using Record = std::vector<std::string>;
 
-void appendUtf8(std::string& text, uint32_t code) {
-  const int trailing = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  const uint32_t lead = trailing == 0 ? 0 : 0xFF80 >> trailing;
-  text += static_cast<char>(lead | code >> (6 * trailing));
-  for (int i = trailing - 1; i >= 0; --i) text += static_cast<char>(0x80 | (code >> (6 * i) & 63));
-}
+std::string_view firstLineOf(std::string_view text) { return text.substr(0, text.find('\n')); }
 
-std::string fromUtf16(std::string_view bytes, bool bigEndian) {
-  std::string text;
-  uint32_t highSurrogate = 0;
-  for (size_t i = 0; i + 1 < bytes.size(); i += 2) {
-    const uint32_t unit = static_cast<uint8_t>(bytes[bigEndian ? i : i + 1]) << 8 |
-                          static_cast<uint8_t>(bytes[bigEndian ? i + 1 : i]);
-    if (unit >> 10 == 0xD800 >> 10) {
-      highSurrogate = unit & 1023;
-    } else {
-      const bool isLowSurrogate = unit >> 10 == 0xDC00 >> 10;
-      appendUtf8(text, isLowSurrogate ? 0x10000 + (highSurrogate << 10 | (unit & 1023)) : unit);
-    }
-  }
-  return text;
-}
-
-std::string replaceAll(std::string_view text, std::string_view from, std::string_view to) {
-  std::string result;
-  for (size_t at = text.find(from); at != std::string_view::npos; at = text.find(from)) {
-    result.append(text.substr(0, at)).append(to);
-    text.remove_prefix(at + from.size());
-  }
-  return result.append(text);
-}
-
-std::string trimmed(std::string_view text) {
+std::string trimmed(const std::string& text) {
   const size_t first = text.find_first_not_of(" \t");
-  if (first == std::string_view::npos) return {};
-  return std::string(text.substr(first, text.find_last_not_of(" \t") + 1 - first));
+  if (first == std::string::npos) return {};
+  return text.substr(first, text.find_last_not_of(" \t") + 1 - first);
 }
 
-// Cuts off a quoted string, in which "" stands for one quote, and returns what it says.
-std::string takeQuoted(std::string_view& text) {
-  std::string content;
-  do {
-    const size_t close = text.find('"', 1);
-    if (close == std::string_view::npos) throw std::runtime_error("a quote is never closed");
-    content += text.substr(1, close);
-    text.remove_prefix(close + 1);
-  } while (text.starts_with('"'));
-  content.pop_back();
-  return content;
+// Cuts the first record off `text`, which ends with a line break. A quoted cell may span lines.
+// Empty if a quote is never closed.
+std::optional<Record> takeRecord(std::string_view& text, char separator) {
+  struct Progress {
+    Record cells;
+    bool isComplete = false;
+  } progress;
+  const auto addCell = [](void* cell, size_t size, void* to) {
+    static_cast<Progress*>(to)->cells.emplace_back(static_cast<const char*>(cell), size);
+  };
+  const auto complete = [](int, void* to) { static_cast<Progress*>(to)->isComplete = true; };
+
+  csv_parser parser{};
+  csv_init(&parser, CSV_STRICT | CSV_REPALL_NL);
+  const std::unique_ptr<csv_parser, decltype(&csv_free)> owner(&parser, csv_free);
+  csv_set_delim(&parser, static_cast<unsigned char>(separator));
+  csv_set_space_func(&parser, [](unsigned char c) -> int { return c == ' '; });
+  while (!progress.isComplete) {
+    if (text.empty()) return std::nullopt;
+    const std::string_view line = text.substr(0, text.find('\n') + 1);
+    size_t taken = csv_parse(&parser, line.data(), line.size(), addCell, complete, &progress);
+    if (csv_error(&parser) == CSV_ENOMEM) throw std::bad_alloc();
+    if (taken < line.size()) {
+      // libcsv stops at a stray quote, as in `5" disk` or `"big" models`. The rest of that cell is
+      // plain text, as it is to a spreadsheet.
+      const size_t start = line.find_last_not_of(' ', taken - 1) + 1;
+      const size_t end = line.find_first_of(std::string{separator, '\n'}, taken);
+      csv_parse(&parser, &line[end], 1, addCell, complete, &progress);
+      progress.cells.back() += line.substr(start, end - start);
+      taken = end + 1;
+    }
+    text.remove_prefix(taken);
+  }
+  std::ranges::transform(progress.cells, progress.cells.begin(), trimmed);
+  return std::move(progress.cells);
 }
 
-// The length of the valid UTF-8 character that starts `text`, or 0.
-size_t characterLength(std::string_view text) {
-  const auto lead = static_cast<uint8_t>(text[0]);
-  const auto length = static_cast<size_t>(std::countl_one(lead));
-  if (length == 0) return 1;
-  if (length == 1 || length > std::min<size_t>(4, text.size())) return 0;
-  uint32_t code = lead & (0x7F >> length);
-  for (size_t i = 1; i < length; ++i) code = code << 6 | (text[i] & 63);
-  std::string canonical;
-  appendUtf8(canonical, code);
-  const bool isCharacter = code >= 0xA0 && code <= 0x10FFFF && code >> 11 != 0xD800 >> 11;
-  return isCharacter && text.starts_with(canonical) ? length : 0;
+std::string columnName(std::string name) {
+  for (char& c : name) {
+    c = c == ' ' || c == '-' ? '_' : static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  }
+  return name;
+}
+
+struct Header {
+  Record columns;
+  char separator = ',';
+
+  // Of two columns with one name the first counts, as people add their own at the end.
+  Cells name(Record record) const {
+    Cells cells;
+    for (size_t i = 0; i < std::min(record.size(), columns.size()); ++i)
+      cells.emplace(columns[i], std::move(record[i]));
+    return cells;
+  }
+};
+
+// Cuts off the first record if it is a header, under any of the usual separators.
+std::optional<Header> takeHeader(std::string_view& text, const CsvFormat& format) {
+  for (const char separator : {',', ';', '\t', '|'}) {
+    if (firstLineOf(text).find(separator) == std::string_view::npos) continue;
+    std::string_view rest = text;
+    Record columns = takeRecord(rest, separator).value_or(Record());
+    std::ranges::transform(columns, columns.begin(), columnName);
+    const auto isNamed = [&](std::string_view key) { return std::ranges::count(columns, key) > 0; };
+    if (!std::ranges::all_of(format.keyColumns, isNamed)) continue;
+    if (format.onHeader) format.onHeader(columns);
+    text = rest;
+    return Header{std::move(columns), separator};
+  }
+  return std::nullopt;
+}
+
+bool fillsKeyColumn(std::string_view text, const Header& header, const CsvFormat& format) {
+  Cells cells = header.name(takeRecord(text, header.separator).value_or(Record()));
+  return std::ranges::any_of(
+      format.keyColumns, [&](std::string_view key) { return !cells[std::string(key)].empty(); });
+}
+
+// Spreadsheets add and drop empty cells at the ends of rows and headers.
+void checkWidth(const Record& record, const Header& header) {
+  const auto filledWidth = [](const Record& cells) {
+    return cells.rend() -
+           std::ranges::find_if_not(cells.rbegin(), cells.rend(), &std::string::empty);
+  };
+  if (filledWidth(record) <= std::ssize(header.columns) &&
+      std::ssize(record) >= filledWidth(header.columns)) {
+    return;
+  }
+  throw std::runtime_error(fmt::format("the row has {} cells, but the header has {}", record.size(),
+                                       header.columns.size()));
+}
+
+// Cuts off a comment, a header, a title or a row, and returns the row if it holds anything.
+std::optional<CsvRow> takeNext(std::string_view& text, std::optional<Header>& header,
+                               const CsvFormat& format) {
+  const std::string_view line = firstLineOf(text);
+  const bool hasHash = line.starts_with('#');
+  const bool mayHoldCells = !hasHash || format.rowsMayStartWithHash;
+  if (std::optional<Header> next = mayHoldCells ? takeHeader(text, format) : std::nullopt) {
+    header = std::move(next);
+    return std::nullopt;
+  }
+  if (!mayHoldCells || !header || (hasHash && !fillsKeyColumn(text, *header, format))) {
+    if (hasHash && format.onComment) format.onComment(line);
+    text.remove_prefix(line.size() + 1);
+    return std::nullopt;
+  }
+  std::optional<Record> record = takeRecord(text, header->separator);
+  if (!record) throw std::runtime_error("a quote is never closed");
+  if (std::ranges::all_of(*record, &std::string::empty)) return std::nullopt;
+  if (!format.allowsRaggedRows) checkWidth(*record, *header);
+  return CsvRow{header->name(*std::move(record)), header->separator};
 }
 
 }  // namespace
 
-std::string normalizeText(std::string_view bytes) {
-  const bool bigEndian = bytes.starts_with("\xFE\xFF");
-  const bool isUtf16 = bigEndian || bytes.starts_with("\xFF\xFE");
-  std::string text = isUtf16 ? fromUtf16(bytes, bigEndian) : std::string(bytes);
-  text = replaceAll(replaceAll(text, kByteOrderMark, ""), kNoBreakSpace, " ");
-  return replaceAll(replaceAll(text, "\r\n", "\n"), "\r", "\n");
-}
-
-std::vector<std::string> takeCsvRow(std::string_view& text, char separator) {
-  const std::string ends{separator, '\n'};
-  std::vector<std::string> cells;
-  for (bool more = true; more;) {
-    while (text.starts_with(' ')) text.remove_prefix(1);
-    std::string cell = text.starts_with('"') ? takeQuoted(text) : "";
-    const size_t end = std::min(text.find_first_of(ends), text.size());
-    cells.push_back(trimmed(cell.append(text.substr(0, end))));
-    more = end < text.size() && text[end] == separator;
-    text.remove_prefix(std::min(end + 1, text.size()));
+void readCsv(std::string_view bytes, const std::string& fileName, const CsvFormat& format,
+             const std::function<void(CsvRow)>& onRow) {
+  const std::string text = normalizeText(bytes) + '\n';
+  std::optional<Header> header;
+  for (std::string_view rest = text; !rest.empty();) {
+    const char* const start = rest.data();
+    try {
+      if (std::optional<CsvRow> row = takeNext(rest, header, format)) onRow(*std::move(row));
+    } catch (const std::runtime_error& error) {
+      throw std::runtime_error(fmt::format("{}:{}: {}", printable(fileName),
+                                           1 + std::count(text.data(), start, '\n'), error.what()));
+    }
   }
-  return cells;
+  if (header) return;
+  const bool isText = text.find('\0') == std::string::npos;
+  throw std::runtime_error(
+      fmt::format("{}: {}", printable(fileName),
+                  isText ? format.ifNoHeader : "not a text file; save it as CSV in UTF-8"));
 }
 
 std::string csvCell(std::string_view text) {
   std::string cell(text);
   if (cell.find_first_of("=+-@\t\r") == 0) cell.insert(0, 1, '\'');
-  if (cell.find_first_of(",;\"\t\r\n") == std::string::npos) return cell;
-  return '"' + replaceAll(cell, "\"", "\"\"") + '"';
-}
-
-std::string printable(std::string_view text) {
-  std::string result;
-  while (!text.empty()) {
-    const size_t length = characterLength(text);
-    const bool isControl = length == 1 && (text[0] < ' ' || text[0] == '\x7F');
-    result += length == 0 ? "?" : isControl ? " " : text.substr(0, length);
-    text.remove_prefix(std::max<size_t>(length, 1));
-  }
-  return result;
+  if (!cell.starts_with('#') && cell.find_first_of(",;\"\t\r\n") == std::string::npos) return cell;
+  std::string quoted(csv_write(nullptr, 0, cell.data(), cell.size()), '\0');
+  csv_write(quoted.data(), quoted.size(), cell.data(), cell.size());
+  return quoted;
 }
 
 }  // namespace switchblas::harness

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "tools/harness/csv.hpp"
+#include "tools/harness/text.hpp"
 
 namespace switchblas::report {
 

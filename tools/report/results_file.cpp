@@ -4,18 +4,17 @@
 
 #include <charconv>
 #include <cmath>
-#include <cstring>
-#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "tools/harness/csv.hpp"
-#include "tools/harness/shape_file.hpp"
+#include "tools/harness/shape_cells.hpp"
+#include "tools/harness/text.hpp"
 
 namespace switchblas::report {
 namespace {
 
 using Json = nlohmann::ordered_json;
-using Cells = harness::ShapeCells;
+using harness::Cells;
 
 constexpr size_t kMaxFileBytes = size_t{64} << 20;
 constexpr size_t kMaxQuotedBytes = 40;
@@ -25,7 +24,15 @@ constexpr size_t kMaxTypes = 64;  // each gets a column and two charts
 constexpr double kLeastMeasure = 1e-15;
 constexpr double kMostMeasure = 1e15;
 
+constexpr std::array kMeasureColumns{"cublas_us",    "switchblas_us",    "tflops",
+                                     "cublas_error", "switchblas_error", "flops_per_byte",
+                                     "peak_gb_per_s"};
+
 constexpr const char* kNotResults = "not the results of `switchblas bench`, as JSON or CSV";
+
+[[noreturn]] void refuse(const std::string& fileName, const std::string& cause) {
+  throw std::runtime_error(harness::printable(fileName) + ": " + cause);
+}
 
 // Five digits say all that was measured. Null stands for what was not.
 Json rounded(double value, bool measured = true) {
@@ -63,6 +70,8 @@ double measureOf(const Cells& cells, std::string_view name, std::optional<double
 
 int64_t countOf(const Cells& cells, std::string_view name, int64_t least,
                 std::optional<int64_t> ifEmpty = {}) {
+  const std::optional<int64_t> count = harness::parseWholeNumber(textOf(cells, name));
+  if (count && *count >= least && *count <= harness::kMaxShapeSize) return *count;
   return numberOf(cells, name, least, harness::kMaxShapeSize, ifEmpty);
 }
 
@@ -113,13 +122,6 @@ Row rowOf(const Cells& cells) {
   return row;
 }
 
-// Names the row in whatever `read` throws.
-void addRow(Results& results, const std::function<Row()>& read) try {
-  results.rows.push_back(read());
-} catch (const std::runtime_error& error) {
-  throw std::runtime_error(fmt::format("row {}: {}", results.rows.size() + 1, error.what()));
-}
-
 Cells cellsOf(const nlohmann::json& object) {
   if (!object.is_object()) throw std::runtime_error("expected an object");
   Cells cells;
@@ -131,44 +133,61 @@ Cells cellsOf(const nlohmann::json& object) {
   return cells;
 }
 
-Results parseJson(std::string_view text) {
+Results parseJson(std::string_view text, const std::string& fileName) try {
   const auto json = nlohmann::json::parse(text, nullptr, /*allow_exceptions=*/false);
   if (json.is_discarded()) throw std::runtime_error("not valid JSON; was the run cut short?");
   if (!json.contains("rows") || !json["rows"].is_array()) throw std::runtime_error(kNotResults);
   Results results{runOf(cellsOf(json))};
-  for (const nlohmann::json& row : json["rows"])
-    addRow(results, [&] { return rowOf(cellsOf(row)); });
+  for (const nlohmann::json& row : json["rows"]) {
+    try {
+      results.rows.push_back(rowOf(cellsOf(row)));
+    } catch (const std::runtime_error& error) {
+      throw std::runtime_error(fmt::format("row {}: {}", results.rows.size() + 1, error.what()));
+    }
+  }
   return results;
+} catch (const std::runtime_error& error) {
+  refuse(fileName, error.what());
 }
 
-Cells takeCells(std::string_view& text, const std::vector<std::string>& header) {
-  const std::vector<std::string> row = harness::takeCsvRow(text, ',');
-  if (row.size() != header.size()) {
-    throw std::runtime_error(
-        fmt::format("{} cells, but the header has {}", row.size(), header.size()));
+// Undoes the apostrophe with which csvCell() disarms a formula.
+void dropApostrophes(Cells& cells) {
+  for (auto& [column, cell] : cells) {
+    if (cell.starts_with('\'') && cell.find_first_of("=+-@") == 1) cell.erase(0, 1);
   }
-  Cells cells;
-  for (size_t i = 0; i < row.size(); ++i) {
-    // Undoes the apostrophe with which csvCell() disarms a formula.
-    const bool isDisarmed = row[i].starts_with('\'') && row[i].find_first_of("=+-@") == 1;
-    cells[header[i]] = row[i].substr(isDisarmed ? 1 : 0);
-  }
-  return cells;
 }
 
-Results parseCsv(std::string_view text) {
-  const std::vector<std::string> header = harness::takeCsvRow(text, ',');
-  if (std::ranges::count(header, "switchblas_us") != 1) throw std::runtime_error(kNotResults);
+// Spreadsheets separate with semicolons where the comma is the decimal mark. Beside a decimal
+// point a comma could also group digits, so it stays, and is refused.
+void replaceDecimalCommas(Cells& cells) {
+  const auto hasPoint = [&](const char* name) {
+    return cells[name].find('.') != std::string::npos;
+  };
+  if (std::ranges::any_of(kMeasureColumns, hasPoint)) return;
+  for (const char* name : kMeasureColumns) std::ranges::replace(cells[name], ',', '.');
+}
+
+void checkOneRun(const std::vector<std::string>& columns) {
+  if (std::ranges::count(columns, "switchblas_us") == 1) return;
+  throw std::runtime_error("two columns are called switchblas_us");
+}
+
+Results parseCsv(std::string_view bytes, const std::string& fileName) {
+  // Release 0.1, and any spreadsheet, writes a suite that starts with # without quotes.
+  const harness::CsvFormat format{.keyColumns = {"m", "n", "k", "switchblas_us"},
+                                  .ifNoHeader = kNotResults,
+                                  .rowsMayStartWithHash = true,
+                                  .onHeader = checkOneRun};
   Results results;
-  while (text.find_first_not_of(" \n") != std::string_view::npos) {
-    text.remove_prefix(text.find_first_not_of(" \n"));
-    addRow(results, [&] {
-      const Cells cells = takeCells(text, header);
-      if (results.rows.empty()) results.run = runOf(cells);
-      if (results.run == runOf(cells)) return rowOf(cells);
-      throw std::runtime_error("measured on another device or in another way than row 1");
-    });
-  }
+  harness::readCsv(bytes, fileName, format, [&](harness::CsvRow row) {
+    dropApostrophes(row.cells);
+    if (row.separator == ';') replaceDecimalCommas(row.cells);
+    if (results.rows.empty()) results.run = runOf(row.cells);
+    if (results.run != runOf(row.cells)) {
+      throw std::runtime_error("measured on another device or in another way than the first row");
+    }
+    results.rows.push_back(rowOf(row.cells));
+  });
   return results;
 }
 
@@ -217,35 +236,20 @@ Json fieldsOf(const Group& group) {
           {"share_keeping_up", rounded(score.shareKeepingUp)}};
 }
 
-Results parseResults(std::string_view text, const std::string& fileName) try {
-  const std::string normalized = harness::normalizeText(text);
-  const size_t start = normalized.find_first_not_of(" \t\n");
-  if (start == std::string::npos) throw std::runtime_error("the file is empty");
-  const std::string_view content = std::string_view(normalized).substr(start);
-  Results results = content.starts_with('{') ? parseJson(content) : parseCsv(content);
-  if (results.rows.empty()) throw std::runtime_error("there are no rows");
+Results parseResults(std::string_view bytes, const std::string& fileName) {
+  const std::string text = harness::normalizeText(bytes);
+  const size_t start = text.find_first_not_of(" \t\n");
+  if (start == std::string::npos) refuse(fileName, "the file is empty");
+  Results results = text[start] == '{' ? parseJson(text, fileName) : parseCsv(bytes, fileName);
+  if (results.rows.empty()) refuse(fileName, "there are no rows");
   if (groupBy(rowsOf(results.rows), &Row::type).size() > kMaxTypes) {
-    throw std::runtime_error(fmt::format("there are more than {} types", kMaxTypes));
+    refuse(fileName, fmt::format("there are more than {} types", kMaxTypes));
   }
   return results;
-} catch (const std::runtime_error& error) {
-  throw std::runtime_error(harness::printable(fileName) + ": " + error.what());
 }
 
 Results readResults(const std::filesystem::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  std::string text;
-  std::array<char, 1 << 16> block{};
-  while (file && text.size() <= kMaxFileBytes) {
-    file.read(block.data(), block.size());
-    text.append(block.data(), static_cast<size_t>(file.gcount()));
-  }
-  if (file.eof() && text.size() <= kMaxFileBytes) return parseResults(text, path.string());
-  const std::string cause =
-      text.size() > kMaxFileBytes
-          ? fmt::format("larger than the limit of {} MiB", kMaxFileBytes >> 20)
-          : std::strerror(errno);
-  throw std::runtime_error(harness::printable(path.string()) + ": " + cause);
+  return parseResults(harness::readFile(path, kMaxFileBytes), path.string());
 }
 
 }  // namespace switchblas::report

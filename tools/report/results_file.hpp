@@ -15,8 +15,8 @@ nlohmann::ordered_json fieldsOf(const Row& row);
 nlohmann::ordered_json fieldsOf(const Group& group);
 
 // Either format, told apart by content. There is at least one row, and all text is printable.
-// Throws std::runtime_error with the file, the row and the cause.
+// Throws std::runtime_error with the file, the line or row, and the cause.
 Results readResults(const std::filesystem::path& path);
-Results parseResults(std::string_view text, const std::string& fileName);
+Results parseResults(std::string_view bytes, const std::string& fileName);
 
 }  // namespace switchblas::report

@@ -1,17 +1,18 @@
 #include "tools/tuner/timings.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <cstring>
-#include <iomanip>
-#include <sstream>
 #include <unordered_map>
 #include <utility>
 
 #include "core/legality.hpp"
 #include "heuristics/accuracy_rules.hpp"
 #include "tools/harness/csv.hpp"
+#include "tools/harness/text.hpp"
 
 namespace switchblas::tuner {
 namespace {
@@ -33,26 +34,8 @@ T numberOf(std::string_view text, std::string_view name, T low, T high) {
   T value{};
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
   if (error == std::errc{} && end == text.end() && value >= low && value <= high) return value;
-  std::ostringstream why;
-  why << name << " is '" << harness::printable(text) << "'; expected a plain number from " << low
-      << " to " << high;
-  throw std::runtime_error(why.str());
-}
-
-std::string readText(const std::string& path) {
-  std::error_code error;
-  const uintmax_t bytes = std::filesystem::file_size(path, error);
-  std::ifstream file(path, std::ios::binary);
-  if (error || !file) {
-    throw std::runtime_error(
-        path + ": cannot be read: " + (error ? error.message() : std::strerror(errno)));
-  }
-  if (bytes > kMaxTimingsBytes) {
-    throw std::runtime_error(path + ": is larger than the " +
-                             std::to_string(kMaxTimingsBytes >> 20) +
-                             " MiB that a timings file may have");
-  }
-  return harness::normalizeText(std::string(std::istreambuf_iterator(file), {}));
+  throw std::runtime_error(fmt::format("{} is '{}'; expected a plain number from {} to {}", name,
+                                       harness::printable(text), low, high));
 }
 
 class Reader {
@@ -63,55 +46,21 @@ class Reader {
   }
 
   void read(const std::string& path) {
-    const std::string text = readText(path);
-    columns_.clear();
-    int lineNumber = 1;
-    for (std::string_view rest = text; !rest.empty(); ++lineNumber) {
-      try {
-        readLine(takeUntil(rest, '\n'));
-      } catch (const std::runtime_error& error) {
-        throw std::runtime_error(path + ":" + std::to_string(lineNumber) + ": " + error.what());
-      }
-    }
-    if (columns_.empty()) {
-      throw std::runtime_error(path +
-                               ": has no header with a timings column; it should be a file "
-                               "written by `switchblas tune --timings`");
-    }
+    // readPlan() notices a row that was cut short, so the cells need not be counted.
+    const harness::CsvFormat format{
+        .keyColumns = {"m", "n", "k", "timings"},
+        .ifNoHeader =
+            "has no header with the columns m, n, k and timings; it should be a file "
+            "written by `switchblas tune --timings`",
+        .allowsRaggedRows = true};
+    harness::readCsv(harness::readFile(path, kMaxTimingsBytes), path, format,
+                     [this](harness::CsvRow row) { readRow(row.cells); });
   }
 
   TimingsRead result;
 
  private:
-  // Joined files have several headers, and a spreadsheet may have changed the separator.
-  bool readHeader(std::string_view line) {
-    for (const char separator : {',', ';', '\t'}) {
-      if (line.find(separator) == std::string_view::npos) continue;
-      std::vector<std::string> names = cellsOf(line, separator);
-      for (std::string& name : names) {
-        for (char& letter : name)
-          letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-      }
-      if (std::ranges::count(names, "timings") == 0) continue;
-      columns_ = std::move(names);
-      separator_ = separator;
-      return true;
-    }
-    return false;
-  }
-
-  static std::vector<std::string> cellsOf(std::string_view line, char separator) {
-    return harness::takeCsvRow(line, separator);
-  }
-
-  void readLine(std::string_view line) {
-    if (line.starts_with('#') || readHeader(line) || columns_.empty()) return;
-    const std::vector<std::string> row = cellsOf(line, separator_);
-    if (std::ranges::all_of(row, &std::string::empty)) return;
-    harness::ShapeCells cells;
-    for (size_t column = 0; column < std::min(row.size(), columns_.size()); ++column) {
-      cells[columns_[column]] = row[column];
-    }
+  void readRow(harness::Cells& cells) {
     if (cells["timings"].empty()) throw std::runtime_error("the row has no timings");
     const auto number = [&cells]<class T>(const char* column, T low, T high) {
       return numberOf(cells[column], column, low, high);
@@ -170,8 +119,6 @@ class Reader {
   std::span<const KernelSpec> specs_;
   std::unordered_map<std::string_view, int> kernels_;
   std::map<std::pair<std::string, Problem>, size_t> places_;
-  std::vector<std::string> columns_;
-  char separator_ = ',';
 };
 
 }  // namespace
@@ -194,17 +141,18 @@ std::string shapeHeader() {
 
 std::string shapeLine(const harness::Shape& shape) {
   const Problem& p = shape.problem;
-  std::ostringstream line;
-  line << harness::csvCell(harness::printable(shape.suite)) << ',' << shapeTypeOf(p) << ','
-       << nameOf(p.layout) << ',' << p.m << ',' << p.n << ',' << p.k << ',' << p.batch << ','
-       << nameOf(p.output) << ',' << nameOf(p.precision) << ',' << +p.alignA << ',' << +p.alignB
-       << ',' << +p.alignC << ',' << +p.pointerArrays << ',' << p.scratchLimit;
-  return line.str();
+  return fmt::format("{},{},{},{},{},{},{},{},{},{},{},{},{:d},{}",
+                     harness::csvCell(harness::printable(shape.suite)), shapeTypeOf(p),
+                     nameOf(p.layout), p.m, p.n, p.k, p.batch, nameOf(p.output),
+                     nameOf(p.precision), p.alignA, p.alignB, p.alignC, p.pointerArrays,
+                     p.scratchLimit);
 }
 
 TimingsWriter::TimingsWriter(const std::filesystem::path& path, std::span<const KernelSpec> specs)
     : path_(path), specs_(specs) {
-  const std::string old = std::filesystem::is_regular_file(path) ? readText(path) : "";
+  const std::string old = std::filesystem::is_regular_file(path)
+                              ? harness::normalizeText(harness::readFile(path, kMaxTimingsBytes))
+                              : "";
   if (!old.empty() && !old.starts_with(timingsHeader() + "\n")) {
     throw std::runtime_error(path.string() +
                              ": does not start with the header of a timings file, "
@@ -216,18 +164,16 @@ TimingsWriter::TimingsWriter(const std::filesystem::path& path, std::span<const 
 
 void TimingsWriter::append(const ShapeTimings& measured) {
   const DeviceInfo& device = measured.device;
-  std::ostringstream line;
-  line << std::fixed << std::setprecision(2) << shapeLine(measured.shape) << ','
-       << harness::csvCell(device.name) << ',' << device.sm << ',' << device.smCount << ','
-       << device.sharedBytesPerSm << ',' << device.l2Bytes << ','
-       << std::max(1LL, std::llround(device.memoryBytesPerSecond / 1e9)) << ','
-       << measured.cublasMicroseconds;
-  char separator = ',';
+  std::vector<std::string> plans;
   for (const auto& [plan, microseconds] : measured.timings) {
-    line << std::exchange(separator, ' ') << specs_[static_cast<size_t>(plan.kernel)].name << '/'
-         << plan.splitK << '/' << nameOf(plan.reduction) << '/' << plan.band << '=' << microseconds;
+    plans.push_back(fmt::format("{}/{}/{}/{}={:.2f}", specs_[static_cast<size_t>(plan.kernel)].name,
+                                plan.splitK, nameOf(plan.reduction), plan.band, microseconds));
   }
-  write(line.str() + "\n");
+  write(fmt::format("{},{},{},{},{},{},{},{:.2f},{}\n", shapeLine(measured.shape),
+                    harness::csvCell(device.name), device.sm, device.smCount,
+                    device.sharedBytesPerSm, device.l2Bytes,
+                    std::max(1LL, std::llround(device.memoryBytesPerSecond / 1e9)),
+                    measured.cublasMicroseconds, fmt::join(plans, " ")));
 }
 
 void TimingsWriter::write(const std::string& text) {

@@ -1,0 +1,19 @@
+// The text in a user's file, however an editor or a spreadsheet saved it.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace switchblas::harness {
+
+// Throws std::runtime_error with the path and the cause.
+std::string readFile(const std::filesystem::path& path, size_t maxBytes);
+
+// Turns UTF-16 into UTF-8, drops byte-order marks, and ends every line with '\n' alone.
+std::string normalizeText(std::string_view bytes);
+
+// `text` as valid UTF-8 on one line without control characters, for messages, tables and JSON.
+std::string printable(std::string_view text);
+
+}  // namespace switchblas::harness
