@@ -123,6 +123,16 @@ TEST_CASE("timings survive their file, and a damaged one names the place", "[tun
   CHECK(mentions(failureOf([&] { readTimings(paths, madeUpSpecs()); }), "t.csv:4: the timing"));
 }
 
+TEST_CASE("a bad number in timings is named", "[tuner]") {
+  const TemporaryFolder folder;
+  const std::array paths{(folder / "t.csv").string()};
+  std::ofstream(paths[0])
+      << "m,n,k,card,sm,sm_count,shared_bytes_per_sm,l2_bytes,memory_gb_per_s,cublas_us,timings\n"
+         "8,8,8,NVIDIA H100 80GB HBM3,90,132,233472,52428800,3352,n/a,kernel/1/none/8=2.00\n";
+  CHECK(mentions(failureOf([&] { readTimings(paths, madeUpSpecs()); }),
+                 "t.csv:2: cublas_us is 'n/a'"));
+}
+
 TEST_CASE("timings keep a suite that starts with #, also from a joined file", "[tuner]") {
   SimulatedGpu gpu;
   const TemporaryFolder folder;

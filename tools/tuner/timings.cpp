@@ -65,15 +65,16 @@ class Reader {
     const auto number = [&cells]<class T>(const char* column, T low, T high) {
       return numberOf(cells[column], column, low, high);
     };
-    ShapeTimings measured{
-        .shape = {harness::printable(cells["suite"]), harness::parseProblem(cells)},
-        .device = {.name = cells["card"],
-                   .sm = number("sm", 1, 9999),
-                   .smCount = number("sm_count", 1, 9999),
-                   .sharedBytesPerSm = number("shared_bytes_per_sm", 1, 1 << 30),
-                   .l2Bytes = number("l2_bytes", int64_t{1}, int64_t{1} << 40),
-                   .memoryBytesPerSecond = number("memory_gb_per_s", 1.0, 1e6) * 1e9},
-        .cublasMicroseconds = number("cublas_us", 0.0, kLongest)};
+    // One member at a time: GCC 12 destroys nested braces twice if a later initialiser throws.
+    ShapeTimings measured;
+    measured.shape = {harness::printable(cells["suite"]), harness::parseProblem(cells)};
+    measured.device = {.name = cells["card"],
+                       .sm = number("sm", 1, 9999),
+                       .smCount = number("sm_count", 1, 9999),
+                       .sharedBytesPerSm = number("shared_bytes_per_sm", 1, 1 << 30),
+                       .l2Bytes = number("l2_bytes", int64_t{1}, int64_t{1} << 40),
+                       .memoryBytesPerSecond = number("memory_gb_per_s", 1.0, 1e6) * 1e9};
+    measured.cublasMicroseconds = number("cublas_us", 0.0, kLongest);
     for (std::string_view plans = cells["timings"]; !plans.empty();) {
       if (const std::string_view plan = takeUntil(plans, ' '); !plan.empty())
         readPlan(plan, measured);
