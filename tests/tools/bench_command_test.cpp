@@ -53,6 +53,9 @@ TEST_CASE("bench names its bad input, fails and loses nothing", "[tools]") {
       Pair{"--from bad.csv --html good.csv", "bad.csv: not the results of"},
       Pair{"--from run.csv --csv-file run.csv", "run.csv is the file of --from"},
       Pair{"--from run.csv --html nowhere/page.html", "cannot write nowhere/page.html"},
+      Pair{"--from run.csv --csv-file good.csv --html nowhere/page.html", "cannot write nowhere/"},
+      Pair{"--from run.csv --csv-file new.csv --json-file good.csv --svg .",
+           "cannot write .: Is a"},
       Pair{"--from run.csv --svg /dev/full", "cannot write /dev/full"},
       Pair{"--from run.csv --type f64", "no row has the type 'f64'; there are: c32, f32"},
       Pair{"--from run.csv", "1 of 2 rows failed"}, Pair{"--from run.csv good.csv", "excludes"},
@@ -70,6 +73,7 @@ TEST_CASE("bench names its bad input, fails and loses nothing", "[tools]") {
   CHECK(errors.find(example.second) != std::string::npos);
   CHECK(contentOf(folder / "good.csv") == good);
   CHECK(contentOf(folder / "run.csv") == kRun);
+  CHECK_FALSE(std::filesystem::exists(folder / "new.csv"));
 }
 
 TEST_CASE("bench draws the same page from a run's CSV and from its JSON", "[tools]") {
@@ -77,6 +81,7 @@ TEST_CASE("bench draws the same page from a run's CSV and from its JSON", "[tool
   std::ofstream(folder / "run.csv") << kRun;
   REQUIRE(bench(folder, "--from run.csv --suite small --json-file run.json --html a.html") == 0);
   CHECK(contentOf(folder / "output").starts_with("Some card"));
+  std::ofstream(folder / "b.html") << "an older page";
   REQUIRE(bench(folder, "--from run.json --html b.html --svg chart.svg") == 0);
 
   const std::string page = contentOf(folder / "a.html");

@@ -1,5 +1,7 @@
 #include "tools/cli/bench_outputs.hpp"
 
+#include <fmt/format.h>
+
 #include <cstring>
 #include <filesystem>
 #include <iostream>
@@ -7,8 +9,9 @@
 namespace switchblas::cli {
 namespace {
 
+namespace fs = std::filesystem;
+
 bool isSameFile(const std::string& left, const std::string& right) {
-  namespace fs = std::filesystem;
   if (left.empty() || right.empty()) return false;
   std::error_code missing;
   return fs::equivalent(left, right, missing) ||
@@ -34,13 +37,30 @@ void checkDistinct(const ReportFiles& files, const std::string& input,
 BenchOutputs::BenchOutputs(BenchReport::Format printed, const ReportFiles& files,
                            const report::Run& run)
     : results_{run} {
-  for (const ReportFile& file : files) {
-    if (file.path.empty()) continue;
-    std::ostream& out = files_.emplace_back(file.path, std::ofstream(file.path)).second;
-    checkStreams();
-    reports_.push_back(BenchReport::start(file.format, out, run));
+  openAllOrNone(files);
+  for (OpenFile& file : files_) {
+    if (fs::is_regular_file(file.path)) fs::resize_file(file.path, 0);
+    reports_.push_back(BenchReport::start(file.format, file.stream, run));
   }
   reports_.push_back(BenchReport::start(printed, std::cout, run));
+}
+
+// Opening to append changes no file that exists.
+void BenchOutputs::openAllOrNone(const ReportFiles& files) {
+  std::vector<fs::path> created;
+  std::error_code ignored;
+  try {
+    for (const ReportFile& file : files) {
+      if (file.path.empty()) continue;
+      const bool existed = fs::exists(file.path, ignored);
+      files_.push_back({file.path, file.format, std::ofstream(file.path, std::ios::app)});
+      checkStreams();
+      if (!existed) created.push_back(fs::canonical(file.path));
+    }
+  } catch (const std::runtime_error&) {
+    for (const fs::path& path : created) fs::remove(path, ignored);
+    throw;
+  }
 }
 
 void BenchOutputs::add(const report::Row& row) {
@@ -54,13 +74,12 @@ void BenchOutputs::finish() {
   checkStreams();
   const report::Score score = report::scoreOf(report::rowsOf(results_.rows));
   if (score.faults == 0) return;
-  throw std::runtime_error(std::to_string(score.faults) + " of " + std::to_string(score.rows) +
-                           " rows failed");
+  throw std::runtime_error(fmt::format("{} of {} rows failed", score.faults, score.rows));
 }
 
 void BenchOutputs::checkStreams() const {
-  for (const auto& [path, file] : files_) {
-    if (!file) throw std::runtime_error("cannot write " + path + ": " + std::strerror(errno));
+  for (const auto& [path, format, stream] : files_) {
+    if (!stream) throw std::runtime_error("cannot write " + path + ": " + std::strerror(errno));
   }
   if (!std::cout) throw std::runtime_error("cannot write to standard output");
 }

@@ -24,7 +24,8 @@ void checkDistinct(const ReportFiles& files, const std::string& input,
 // Every member throws if something cannot be written.
 class BenchOutputs {
  public:
-  // Opens the files at once, so that a bad path does not cost a run.
+  // Opens the files at once, so that a bad path does not cost a run, and empties none until all
+  // are open.
   BenchOutputs(BenchReport::Format printed, const ReportFiles& files, const report::Run& run);
 
   void add(const report::Row& row);
@@ -33,10 +34,17 @@ class BenchOutputs {
   void finish();
 
  private:
+  struct OpenFile {
+    std::string path;
+    BenchReport::Format format;
+    std::ofstream stream;
+  };
+
+  void openAllOrNone(const ReportFiles& files);
   void checkStreams() const;
 
   report::Results results_;
-  std::list<std::pair<std::string, std::ofstream>> files_;
+  std::list<OpenFile> files_;
   std::vector<std::unique_ptr<BenchReport>> reports_;
 };
 
