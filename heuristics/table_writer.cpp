@@ -1,12 +1,12 @@
 // Table in, JSON out: one row to a line, with defaults left out, so that files diff well.
+#include <fmt/format.h>
 #include <unistd.h>
 
-#include <charconv>
 #include <cmath>
 #include <cstdio>
 #include <cstring>
-#include <iomanip>
-#include <sstream>
+#include <nlohmann/json.hpp>
+#include <ranges>
 #include <stdexcept>
 
 #include "heuristics/table.hpp"
@@ -14,37 +14,21 @@
 namespace switchblas {
 namespace {
 
-std::string quote(std::string_view text) {
-  std::string quoted = "\"";
-  for (const char letter : text) {
-    if (letter == '"' || letter == '\\') quoted += '\\';
-    // A command line may hold any bytes, and only valid UTF-8 could be read back.
-    quoted += letter >= ' ' && letter <= '~' ? letter : '?';
-  }
-  return quoted + '"';
-}
+// Keeps the order of fields, and writes 0.1F as 0.1.
+using OrderedJson = nlohmann::basic_json<nlohmann::ordered_map, std::vector, std::string, bool,
+                                         int64_t, uint64_t, float>;
 
-template <class T>
-std::string jsonOf(const T& value) {
-  if constexpr (std::is_same_v<T, bool>) {
-    return value ? "true" : "false";
-  } else if constexpr (std::is_enum_v<T>) {
-    return quote(nameOf(value));
-  } else if constexpr (std::is_arithmetic_v<T>) {
-    std::array<char, 32> digits{};
-    return {digits.data(), std::to_chars(digits.begin(), digits.end(), value).ptr};
-  } else {
-    return quote(value);
-  }
-}
+// An object that may leave out fields at their defaults.
+struct Line {
+  OrderedJson fields = OrderedJson::object();
 
-// A JSON object on one line.
-class Line {
- public:
   template <class T>
   Line& add(std::string_view key, const T& value) {
-    fields_.append(fields_.empty() ? "" : ", ").append(jsonOf(key)).append(": ");
-    fields_ += jsonOf(value);
+    if constexpr (std::is_enum_v<T>) {
+      fields[std::string(key)] = nameOf(value);
+    } else {
+      fields[std::string(key)] = value;
+    }
     return *this;
   }
 
@@ -52,18 +36,13 @@ class Line {
   Line& addUnless(std::string_view key, T value, std::type_identity_t<T> usual) {
     return value == usual ? *this : add(key, value);
   }
-
-  std::string text() const { return "{" + fields_ + "}"; }
-
- private:
-  std::string fields_;
 };
 
 float rounded(float value, double stepsPerUnit) {
   return static_cast<float>(std::round(value * stepsPerUnit) / stepsPerUnit);
 }
 
-std::string formatRow(const TableRow& row, const Table& table) {
+OrderedJson formatRow(const TableRow& row, const Table& table) {
   const Problem& problem = row.problem;
   Problem usual;
   setShapeType(usual, shapeTypeOf(problem));
@@ -87,33 +66,60 @@ std::string formatRow(const TableRow& row, const Table& table) {
       .addUnless("band", row.plan.band, kDefaultBand)
       .addUnless("us", rounded(row.microseconds, 100), 0)
       .addUnless("cublas_us", rounded(row.cublasMicroseconds, 100), 0)
-      .text();
+      .fields;
 }
 
-std::string formatScope(const ModelConstants::value_type& scope) {
+OrderedJson formatScope(const Factors& factors) {
   Line line;
   for (size_t term = 0; term < kTermNames.size(); ++term) {
-    line.addUnless(kTermNames[term], rounded(scope.second.values[term], 1000), 1);
+    line.addUnless(kTermNames[term], rounded(factors.values[term], 1000), 1);
   }
-  return jsonOf(scope.first) + ": " + line.text();
+  return line.fields;
 }
 
-std::string formatCard(const DeviceInfo& device) {
-  return Line()
-      .add("name", device.name)
-      .add("sm", device.sm)
-      .add("sm_count", device.smCount)
-      .add("shared_bytes_per_sm", device.sharedBytesPerSm)
-      .add("l2_bytes", device.l2Bytes)
-      .add("memory_gb_per_s", std::llround(device.memoryBytesPerSecond / 1e9))
-      .text();
+OrderedJson formatCard(const DeviceInfo& device) {
+  return {{"name", device.name},
+          {"sm", device.sm},
+          {"sm_count", device.smCount},
+          {"shared_bytes_per_sm", device.sharedBytesPerSm},
+          {"l2_bytes", device.l2Bytes},
+          {"memory_gb_per_s", std::llround(device.memoryBytesPerSecond / 1e9)}};
 }
 
-template <class Items, class Format>
-std::string onePerLine(const Items& items, Format format) {
+OrderedJson documentOf(const Table& table) {
+  OrderedJson document{{"format", kTableFormat},
+                       {"card", formatCard(table.device)},
+                       {"toolkit", table.toolkit},
+                       {"commands", table.commands},
+                       {"model", OrderedJson::object()}};
+  for (const auto& [scope, factors] : table.constants)
+    document["model"][scope] = formatScope(factors);
+  for (const float weight : table.ranker) document["ranker"].push_back(rounded(weight, 1e5));
+  document["rows"] = OrderedJson::array();
+  for (const TableRow& row : table.rows) document["rows"].push_back(formatRow(row, table));
+  return document;
+}
+
+// nlohmann/json gives each value a line. This joins those of a row or a scope, and runs of weights.
+std::string withLinesJoined(std::string_view indented) {
+  constexpr size_t kRowIndent = 4;
+  constexpr int kWeightsPerLine = 24;
   std::string text;
-  for (const auto& item : items) text.append(text.empty() ? "\n    " : ",\n    ") += format(item);
-  return text.empty() ? text : text + "\n  ";
+  int weights = 0;
+  for (const auto part : std::views::split(indented, '\n')) {
+    const std::string_view line(part.begin(), part.end());
+    const size_t indent = line.find_first_not_of(' ');
+    const char first = line[indent];
+    const bool isWeight = indent == kRowIndent && (first == '-' || std::isdigit(first) != 0);
+    const bool continues = isWeight ? weights++ % kWeightsPerLine != 0
+                                    : indent > kRowIndent || (indent == kRowIndent && first == '}');
+    if (continues) {
+      text.append(text.ends_with(',') ? " " : "").append(line.substr(indent));
+    } else {
+      text.append(text.empty() ? "" : "\n").append(line);
+    }
+  }
+  return text + '\n';
 }
 
 bool writeDurably(const std::string& path, std::string_view text) {
@@ -122,42 +128,24 @@ bool writeDurably(const std::string& path, std::string_view text) {
          std::fflush(file.get()) == 0 && fsync(fileno(file.get())) == 0;
 }
 
-std::string formatRanker(std::span<const float> weights) {
-  constexpr size_t kPerLine = 24;
-  std::ostringstream text;
-  text.imbue(std::locale::classic());
-  text << std::fixed << std::setprecision(5);
-  for (size_t i = 0; i < weights.size(); ++i) {
-    text << (i == 0 ? "\n    " : i % kPerLine == 0 ? ",\n    " : ", ") << weights[i];
-  }
-  return text.str();
-}
-
 }  // namespace
 
 std::string formatTable(const Table& table) {
-  std::string text = "{\n  \"format\": " + jsonOf(kTableFormat);
-  text += ",\n  \"card\": " + formatCard(table.device);
-  text += ",\n  \"toolkit\": " + jsonOf(table.toolkit);
-  text += ",\n  \"commands\": [";
-  text += onePerLine(table.commands, quote);
-  text += "],\n  \"model\": {" + onePerLine(table.constants, formatScope);
-  text += "},\n";
-  if (!table.ranker.empty()) text += "  \"ranker\": [" + formatRanker(table.ranker) + "\n  ],\n";
-  text += "  \"rows\": [";
-  text += onePerLine(table.rows, [&table](const TableRow& row) { return formatRow(row, table); });
-  return text + "]\n}\n";
+  // A command line may hold any bytes, and only valid UTF-8 could be read back.
+  return withLinesJoined(
+      documentOf(table).dump(2, ' ', false, OrderedJson::error_handler_t::replace));
 }
 
 void saveTable(const Table& table, const std::filesystem::path& path) {
   const std::string text = formatTable(table);
   if (text.size() > kMaxTableBytes) {
-    throw std::runtime_error(path.string() + ": not saved, as it would be larger than the " +
-                             std::to_string(kMaxTableBytes >> 20) + " MiB that a table may have");
+    throw std::runtime_error(
+        fmt::format("{}: not saved, as it would be larger than the {} MiB that a table may have",
+                    path.string(), kMaxTableBytes >> 20));
   }
   // Through a symbolic link, replace the file and keep the link.
   const std::string target = std::filesystem::weakly_canonical(path).string();
-  const std::string draft = target + ".draft" + std::to_string(getpid());
+  const std::string draft = fmt::format("{}.draft{}", target, getpid());
   if (writeDurably(draft, text) && std::rename(draft.c_str(), target.c_str()) == 0) return;
   const std::string cause = std::strerror(errno);
   unlink(draft.c_str());

@@ -1,6 +1,7 @@
 #include "heuristics/table.hpp"
 
 #include <fstream>
+#include <nlohmann/json.hpp>
 #include <set>
 
 #include "heuristics/ranker.hpp"
@@ -63,6 +64,24 @@ TEST_CASE("a table's row is one line without its defaults", "[table]") {
                  "\"kernel\": \"first\", \"us\": 2.5, \"cublas_us\": 3.25}\n"));
 }
 
+TEST_CASE("a table's numbers are short, and its text is valid UTF-8", "[table]") {
+  Table table = sampleTable();
+  table.commands = {"tune é\n\xFF"};
+  table.rows[0].microseconds = 12.3401F;
+  table.ranker.assign(ranker::kWeights, 0.1234501F);
+  const std::string text = formatTable(table);
+  CHECK(mentions(text, "\"us\": 12.34}"));
+  CHECK(mentions(text, "\n    0.12345, 0.12345, "));
+  CHECK(parseTable(text, "t.json").commands.at(0) == "tune é\n\uFFFD");
+}
+
+TEST_CASE("saving a shipped table keeps every value", "[table]") {
+  const char* const path = GENERATE("tuning_tables/h100.json", "tuning_tables/h200.json");
+  const bool isSame = nlohmann::json::parse(formatTable(*loadTable(path))) ==
+                      nlohmann::json::parse(std::ifstream(path));
+  CHECK(isSame);
+}
+
 TEST_CASE("a bad table is refused with its place", "[table]") {
   const auto [from, to, place] = GENERATE(table<const char*, const char*, const char*>({
       {"\"format\": 1", "\"format\": 2", "t.json: \"format\" is 2, newer"},
@@ -70,7 +89,7 @@ TEST_CASE("a bad table is refused with its place", "[table]") {
       {"\"m\": 64", "\"m\": 18446744073709551615", "row 2: \"m\" must be from 1"},
       {"\"m\": 64", "\"m\": \"64\"", "row 2: \"m\" must be a whole number"},
       {"\"m\": 64, ", "", "row 2: \"m\" is missing"},
-      {"\"m\": 64", "\"m\": 6 4", "line 13"},
+      {"\"m\": 64", "\"m\": 6 4", "line 20"},
       {"\"us\": 2.5", "\"us\": 1e999", "t.json: is not JSON"},
       {"\"split_k\"", "\"splitk\"", "row 1: \"splitk\" is not a known field"},
       {"\"TN\"", "\"XY\"", "row 2: \"layout\" cannot be \"XY\""},
