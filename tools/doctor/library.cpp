@@ -102,7 +102,7 @@ class SelfTest {
   cublasHandle_t handle_ = nullptr;
   std::vector<float> a_ = entries(kM * kK, 997);
   std::vector<float> b_ = entries(kN * kK, 1009);
-  std::vector<float> expected_ = std::vector<float>(kM * kN);
+  std::vector<float> expected_ = std::vector<float>(size_t{kM} * kN);
 };
 
 }  // namespace
