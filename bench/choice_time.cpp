@@ -1,7 +1,8 @@
 // Prints the host's time to choose a plan, for a shape that is cached and for one never seen. It
 // needs no GPU.
+#include <fmt/format.h>
+
 #include <chrono>
-#include <cstdio>
 #include <memory>
 
 #include "kernels/catalogue.hpp"
@@ -41,8 +42,9 @@ int main() {
       for (const harness::Shape& shape : shapes) hits += cache->find(shape.problem, 0) != nullptr;
     }
   });
-  std::printf(
-      "Setting up the selector: %.0f us\nFirst sight of a shape: %.1f us\nCached: %.3f us (%.0f%% "
-      "hits)\n",
+  fmt::print(
+      "Setting up the selector: {:.0f} us\n"
+      "First sight of a shape: {:.1f} us\n"
+      "Cached: {:.3f} us ({:.0f}% hits)\n",
       setUp, unseen / kShapes, cached / (kShapes * kRepeats), 100.0 * hits / (kShapes * kRepeats));
 }

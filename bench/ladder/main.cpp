@@ -1,6 +1,6 @@
 // Checks every step of the ladder against FP64, races them against cuBLAS, and prints the table in
 // README.md.
-#include <cstdio>
+#include <fmt/format.h>
 
 #include "bench/ladder/rungs.hpp"
 #include "tools/harness/arena.hpp"
@@ -56,18 +56,17 @@ bool climb() {
   }
   const std::vector<double> microseconds = Timer(gpu).race(contenders, operands, kEffort);
 
-  std::printf("%s, FP32, layout NN, m = n = k = %d. Errors are against FP64.\n\n",
-              gpu.device().name.c_str(), kSize);
-  std::puts(
-      "| Step | Kernel | ms | TFLOP/s | Share of cuBLAS | Error |\n|--:|---|--:|--:|--:|--:|");
+  fmt::print(
+      "{}, FP32, layout NN, m = n = k = {}. Errors are against FP64.\n\n"
+      "| Step | Kernel | ms | TFLOP/s | Share of cuBLAS | Error |\n|--:|---|--:|--:|--:|--:|\n",
+      gpu.device().name, kSize);
   bool allRight = true;
   for (size_t i = 0; i < rungs.size(); ++i) {
-    const std::string number = i + 1 < rungs.size() ? std::to_string(i + 1) : "";
+    const std::string number = i + 1 < rungs.size() ? fmt::to_string(i + 1) : "";
     const bool isRight = errors[i] < kTolerance;
-    std::printf("| %s | %s | %.2f | %.1f | %.0f%% | %.1e%s |\n", number.c_str(),
-                rungs[i].name.c_str(), microseconds[i] / 1e3,
-                flopsOf(kProblem) / microseconds[i] / 1e6,
-                100 * microseconds.back() / microseconds[i], errors[i], isRight ? "" : " WRONG");
+    fmt::print("| {} | {} | {:.2f} | {:.1f} | {:.0f}% | {:.1e}{} |\n", number, rungs[i].name,
+               microseconds[i] / 1e3, flopsOf(kProblem) / microseconds[i] / 1e6,
+               100 * microseconds.back() / microseconds[i], errors[i], isRight ? "" : " WRONG");
     allRight &= isRight;
   }
   return allRight;
@@ -79,12 +78,12 @@ bool climb() {
 int main() try {
   constexpr int kSkipped = 77;
   if (!switchblas::harness::hasGpu()) {
-    std::fputs("switchblas_ladder: skipped, as it needs an NVIDIA GPU\n", stderr);
+    fmt::print(stderr, "switchblas_ladder: skipped, as it needs an NVIDIA GPU\n");
     return kSkipped;
   }
   if (switchblas::ladder::climb()) return 0;
   throw std::runtime_error("a step gave a wrong result");
 } catch (const std::exception& error) {
-  std::fprintf(stderr, "switchblas_ladder: %s\n", error.what());
+  fmt::print(stderr, "switchblas_ladder: {}\n", error.what());
   return 1;
 }

@@ -1,5 +1,6 @@
 // `switchblas bench`: races the library against cuBLAS on one shape or on a file of them, or
 // reports again on an earlier race.
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
@@ -87,7 +88,7 @@ std::vector<Shape> shapesOf(const BenchOptions& options) {
 class Progress {
  public:
   Progress(bool shown, size_t done, size_t total, const Shape& shape) : shown_(shown) {
-    if (shown_) std::cerr << '[' << done + 1 << '/' << total << "] " << toString(shape);
+    if (shown_) std::cerr << fmt::format("[{}/{}] {}", done + 1, total, toString(shape));
   }
   ~Progress() {
     if (shown_) std::cerr << "\r\033[K";

@@ -1,6 +1,7 @@
 // `switchblas doctor [-- PROGRAM]`: whether this machine, and that program, can use the library,
 // and what to do if not.
 #include <cuda_runtime_api.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
@@ -67,7 +68,7 @@ std::optional<DeviceInfo> examineGpu(Findings& findings) {
   }
   DeviceInfo device = harness::currentDevice();
   findings.push_back(doctor::checkGpu(device));
-  if (count > 1) findings.back().text += " (the first of " + std::to_string(count) + ")";
+  if (count > 1) findings.back().text += fmt::format(" (the first of {})", count);
   return device;
 }
 
@@ -100,9 +101,8 @@ void printJson(const Findings& findings) {
 
 void printText(const Findings& findings) {
   for (const Finding& finding : findings) {
-    std::printf("%-8s %-10s %s\n", nameOf(finding.status), finding.check.c_str(),
-                finding.text.c_str());
-    if (!finding.advice.empty()) std::printf("%19s %s\n", "->", finding.advice.c_str());
+    fmt::print("{:<8} {:<10} {}\n", nameOf(finding.status), finding.check, finding.text);
+    if (!finding.advice.empty()) fmt::print("{:>19} {}\n", "->", finding.advice);
   }
 }
 

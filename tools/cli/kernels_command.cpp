@@ -1,4 +1,5 @@
 // `switchblas kernels`: lists the catalogue. It needs no GPU.
+#include <fmt/format.h>
 #include <fnmatch.h>
 
 #include <CLI/CLI.hpp>
@@ -49,18 +50,18 @@ std::string traitsOf(const KernelSpec& spec) {
   add(spec.needsAlignment, "repacks odd operands");
   add(spec.splitsK, "split-K");
   add(spec.reducesInCluster, "cluster reduction");
-  add(spec.tilesPerBlock > 1, std::to_string(spec.tilesPerBlock) + " tiles a block");
+  add(spec.tilesPerBlock > 1, fmt::format("{} tiles a block", spec.tilesPerBlock));
   add(spec.universal, "any problem");
   return traits;
 }
 
 void printTable(const std::vector<KernelSpec>& specs) {
-  int width = 0;
-  for (const KernelSpec& spec : specs) width = std::max(width, static_cast<int>(spec.name.size()));
-  std::printf("%-*s  threads  shared KiB  traits\n", width, "name");
+  size_t width = 0;
+  for (const KernelSpec& spec : specs) width = std::max(width, spec.name.size());
+  fmt::print("{:<{}}  threads  shared KiB  traits\n", "name", width);
   for (const KernelSpec& spec : specs) {
-    std::printf("%-*s  %7d  %10.1f  %s\n", width, spec.name.c_str(), spec.threads,
-                spec.sharedBytes / 1024.0, traitsOf(spec).c_str());
+    fmt::print("{:<{}}  {:7}  {:10.1f}  {}\n", spec.name, width, spec.threads,
+               spec.sharedBytes / 1024.0, traitsOf(spec));
   }
 }
 

@@ -1,5 +1,6 @@
 #include "tools/cli/run_process.hpp"
 
+#include <fmt/format.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -7,9 +8,9 @@
 
 #include <cerrno>
 #include <csignal>
-#include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <iostream>
 #include <system_error>
 
 namespace switchblas::cli {
@@ -34,7 +35,9 @@ sigset_t setOf(std::initializer_list<int> signals) {
   pointers.push_back(nullptr);
   execvp(pointers.front(), pointers.data());
   const int error = errno;
-  std::fprintf(stderr, "switchblas: cannot run %s: %s\n", pointers.front(), std::strerror(error));
+  // Not fmt::print, which would throw, and lose the exit status, if standard error were closed.
+  std::cerr << fmt::format("switchblas: cannot run {}: {}\n", pointers.front(),
+                           std::strerror(error));
   _exit(error == ENOENT ? kNotFound : kCannotExecute);
 }
 

@@ -1,5 +1,7 @@
 #include "tools/report/results.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -17,18 +19,17 @@ double flopsPerByteOf(const harness::Shape& shape) {
 }
 
 std::string columnsOf(const Row& row) {
-  return (row.leastN > 0 ? std::to_string(row.leastN) + ".." : "") + std::to_string(row.n);
+  return row.leastN > 0 ? fmt::format("{}..{}", row.leastN, row.n) : fmt::to_string(row.n);
 }
 
 std::string shapeOf(const Row& row) {
-  using std::to_string;
-  return row.layout + " " + to_string(row.m) + "x" + columnsOf(row) + "x" + to_string(row.k) +
-         (row.batch > 1 ? " x" + to_string(row.batch) : "");
+  return fmt::format("{} {}x{}x{}{}", row.layout, row.m, columnsOf(row), row.k,
+                     row.batch > 1 ? fmt::format(" x{}", row.batch) : "");
 }
 
 std::string planOf(const Row& row) {
   if (row.splitK <= 1) return row.kernel;
-  return row.kernel + " " + row.reduction + "/" + std::to_string(row.splitK);
+  return fmt::format("{} {}/{}", row.kernel, row.reduction, row.splitK);
 }
 
 Rows rowsOf(std::span<const Row> rows) {

@@ -1,10 +1,11 @@
 #include "tools/tuner/summary.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
-#include <iomanip>
+#include <ostream>
 #include <set>
-#include <sstream>
 
 #include "heuristics/plan_search.hpp"
 
@@ -20,10 +21,7 @@ struct Row {
 };
 
 std::string describe(const Timing& timing, std::span<const KernelSpec> specs) {
-  std::ostringstream text;
-  text << toString(timing.plan, specs) << ' ' << std::fixed << std::setprecision(1)
-       << timing.microseconds << " us";
-  return text.str();
+  return fmt::format("{} {:.1f} us", toString(timing.plan, specs), timing.microseconds);
 }
 
 void printRows(std::ostream& out, const char* title, std::vector<Row> rows) {
@@ -39,24 +37,21 @@ void printRows(std::ostream& out, const char* title, std::vector<Row> rows) {
     }
   }
   const auto types = cells["all"];
-  out << title << ", geometric mean\n"
-      << std::fixed << std::setprecision(3) << std::setw(20) << "shapes";
-  for (const auto& type : types) out << std::setw(8) << type.first;
+  out << fmt::format("{}, geometric mean\n{:>20}", title, "shapes");
+  for (const auto& type : types) out << fmt::format("{:>8}", type.first);
   for (auto& [suite, ratios] : cells) {
-    out << '\n'
-        << std::left << std::setw(14) << suite << std::right << std::setw(6)
-        << ratios["all"].size();
+    out << fmt::format("\n{:<14}{:6}", suite, ratios["all"].size());
     for (const auto& type : types) {
-      out << std::setw(8);
       const std::vector<double>& cell = ratios[type.first];
-      cell.empty() ? out << '-' : out << geometricMean(cell);
+      out << (cell.empty() ? fmt::format("{:>8}", '-')
+                           : fmt::format("{:8.3f}", geometricMean(cell)));
     }
   }
   out << "\n\nWorst shapes\n";
   std::ranges::stable_sort(rows, {}, &Row::ratio);
   rows.resize(std::min(rows.size(), kWorstShown));
   for (const Row& row : rows) {
-    out << "  " << row.ratio << "  " << toString(row.shape->problem) << ": " << row.detail << '\n';
+    out << fmt::format("  {:.3f}  {}: {}\n", row.ratio, toString(row.shape->problem), row.detail);
   }
   out << '\n';
 }
@@ -96,12 +91,11 @@ void printScores(std::ostream& out, std::span<const ShapeScore> scores,
       speedups.push_back(measured.cublasMicroseconds / score.chosen.microseconds);
   }
   printRows(out, "Best time over chosen time", std::move(rows));
-  out << "The same without neighbours: " << geometricMean(modelOnly) << '\n';
+  out << fmt::format("The same without neighbours: {:.3f}\n", geometricMean(modelOnly));
   if (!speedups.empty())
-    out << "cuBLAS's time over chosen time: " << geometricMean(speedups) << '\n';
-  out << "Choices that were never timed, and gave way to the next that was: "
-      << std::ranges::count(scores, false, &ShapeScore::wasTimed) << " of " << scores.size()
-      << '\n';
+    out << fmt::format("cuBLAS's time over chosen time: {:.3f}\n", geometricMean(speedups));
+  out << fmt::format("Choices that were never timed, and gave way to the next that was: {} of {}\n",
+                     std::ranges::count(scores, false, &ShapeScore::wasTimed), scores.size());
 }
 
 }  // namespace switchblas::tuner
