@@ -5,8 +5,8 @@ project(switchblas VERSION 0.1.0 LANGUAGES C CXX CUDA
   DESCRIPTION "Tuned GEMM kernels behind the cuBLAS interface")
 include(cmake/Settings.cmake)
 
-# One target per layer: core <- {kernels, heuristics} <- runtime <- api <- tools <- tests.
-set(layers src/core kernels heuristics src/runtime src/api)
+# One target per layer. tests/layers_test.cpp says which may include which.
+set(layers src/core src/methods kernels heuristics src/runtime src/api)
 if(SWITCHBLAS_TOOLS)
   list(APPEND layers tools bench examples)
 endif()

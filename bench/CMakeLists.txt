@@ -1,4 +1,3 @@
-add_compile_definitions(FMT_HEADER_ONLY)
 
 add_executable(switchblas_accuracy accuracy.cpp)
 target_link_libraries(switchblas_accuracy PRIVATE switchblas_harness)

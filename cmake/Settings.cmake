@@ -29,6 +29,9 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 find_package(CUDAToolkit 13.0 REQUIRED)
 find_package(Threads REQUIRED)
 
+# fmt is compiled in from its headers: the host program may carry another version.
+add_compile_definitions($<$<COMPILE_LANGUAGE:CXX>:FMT_HEADER_ONLY>)
+
 add_compile_options(
   "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wno-missing-field-initializers>"
   "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>")

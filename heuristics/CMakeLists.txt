@@ -3,7 +3,6 @@ find_package(nlohmann_json 3.11 REQUIRED)
 # Tables and their files, apart from the rest because the step that embeds them needs them first.
 add_library(switchblas_tables STATIC model_constants.cpp table.cpp table_reader.cpp table_writer.cpp)
 target_link_libraries(switchblas_tables PUBLIC switchblas_core PRIVATE nlohmann_json::nlohmann_json)
-target_compile_definitions(switchblas_tables PRIVATE FMT_HEADER_ONLY)
 
 add_executable(switchblas_embed_tables embed_tables.cpp)
 target_link_libraries(switchblas_embed_tables PRIVATE switchblas_tables)
@@ -18,6 +17,6 @@ add_custom_command(OUTPUT shipped_tables.cpp
   COMMENT "Embedding the tuning tables" VERBATIM)
 
 add_library(switchblas_heuristics STATIC
-  accuracy_rules.cpp cost_model.cpp neighbours.cpp plan_search.cpp ranker.cpp selector.cpp
-  sum_order.cpp ${CMAKE_CURRENT_BINARY_DIR}/shipped_tables.cpp)
-target_link_libraries(switchblas_heuristics PUBLIC switchblas_tables)
+  bound_table.cpp cost_model.cpp decide.cpp neighbours.cpp plan_search.cpp ranker.cpp selector.cpp
+  sum_order.cpp tally.cpp ${CMAKE_CURRENT_BINARY_DIR}/shipped_tables.cpp)
+target_link_libraries(switchblas_heuristics PUBLIC switchblas_methods switchblas_tables)

@@ -7,6 +7,7 @@
 
 #include "core/schedule.hpp"
 #include "core/scratch_layout.hpp"
+#include "methods/methods.hpp"
 
 namespace switchblas {
 namespace {
@@ -118,11 +119,16 @@ double predictMicroseconds(const Load& load, const Factors& factors) {
          cost(repackLaunch) + cost(repackByte);
 }
 
+double passMicroseconds(double bytes, const DeviceInfo& device) {
+  return kPass + bytes / dramRate(device);
+}
+
 KernelModel::KernelModel(const KernelSpec& spec, const DeviceInfo& device, int index,
                          const Factors& factors)
     : spec(spec),
       device(device),
       index(index),
+      method(methodFor(spec.form)),
       factors(factors),
       resident(std::max(1, residentBlocks(spec, device))),
       wave(tilesPerWave(spec, device)),

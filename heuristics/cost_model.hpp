@@ -18,6 +18,9 @@ struct Load {
 
 double predictMicroseconds(const Load& load, const Factors& factors);
 
+// Of a pass that is bound by the `bytes` that it reads and writes.
+double passMicroseconds(double bytes, const DeviceInfo& device);
+
 // What follows from a kernel and a device, whatever the problem. Both must outlive it.
 struct KernelModel {
   KernelModel(const KernelSpec& spec, const DeviceInfo& device, int index, const Factors& factors);
@@ -25,6 +28,7 @@ struct KernelModel {
   const KernelSpec& spec;
   const DeviceInfo& device;
   int index;  // in the catalogue
+  MethodId method;
   Factors factors;
   int resident;  // blocks on an SM
   int wave;      // tiles on the device
@@ -47,7 +51,9 @@ class Workload {
   bool repacks() const { return shared_[Term::repackLaunch] > 0; }
 
   // With a band that makes each wave about square, so that it reads the least.
-  Plan unsplitPlan() const { return {.kernel = kernel_->index, .band = band_}; }
+  Plan unsplitPlan() const {
+    return {.kernel = kernel_->index, .band = band_, .method = kernel_->method};
+  }
 
   Load load(const Plan& plan) const;
   double microseconds(const Plan& plan) const;

@@ -1,76 +1,71 @@
 // A build step: `embed_tables OUTPUT TABLE...` writes the C++ that defines shippedTables(). So a
 // program's first GEMM parses no JSON, and a malformed shipped table fails the build.
+#include <fmt/format.h>
+
 #include <fstream>
-#include <iomanip>
-#include <iostream>
-#include <sstream>
 
 #include "heuristics/table.hpp"
 
 namespace switchblas {
 namespace {
 
-void writeRow(std::ostream& out, const TableRow& row) {
-  const auto number = [](auto value) { return static_cast<int>(value); };
-  const Problem& p = row.problem;
+// Nine digits give any float back exactly.
+std::string literalOf(float value) { return fmt::format("{:.8e}F", value); }
+
+std::string literalOf(const std::string& text) { return fmt::format("{:?}", text); }
+
+std::string literalOf(const TableRow& row) {
   const Plan& plan = row.plan;
-  out << "{{" << p.m << ',' << p.n << ',' << p.k << ',' << p.batch << ',' << p.scratchLimit
-      << ",DataType{" << number(p.input) << "},DataType{" << number(p.output) << "},Precision{"
-      << number(p.precision) << "},Layout{" << number(p.layout) << "}," << number(p.alignA) << ','
-      << number(p.alignB) << ',' << number(p.alignC) << ',' << p.pointerArrays << "},{"
-      << plan.kernel << ',' << plan.splitK << ",Reduction{" << number(plan.reduction) << "},"
-      << plan.band << "}," << row.microseconds << "F," << row.cublasMicroseconds << "F}";
+  return fmt::format(
+      "{{std::bit_cast<Problem>(Words{{{}U}}),{{{},{},Reduction{{{}}},{},MethodId{{{}}}}},{},{}}}",
+      fmt::join(row.problem.words(), "U,"), plan.kernel, plan.splitK,
+      static_cast<int>(plan.reduction), plan.band, static_cast<int>(plan.method),
+      literalOf(row.microseconds), literalOf(row.cublasMicroseconds));
 }
 
-void writeText(std::ostream& out, const std::string& text) { out << std::quoted(text); }
-
-void writeScope(std::ostream& out, const ModelConstants::value_type& scope) {
-  out << '{' << std::quoted(scope.first) << ",{{";
-  for (const float factor : scope.second.values) out << factor << "F,";
-  out << "}}}";
+std::string literalOf(const ModelConstants::value_type& scope) {
+  std::string factors;
+  for (const float factor : scope.second.values) factors += literalOf(factor) + ",";
+  return "{" + literalOf(scope.first) + ",{{" + factors + "}}}";
 }
 
 // Fills a member of the table from a constant array, which compiles far faster than a braced list.
-template <class Items, class Write>
-void writeMember(std::ostream& out, const char* member, const char* type, const Items& items,
-                 Write write) {
-  if (items.empty()) return;
-  out << "static constexpr " << type << ' ' << member << "[] = {\n";
-  for (const auto& item : items) {
-    write(out, item);
-    out << ",\n";
-  }
-  out << "};\ntable." << member << " = decltype(table." << member << ")(std::begin(" << member
-      << "), std::end(" << member << "));\n";
+template <class Items>
+std::string memberOf(const char* member, const char* type, const Items& items) {
+  if (items.empty()) return "";
+  std::string list;
+  for (const auto& item : items) list += literalOf(item) + ",\n";
+  return fmt::format(
+      "static constexpr {1} {0}[] = {{\n{2}}};\n"
+      "table.{0} = decltype(table.{0})(std::begin({0}), std::end({0}));\n",
+      member, type, list);
 }
 
-void writeTable(std::ostream& out, const Table& table) {
+std::string sourceOf(const Table& table) {
   const DeviceInfo& device = table.device;
-  out << "{\nTable& table = list->emplace_back();\ntable.device = {" << std::quoted(device.name)
-      << ",-1," << device.sm << ',' << device.smCount << ',' << device.sharedBytesPerSm << ','
-      << device.l2Bytes << ',' << device.memoryBytesPerSecond
-      << "};\ntable.toolkit = " << std::quoted(table.toolkit) << ";\n";
-  writeMember(out, "commands", "const char*", table.commands, writeText);
-  writeMember(out, "constants", "std::pair<const char*, Factors>", table.constants, writeScope);
-  writeMember(out, "ranker", "float", table.ranker,
-              [](std::ostream& to, float weight) { to << weight << 'F'; });
-  writeMember(out, "kernels", "const char*", table.kernels, writeText);
-  writeMember(out, "rows", "TableRow", table.rows, writeRow);
-  out << "}\n";
+  return fmt::format(
+             "{{\nTable& table = list->emplace_back();\n"
+             "table.device = {{{},-1,{},{},{},{},{:.17e}}};\ntable.toolkit = {};\n",
+             literalOf(device.name), device.sm, device.smCount, device.sharedBytesPerSm,
+             device.l2Bytes, device.memoryBytesPerSecond, literalOf(table.toolkit)) +
+         memberOf("commands", "const char*", table.commands) +
+         memberOf("constants", "std::pair<const char*, Factors>", table.constants) +
+         memberOf("ranker", "float", table.ranker) +
+         memberOf("kernels", "const char*", table.kernels) +
+         memberOf("rows", "TableRow", table.rows) + "}\n";
 }
 
 std::string sourceFor(std::span<char*> paths) {
-  std::ostringstream out;
-  out << std::showpoint << std::boolalpha << std::setprecision(9);
-  out << "// Generated from tuning_tables/ by heuristics/embed_tables.cpp.\n"
-         "#include \"heuristics/table.hpp\"\n"
-         "std::span<const switchblas::Table> switchblas::shippedTables() {\n"
-         "// Never destroyed, because a program may multiply from its own exit handlers.\n"
-         "static const auto* const all = [] {\n"
-         "auto* list = new std::vector<Table>;\n";
-  for (const char* path : paths) writeTable(out, *loadTable(path));
-  out << "return list;\n}();\nreturn *all;\n}\n";
-  return out.str();
+  std::string source =
+      "// Generated from tuning_tables/ by heuristics/embed_tables.cpp.\n"
+      "#include \"heuristics/table.hpp\"\n"
+      "using Words = decltype(switchblas::Problem{}.words());\n"
+      "std::span<const switchblas::Table> switchblas::shippedTables() {\n"
+      "// Never destroyed, because a program may multiply from its own exit handlers.\n"
+      "static const auto* const all = [] {\n"
+      "auto* list = new std::vector<Table>;\n";
+  for (const char* path : paths) source += sourceOf(*loadTable(path));
+  return source + "return list;\n}();\nreturn *all;\n}\n";
 }
 
 }  // namespace
@@ -84,6 +79,6 @@ int main(int argc, char** argv) try {
   }
   return 0;
 } catch (const std::exception& error) {
-  std::cerr << error.what() << '\n';
+  fmt::print(stderr, "{}\n", error.what());
   return 1;
 }

@@ -2,47 +2,42 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <unordered_map>
-
-#include "heuristics/model_constants.hpp"
 
 namespace switchblas {
 namespace {
 
 // A distance of 1 is a doubling of m or of n.
-constexpr float kFarthest = 3;
-constexpr float kFarthestWitness = 2;
+constexpr float kFarthest = 2;
+constexpr size_t kWitnesses = 4;
 
-// The same sizes all but settle the choice. Any other size may cross a tile or a wave, which only
-// the model sees.
-double bonusAt(double distance, size_t rank) {
-  constexpr double kSameSizes = 0.5;
-  constexpr double kNextDoor = 0.12;
-  constexpr double kDistanceOfHalf = 0.2;
-  const double bonus = distance == 0 ? kSameSizes : kNextDoor / (1 + distance / kDistanceOfHalf);
-  return bonus / static_cast<double>(rank + 1);
+// Problems of one kind have the same kernels, or their twins.
+int kindOf(const Problem& p) {
+  const DataType input = p.input == DataType::f16 ? DataType::bf16 : p.input;
+  const auto digits = [](auto... values) {
+    int number = 0;
+    ((number = number * 16 + static_cast<int>(values)), ...);
+    return number;
+  };
+  return digits(input, p.precision, p.layout, p.form, fp8ModeOf(p));
 }
 
-size_t groupOf(DataType input, const Problem& problem) {
-  return static_cast<size_t>(input) * 16 + static_cast<size_t>(problem.precision) * 4 +
-         static_cast<size_t>(problem.layout);
+// The median of the first `count`, and of two the lesser. The rest are infinite.
+float middleOf(std::array<float, kWitnesses> values, size_t count) {
+  if (count < 2) return 0;
+  std::ranges::sort(values);
+  const size_t lower = (count - 1) / 2;
+  return count == kWitnesses ? (values[lower] + values[lower + 1]) / 2 : values[lower];
 }
 
 }  // namespace
 
-float expectedSlowdown(Votes votes) {
-  std::ranges::sort(votes, {}, &Vote::slowdown);
-  return (votes[1].slowdown + votes[2].slowdown) / 2;
-}
-
-Neighbours::Neighbours(std::span<const KernelSpec> specs)
-    : specs_(specs), twins_(specs.size(), -1) {
-  std::unordered_map<std::string, size_t> seen;
+Neighbours::Neighbours(std::span<const KernelSpec> specs) : specs_(specs), twins_(specs.size()) {
+  std::iota(twins_.begin(), twins_.end(), 0);
+  std::unordered_map<std::string_view, size_t> seen;
   for (size_t index = 0; index < specs.size(); ++index) {
-    const auto [first, isNew] = seen.emplace(scopesOf(specs[index]).back(), index);
-    if (isNew) continue;
-    twins_[index] = static_cast<int>(first->second);
-    twins_[first->second] = static_cast<int>(index);
+    std::swap(twins_[index], twins_[seen.emplace(specs[index].twinName, index).first->second]);
   }
 }
 
@@ -50,68 +45,78 @@ Neighbours::Position Neighbours::positionOf(const Problem& problem) {
   const auto octave = [](int64_t size) {
     return std::log2(std::max(1.0F, static_cast<float>(size)));
   };
-  // How odd an operand is matters little beside whether it is.
-  const auto odd = [](uint8_t alignment) { return alignment < kFullAlignment ? 1.0F : 0.0F; };
-  const bool widens = sizeOf(problem.output) > sizeOf(problem.input);
+  const auto when = [](bool condition, float distance) { return condition ? distance : 0; };
+  // How far an operand is from being aligned matters little beside whether it is.
   return {
-      octave(problem.m),          octave(problem.n),
-      octave(problem.k) * 0.6F,   octave(problem.batch) * 0.7F,
-      odd(problem.alignA) * 2,    odd(problem.alignB) * 2,
-      odd(problem.alignC) * 0.5F, (widens ? 0.2F : 0.0F) + (problem.pointerArrays ? 1.0F : 0.0F)};
+      octave(problem.m),
+      octave(problem.n),
+      octave(problem.k) * 0.6F,
+      octave(problem.batch) * 0.7F,
+      when(problem.alignA < kFullAlignment, 2),
+      when(problem.alignB < kFullAlignment, 2),
+      when(problem.alignC < kFullAlignment, 0.5F),
+      when(sizeOf(problem.output) > sizeOf(problem.input), 0.2F) + when(problem.pointerArrays, 1),
+      when(problem.readsC, 0.5F) + when(problem.epilogue != EpilogueKind::none, 0.25F)};
+}
+
+Plan Neighbours::inTypeOf(const Problem& problem, Plan plan) const {
+  const auto kernel = static_cast<size_t>(plan.kernel);
+  if (plan.hasKernel() && !specs_[kernel].takes(problem.input)) plan.kernel = twins_[kernel];
+  return plan;
 }
 
 void Neighbours::add(const Problem& problem, const Plan& winner, float slowdown) {
   const Position position = positionOf(problem);
-  for (const int kernel : {winner.kernel, twins_[static_cast<size_t>(winner.kernel)]}) {
-    if (kernel < 0) continue;
-    const size_t group = groupOf(specs_[static_cast<size_t>(kernel)].input, problem);
-    if (group >= groups_.size()) groups_.resize(group + 1);
-    auto& octaves = groups_[group].byOctaveOfM;
-    const auto octave = static_cast<size_t>(position[0]);
-    if (octave >= octaves.size()) octaves.resize(octave + 1);
-    octaves[octave].emplace_back(position, groups_[group].winners.size());
-    groups_[group].winners.push_back({.plan = winner, .slowdown = slowdown});
-    groups_[group].winners.back().plan.kernel = kernel;
-  }
+  auto& octaves = byKindAndOctaveOfM_[kindOf(problem)];
+  const auto octave = static_cast<size_t>(position[0]);
+  if (octave >= octaves.size()) octaves.resize(octave + 1);
+  octaves[octave].push_back({position, winner, slowdown});
 }
 
-Votes Neighbours::votesFor(const Problem& problem) const {
-  Votes votes;
-  const size_t index = groupOf(problem.input, problem);
-  if (index >= groups_.size()) return votes;
-  const Group& group = groups_[index];
+Neighbours::Testimony Neighbours::on(const Problem& problem) const {
+  const auto kind = byKindAndOctaveOfM_.find(kindOf(problem));
+  if (kind == byKindAndOctaveOfM_.end()) return {};
+  const auto& octaves = kind->second;
   const Position here = positionOf(problem);
 
-  std::array<std::pair<float, size_t>, std::tuple_size_v<Votes>> nearest;
-  nearest.fill({kFarthest, 0});
+  // A row at the very limit still counts.
+  const float beyond = std::nextafter(kFarthest, INFINITY);
+  std::array<std::pair<float, const Row*>, kWitnesses> nearest;
+  nearest.fill({beyond, nullptr});
   // Outwards from the problem's own octave, so that the rows found so far rule out the far ones.
-  for (const int away : {0, -1, 1, -2, 2, -3, 3}) {
-    const float start = std::floor(here[0]) + static_cast<float>(away);
+  for (const float away : {0.0F, -1.0F, 1.0F, -2.0F, 2.0F}) {
+    const float start = std::floor(here[0]) + away;
     const auto octave = static_cast<size_t>(std::max(start, 0.0F));
-    if (start < 0 || octave >= group.byOctaveOfM.size() ||
+    if (start < 0 || octave >= octaves.size() ||
         std::max(start - here[0], here[0] - start - 1) >= nearest.back().first) {
       continue;
     }
-    for (const auto& [position, row] : group.byOctaveOfM[octave]) {
-      const auto apart = [&, &there = position](size_t axis) {
-        return std::abs(there[axis] - here[axis]);
-      };
+    for (const Row& row : octaves[octave]) {
+      const auto apart = [&](size_t axis) { return std::abs(row.position[axis] - here[axis]); };
       float distance = apart(0) + apart(1) + apart(2) + apart(3);
       if (distance >= nearest.back().first) continue;
-      distance += apart(4) + apart(5) + apart(6) + apart(7);
-      std::pair entry{distance, row};
+      distance += apart(4) + apart(5) + apart(6) + apart(7) + apart(8);
+      std::pair entry{distance, &row};
       for (auto& kept : nearest) {
         if (entry.first < kept.first) std::swap(entry, kept);
       }
     }
   }
-  for (size_t rank = 0; rank < votes.size() && nearest[rank].first < kFarthest; ++rank) {
-    const auto [distance, row] = nearest[rank];
-    votes[rank] = group.winners[row];
-    votes[rank].bonus = bonusAt(distance, rank);
-    if (distance > kFarthestWitness) votes[rank].slowdown = 1;
+
+  Testimony testimony;
+  std::array<float, kWitnesses> slowdowns{};
+  slowdowns.fill(INFINITY);
+  size_t count = 0;
+  for (const auto& [distance, row] : nearest) {
+    if (row == nullptr) break;
+    // All but the last axis, so that a plain row serves with any epilogue.
+    if (!testimony.ofSameSizes && std::equal(here.begin(), here.end() - 1, row->position.begin())) {
+      testimony.ofSameSizes = inTypeOf(problem, row->plan);
+    }
+    if (row->slowdown > 0) slowdowns.at(count++) = row->slowdown;
   }
-  return votes;
+  testimony.slowdown = middleOf(slowdowns, count);
+  return testimony;
 }
 
 }  // namespace switchblas

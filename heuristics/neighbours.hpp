@@ -1,8 +1,9 @@
-// Finds the measured problems most like a new one. Their winners get a bonus in the plan search,
-// which makes up for what the cost model misses in that corner of the shape space.
+// What the measured problems most like a new one say about it: how cuBLAS will compare, and for one
+// of the very same sizes, the plan.
 #pragma once
 
 #include <array>
+#include <map>
 #include <span>
 #include <vector>
 
@@ -11,42 +12,38 @@
 
 namespace switchblas {
 
-struct Vote {
-  Plan plan;
-  double bonus = 0;  // the share taken off predicted times; 0 if the vote is not cast
-  float slowdown =
-      1;  // its time over cuBLAS's there; 1 if that is unknown, or too far away to tell
-};
-
-// Nearest first.
-using Votes = std::array<Vote, 4>;
-
-// Our time over cuBLAS's to expect among these neighbours. No single one of them can decide it.
-float expectedSlowdown(Votes votes);
-
 class Neighbours {
  public:
+  struct Testimony {
+    // Of a row that differs only in its 16-bit type, or in how far it is from being aligned.
+    std::optional<Plan> ofSameSizes;
+    // Our time over cuBLAS's to expect; 0 if too few rows are near. No single one decides it.
+    float slowdown = 0;
+  };
+
   explicit Neighbours(std::span<const KernelSpec> specs);
 
-  // `winner` indexes the catalogue. A bf16 result counts for f16 too, and the reverse.
-  void add(const Problem& problem, const Plan& winner, float slowdown = 1);
+  // `winner` indexes the catalogue, and `slowdown` is 0 if it is unknown. Of rows that are equally
+  // near, the first that was added counts.
+  void add(const Problem& problem, const Plan& winner, float slowdown);
 
-  Votes votesFor(const Problem& problem) const;
+  Testimony on(const Problem& problem) const;
 
  private:
-  using Position = std::array<float, 8>;
+  using Position = std::array<float, 9>;
 
-  // The problems of one input type, precision and layout, which have the same kernels.
-  struct Group {
-    std::vector<std::vector<std::pair<Position, size_t>>> byOctaveOfM;  // with an index of winners
-    std::vector<Vote> winners;
+  struct Row {
+    Position position;
+    Plan plan;
+    float slowdown = 0;
   };
 
   static Position positionOf(const Problem& problem);
+  Plan inTypeOf(const Problem& problem, Plan plan) const;
 
   std::span<const KernelSpec> specs_;
-  std::vector<int> twins_;  // for each kernel, the same in the other 16-bit type, or -1
-  std::vector<Group> groups_;
+  std::vector<int> twins_;  // for each kernel, the same in the other 16-bit type, or else itself
+  std::map<int, std::vector<std::vector<Row>>> byKindAndOctaveOfM_;
 };
 
 }  // namespace switchblas

@@ -5,8 +5,8 @@
 
 #include "core/integer_math.hpp"
 #include "core/legality.hpp"
-#include "heuristics/accuracy_rules.hpp"
 #include "heuristics/ranker.hpp"
+#include "methods/accuracy_rules.hpp"
 
 namespace switchblas {
 namespace {
@@ -14,8 +14,6 @@ namespace {
 constexpr std::array kLayouts{Layout::nn, Layout::nt, Layout::tn, Layout::tt};
 constexpr int kMostSplitWaves = 3;
 constexpr int kMostWavesToSplit = 10;
-// Only a neighbour this near has a band that suits the new shape.
-constexpr double kBonusOfLikeShape = 0.06;
 
 size_t slotOf(DataType input, Layout layout) {
   return static_cast<size_t>(input) * kLayouts.size() + static_cast<size_t>(layout);
@@ -122,25 +120,6 @@ void forEachSplit(const Workload& work, const Problem& problem, Visit visit) {
   }
 }
 
-// The most that the votes can take off any plan of this kernel.
-double bonusOf(const Votes& votes, int kernel) {
-  constexpr double kMostBonus = 0.5;
-  double bonus = 0;
-  for (const Vote& vote : votes) bonus += vote.plan.kernel == kernel ? vote.bonus : 0;
-  return std::min(bonus, kMostBonus);
-}
-
-// A plan earns all of that if it splits as a winner did, and less as it differs.
-double bonusOf(const Votes& votes, const Plan& plan) {
-  double likeness = 0;
-  for (const Vote& vote : votes) {
-    if (vote.bonus == 0 || vote.plan.kernel != plan.kernel) continue;
-    const bool sameWay = vote.plan.reduction == plan.reduction;
-    likeness = std::max(likeness, !sameWay ? 0.4 : vote.plan.splitK != plan.splitK ? 0.7 : 1);
-  }
-  return likeness == 0 ? 0 : likeness * bonusOf(votes, plan.kernel);
-}
-
 // The predicted time, with what it leaves out: the host's time, and accuracy.
 double scoreOf(const Workload& work, const Plan& plan, const Problem& problem) {
   const int extraLaunches =
@@ -171,12 +150,9 @@ class Leaders {
   // What a score must be under to enter.
   double bar() const { return bar_; }
 
-  // Of plans that differ only in their band, the first stays.
+  // A split may be offered twice.
   void add(const Entry& entry) {
-    const auto isSame = [&plan = entry.plan](const Entry& old) {
-      return Plan{plan.kernel, plan.splitK, plan.reduction, old.plan.band} == old.plan;
-    };
-    if (std::ranges::any_of(entries_, isSame)) return;
+    if (std::ranges::count(entries_, entry.plan, &Entry::plan) > 0) return;
     entries_.insert(std::ranges::upper_bound(entries_, entry.score, {}, &Entry::score), entry);
     bar_ = entries_.front().score * kFarBehind;
     if (entries_.size() > places_) entries_.pop_back();
@@ -184,16 +160,16 @@ class Leaders {
     if (entries_.size() == places_) bar_ = entries_.back().score;
   }
 
-  std::optional<Plan> winner(std::span<const float> weights, const Problem& problem) const {
-    if (entries_.empty()) return std::nullopt;
-    if (entries_.size() == 1) return entries_.front().plan;
+  // Null if there is none.
+  const Entry* winner(std::span<const float> weights, const Problem& problem) const {
+    if (entries_.size() <= 1) return entries_.empty() ? nullptr : &entries_.front();
     std::vector<double> scores;
     scores.reserve(entries_.size());
     for (const auto& [score, work, plan] : entries_) {
       const ranker::Pass pass(weights, ranker::featuresOf(*work, plan, problem));
       scores.push_back(std::log(score) + pass.correction);
     }
-    return entries_[static_cast<size_t>(std::ranges::min_element(scores) - scores.begin())].plan;
+    return &entries_[static_cast<size_t>(std::ranges::min_element(scores) - scores.begin())];
   }
 
  private:
@@ -207,6 +183,7 @@ class Leaders {
 }  // namespace
 
 std::string toString(const Plan& plan, std::span<const KernelSpec> specs) {
+  if (!plan.hasKernel()) return std::string(nameOf(plan.method)) + " by products";
   std::string text = specs[static_cast<size_t>(plan.kernel)].name;
   if (plan.splitK == 1) return text;
   return text + ", split " + std::to_string(plan.splitK) + " (" +
@@ -220,11 +197,15 @@ PlanSearch::PlanSearch(std::span<const KernelSpec> specs, const DeviceInfo& devi
   for (const KernelSpec& spec : specs) {
     const size_t index = kernels_.size();
     kernels_.emplace_back(spec, device, static_cast<int>(index), factorsOf(constants, spec));
-    for (const Layout layout : kLayouts) {
-      const size_t slot = slotOf(spec.input, layout);
-      if (slot >= byTypeAndLayout_.size()) byTypeAndLayout_.resize(slot + 1);
-      if (spec.layout.value_or(layout) == layout) byTypeAndLayout_[slot].push_back(index);
-    }
+    const auto enter = [&](DataType input) {
+      for (const Layout layout : kLayouts) {
+        const size_t slot = slotOf(input, layout);
+        if (slot >= byTypeAndLayout_.size()) byTypeAndLayout_.resize(slot + 1);
+        if (spec.layout.value_or(layout) == layout) byTypeAndLayout_[slot].push_back(index);
+      }
+    };
+    enter(spec.input);
+    if (spec.secondInput) enter(*spec.secondInput);
   }
 }
 
@@ -242,11 +223,10 @@ std::vector<Workload> PlanSearch::workloadsOf(const Problem& problem) const {
   return workloads;
 }
 
-std::optional<Plan> PlanSearch::best(const Problem& problem, const Votes& votes,
-                                     const Filter& accept) const {
+std::optional<Candidate> PlanSearch::best(const Problem& problem, const Filter& accept) const {
   Leaders leaders(ranker_.empty() ? 1 : Leaders::kMost);
   const auto consider = [&](const Workload& work, const Plan& plan) {
-    const double score = scoreOf(work, plan, problem) * (1 - bonusOf(votes, plan));
+    const double score = scoreOf(work, plan, problem);
     const KernelSpec& spec = work.kernel().spec;
     if (score < leaders.bar() && (accept ? accept(plan) : isAccurateEnough(spec, plan, problem)) &&
         supports(spec, plan, problem, work.kernel().device)) {
@@ -259,17 +239,10 @@ std::optional<Plan> PlanSearch::best(const Problem& problem, const Votes& votes,
   floors.reserve(workloads.size());
   for (const Workload& work : workloads) {
     const KernelModel& kernel = work.kernel();
-    // The neighbours' own plans come first, so that their bands win ties.
-    for (const Vote& vote : votes) {
-      if (vote.bonus == 0 || vote.plan.kernel != kernel.index) continue;
-      Plan plan = vote.plan;
-      if (vote.bonus < kBonusOfLikeShape) plan.band = work.unsplitPlan().band;
-      consider(work, plan);
-    }
     consider(work, work.unsplitPlan());
     const bool mayPay = work.steps() > 1 && work.tiles() < int64_t{kMostWavesToSplit} * kernel.wave;
     if (mayPay || fewestSlices(kernel.spec, problem) > 1) {
-      floors.emplace_back(work.splitFloor() * (1 - bonusOf(votes, kernel.index)), &work);
+      floors.emplace_back(work.splitFloor(), &work);
     }
   }
 
@@ -281,7 +254,14 @@ std::optional<Plan> PlanSearch::best(const Problem& problem, const Votes& votes,
     forEachSplit(*work, problem,
                  [&consider, work = work](const Plan& plan) { consider(*work, plan); });
   }
-  return leaders.winner(ranker_, problem);
+  const Leaders::Entry* const winner = leaders.winner(ranker_, problem);
+  if (winner == nullptr) return std::nullopt;
+  return Candidate{winner->plan, winner->work->microseconds(winner->plan)};
+}
+
+double PlanSearch::microseconds(const Plan& plan, const Problem& problem) const {
+  if (!plan.hasKernel()) return 0;
+  return Workload(kernels_[static_cast<size_t>(plan.kernel)], problem).microseconds(plan);
 }
 
 std::vector<Candidate> PlanSearch::all(const Problem& problem) const {

@@ -1,5 +1,5 @@
-// Lists the sensible plans for a problem, scores them with the cost model, and lets the ranker
-// choose among the leaders.
+// Lists the sensible plans of a problem's kernels, scores them with the cost model, and lets the
+// ranker choose among the leaders.
 #pragma once
 
 #include <functional>
@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "heuristics/cost_model.hpp"
-#include "heuristics/neighbours.hpp"
 
 namespace switchblas {
 
@@ -17,7 +16,7 @@ struct Candidate {
   double microseconds = 0;  // predicted
 };
 
-// Such as "sm90_wgmma_bf16_tn_128x16x64_s8, split 4 (cluster)".
+// Such as "sm90_wgmma_bf16_tn_128x16x64_s8, split 4 (cluster)", or "complex by products".
 std::string toString(const Plan& plan, std::span<const KernelSpec> specs);
 
 // A further launch costs the host time that no timing of the GPU shows, so near ties go to the plan
@@ -34,8 +33,10 @@ class PlanSearch {
 
   // The legal plan that scores best, among those that `accept` allows or, without it, those that
   // are accurate enough.
-  std::optional<Plan> best(const Problem& problem, const Votes& votes,
-                           const Filter& accept = {}) const;
+  std::optional<Candidate> best(const Problem& problem, const Filter& accept = {}) const;
+
+  // The predicted time of a legal plan; 0 if it has no kernel.
+  double microseconds(const Plan& plan, const Problem& problem) const;
 
   // Every sensible, legal and accurate plan, the shortest predicted time first.
   std::vector<Candidate> all(const Problem& problem) const;

@@ -1,108 +1,28 @@
 #include "heuristics/selector.hpp"
 
-#include <algorithm>
-#include <unordered_map>
+#include <fmt/core.h>
 
-#include "core/legality.hpp"
-#include "heuristics/accuracy_rules.hpp"
+#include <algorithm>
+
+#include "core/typical_call.hpp"
+#include "heuristics/bound_table.hpp"
 #include "heuristics/sum_order.hpp"
+#include "heuristics/tally.hpp"
+#include "methods/accuracy_rules.hpp"
+#include "methods/methods.hpp"
 
 namespace switchblas {
 namespace {
 
-constexpr std::array<std::string_view, 5> kSourceNames{"forced", "user_table", "table", "neighbour",
-                                                       "model"};
-
-// A smaller gap is within the noise of the tuner's timings.
-constexpr float kClearlySlower = 1.07F;
-
-Advice adviceFor(float slowdown) {
-  return slowdown > kClearlySlower ? Advice::cublasMeasuredFaster : Advice::serve;
-}
-
-using Warn = std::function<void(const std::string&)>;
-
-// A table, with its kernel names looked up in the catalogue.
-class BoundTable {
- public:
-  BoundTable(const Table* table, std::span<const KernelSpec> specs, const DeviceInfo& device)
-      : table_(table), specs_(specs), device_(device) {
-    if (table == nullptr) return;
-    std::unordered_map<std::string_view, int> indices;
-    for (const KernelSpec& spec : specs)
-      indices[spec.name] = static_cast<int>(&spec - specs.data());
-    for (const std::string& name : table->kernels) {
-      const auto found = indices.find(name);
-      kernels_.push_back(found == indices.end() ? -1 : found->second);
-    }
-  }
-
-  const Table* table() const { return table_; }
-
-  // Of the rows whose plan is legal, the one measured under the same scratch limit, else the one
-  // that had the most scratch.
-  const TableRow* rowFor(const Problem& problem) const {
-    if (table_ == nullptr) return nullptr;
-    const TableRow* chosen = nullptr;
-    for (const TableRow& row : table_->rowsFor(problem)) {
-      const bool better = chosen == nullptr || row.problem == asFiled(problem);
-      if (better && whyUnusable(row, problem).empty()) chosen = &row;
-    }
-    return chosen;
-  }
-
-  Plan planOf(const TableRow& row) const {
-    Plan plan = row.plan;
-    plan.kernel = kernels_[static_cast<size_t>(plan.kernel)];
-    return plan;
-  }
-
-  // The row's time over cuBLAS's; 1 if that says nothing about this card.
-  float slowdownOf(const TableRow& row) const {
-    const bool sameCard = table_->device.smCount == device_.smCount;
-    return row.cublasMicroseconds > 0 && sameCard ? row.microseconds / row.cublasMicroseconds : 1;
-  }
-
-  // Adds the usable rows to `neighbours`, and reports the others in one warning.
-  void index(Neighbours& neighbours, const Warn& warn) const {
-    if (table_ == nullptr) return;
-    size_t skipped = 0;
-    std::string example;
-    for (const TableRow& row : table_->rows) {
-      const std::string_view why = whyUnusable(row, row.problem);
-      if (why.empty()) {
-        neighbours.add(row.problem, planOf(row), slowdownOf(row));
-      } else if (skipped++ == 0) {
-        example = toString(row.problem) + " names " +
-                  table_->kernels[static_cast<size_t>(row.plan.kernel)] + " (" + std::string(why) +
-                  ")";
-      }
-    }
-    if (skipped == 0 || !warn) return;
-    warn("skipping " + std::to_string(skipped) + " of the table's " +
-         std::to_string(table_->rows.size()) +
-         " rows for an unknown or illegal kernel: " + example);
-  }
-
- private:
-  std::string_view whyUnusable(const TableRow& row, const Problem& problem) const {
-    const Plan plan = planOf(row);
-    if (plan.kernel < 0) return "unknown kernel";
-    return whyPlanIsIllegal(specs_[static_cast<size_t>(plan.kernel)], plan, problem, device_);
-  }
-
-  const Table* table_;
-  std::span<const KernelSpec> specs_;
-  const DeviceInfo& device_;
-  std::vector<int> kernels_;  // -1 for an unknown name
-};
+constexpr std::array<std::string_view, 6> kSourceNames{"forced",    "user_table", "table",
+                                                       "neighbour", "model",      "rule"};
 
 const Table* userTableFor(const SelectorOptions& options, const DeviceInfo& device) {
   const Table* table = options.userTable.get();
   if (table == nullptr || table->device.sm == device.sm) return table;
   if (options.warn) {
-    options.warn("ignoring the table, which was tuned on sm_" + std::to_string(table->device.sm) +
-                 ": " + device.name + " is sm_" + std::to_string(device.sm));
+    options.warn(fmt::format("ignoring the table, which was tuned on sm_{}: {} is sm_{}",
+                             table->device.sm, device.name, device.sm));
   }
   return nullptr;
 }
@@ -115,16 +35,13 @@ PlanSearch searchOf(std::span<const KernelSpec> specs, const DeviceInfo& device,
   return {specs, device, table->constants, table->ranker};
 }
 
+Plan byProducts(const Problem& problem) {
+  return {.kernel = kByProducts, .method = methodFor(problem.form)};
+}
+
 }  // namespace
 
 std::string_view nameOf(Source source) { return kSourceNames.at(static_cast<size_t>(source)); }
-
-const char* wordsFor(Advice advice) {
-  constexpr std::array kWords{"", "cuBLAS measured faster",
-                              "no table for this GPU (see `switchblas tune`)",
-                              "no fast kernel is as accurate as cuBLAS"};
-  return kWords.at(static_cast<size_t>(advice));
-}
 
 struct Selector::State {
   State(std::span<const KernelSpec> allSpecs, DeviceInfo info, SelectorOptions given)
@@ -140,63 +57,81 @@ struct Selector::State {
     shipped.index(neighbours, {});
   }
 
-  const KernelSpec& specOf(const Plan& plan) const {
-    return specs[static_cast<size_t>(plan.kernel)];
-  }
-
   bool isTuned() const { return user.table() != nullptr || shipped.table() != nullptr; }
 
+  bool isLegal(const Plan& plan, const Problem& problem) const {
+    return whyIllegal(specs, plan, problem, device).empty();
+  }
+
   bool isAccurate(const Plan& plan, const Problem& problem) const {
-    return isAccurateEnough(specOf(plan), plan, problem);
+    return isAccurateEnough(specs, plan, problem);
   }
 
-  Choice choiceOf(const Problem& problem, const Plan& plan, Source source, Advice advice) const {
-    return {plan, layOutScratch(problem, specOf(plan), plan).value(), source, advice};
+  Choice choiceOf(const Problem& problem, const Candidate& candidate, Source source) const {
+    return {recipeOf(specs, candidate.plan, problem), source, Advice::none,
+            static_cast<float>(candidate.microseconds)};
   }
 
-  std::optional<Choice> forced(const Problem& problem) const {
+  std::optional<Choice> best(const Problem& problem, Source source,
+                             const PlanSearch::Filter& accept = {}) const {
+    const std::optional<Candidate> found = search.best(problem, accept);
+    if (!found || !isLegal(found->plan, problem)) return std::nullopt;
+    return choiceOf(problem, *found, source);
+  }
+
+  std::optional<Choice> forced(const Problem& problem, const PlanSearch::Filter& accept) const {
     if (!options.forcedKernel) return std::nullopt;
-    const auto isForced = [this](const Plan& plan) { return plan.kernel == options.forcedKernel; };
-    const std::optional<Plan> plan = search.best(problem, {}, isForced);
-    if (!plan) return std::nullopt;
-    return choiceOf(problem, *plan, Source::forced, Advice::serve);
+    return best(problem, Source::forced, [&](const Plan& plan) {
+      return plan.kernel == options.forcedKernel && (!accept || accept(plan));
+    });
   }
 
-  std::optional<Choice> measured(const Problem& problem, const BoundTable& table,
-                                 Source source) const {
+  const BoundTable& tableOf(Source source) const {
+    return source == Source::userTable ? user : shipped;
+  }
+
+  std::optional<Choice> measured(const Problem& problem, Source source) const {
+    const BoundTable& table = tableOf(source);
     const TableRow* row = table.rowFor(problem);
     if (row == nullptr) return std::nullopt;
-    return choiceOf(problem, table.planOf(*row), source, adviceFor(table.slowdownOf(*row)));
+    Choice choice = choiceOf(problem, {table.planOf(*row), row->microseconds}, source);
+    choice.slowdown = table.slowdownOf(*row);
+    return choice;
   }
 
-  // The user's row comes before the shipped one.
-  std::optional<Choice> measured(const Problem& problem) const {
-    const std::optional<Choice> own = measured(problem, user, Source::userTable);
-    return own ? own : measured(problem, shipped, Source::shippedTable);
+  // A universal kernel is slow, so it comes after the method's products. So does any other if a
+  // kernel is forced, since that is meant for them.
+  std::optional<Choice> modelled(const Problem& problem) const {
+    const Source source = problem.form == Form::real ? Source::model : Source::rule;
+    const std::optional<Choice> own = best(problem, source);
+    const bool yields = !own || own->spec->universal || options.forcedKernel;
+    if (!yields || !isLegal(byProducts(problem), problem)) return own;
+    return choiceOf(problem, {byProducts(problem)}, source);
   }
 
   std::optional<Choice> predicted(const Problem& problem) const {
-    const Votes votes = neighbours.votesFor(problem);
-    const std::optional<Plan> plan = search.best(problem, votes);
-    if (!plan) return std::nullopt;
-    const bool voted = std::ranges::any_of(votes, [&plan](const Vote& vote) {
-      return vote.bonus > 0 && vote.plan.kernel == plan->kernel;
-    });
-    return choiceOf(problem, *plan, voted ? Source::neighbour : Source::model,
-                    adviceOn(*plan, problem, votes));
-  }
-
-  Advice adviceOn(const Plan& plan, const Problem& problem, const Votes& votes) const {
-    if (!isTuned()) return Advice::architectureNotTuned;
+    const auto [ofSameSizes, slowdown] = neighbours.on(problem);
+    std::optional<Choice> choice =
+        ofSameSizes && isLegal(*ofSameSizes, problem) && isAccurate(*ofSameSizes, problem)
+            ? choiceOf(problem, {*ofSameSizes, search.microseconds(*ofSameSizes, problem)},
+                       Source::neighbour)
+            : modelled(problem);
+    if (!choice || problem.k == 0) return choice;
+    const bool isLastResort = choice->spec != nullptr && choice->spec->universal;
+    // The rows nearby were measured with the method's products.
+    if (!isLastResort || problem.form == Form::real) choice->slowdown = slowdown;
     const auto isAny = [](const Plan&) { return true; };
-    const bool lostFasterPlan = specOf(plan).universal && problem.k > 0 &&
-                                !isAccurate(search.best(problem, votes, isAny).value(), problem);
-    return lostFasterPlan ? Advice::onlySlowKernelIsAccurate : adviceFor(expectedSlowdown(votes));
+    if (isLastResort && !isAccurate(search.best(problem, isAny).value().plan, problem)) {
+      choice->advice = Advice::onlySlowKernelIsAccurate;
+    }
+    return choice;
   }
 
   std::optional<Choice> usual(const Problem& problem) const {
-    if (auto choice = forced(problem)) return choice;
-    const std::optional<Choice> ofRow = measured(problem);
+    if (auto choice = forced(problem, {})) return choice;
+    if (options.forcedKernel && problem.form != Form::real) return modelled(problem);
+    std::optional<Choice> ofRow = measured(problem, Source::userTable);
+    if (!ofRow) ofRow = measured(problem, Source::shippedTable);
     if (ofRow && isAccurate(ofRow->plan, problem)) return ofRow;
     std::optional<Choice> choice = predicted(problem);
     // A row from before the accuracy rules still counts, with the best plan that keeps them.
@@ -204,27 +139,29 @@ struct Selector::State {
     return choice;
   }
 
-  // The same order of choice, but neighbours have no vote, because most of their plans split k.
+  // The same order of choice among the plans that add alike. Rows say nothing of cuBLAS here, since
+  // it was free to split k in them.
   std::optional<Choice> invariant(const Problem& problem) const {
     const PlanSearch::Filter accept = invariantPlans(specs, problem, device);
-    const auto isForced = [&](const Plan& plan) {
-      return plan.kernel == options.forcedKernel && accept(plan);
-    };
-    // What one caller asks for, cuBLAS grants too, so it keeps the calls of an untuned GPU.
-    const bool serves = options.batchInvariant || isTuned();
-    const Advice advice = serves ? Advice::serve : Advice::architectureNotTuned;
-    const auto bestOf = [&](const PlanSearch::Filter& filter, Source source) {
-      const std::optional<Plan> plan = search.best(problem, {}, filter);
-      return plan ? std::optional(choiceOf(problem, *plan, source, advice)) : std::nullopt;
-    };
-    for (const std::optional<Choice>& choice :
-         {options.forcedKernel ? bestOf(isForced, Source::forced) : std::nullopt,
-          measured(problem, user, Source::userTable),
-          measured(problem, shipped, Source::shippedTable)}) {
-      if (choice && accept(choice->plan))
-        return Choice{choice->plan, choice->scratch, choice->source};
+    if (auto choice = forced(problem, accept)) return choice;
+    for (const Source source : {Source::userTable, Source::shippedTable}) {
+      std::optional<Choice> choice = measured(problem, source);
+      if (!choice || !accept(choice->plan)) continue;
+      choice->slowdown = 0;
+      return choice;
     }
-    return bestOf(accept, Source::model);
+    return best(problem, Source::model, accept);
+  }
+
+  std::optional<Choice> choose(const Problem& problem) const {
+    if (problem.invariance == Invariance::withinProduct || problem.form != Form::real) {
+      return usual(problem);
+    }
+    const bool isPromised = problem.invariance == Invariance::acrossCalls;
+    if (!isPromised && options.forcedKernel) return usual(problem);
+    const std::optional<Choice> choice = invariant(problem);
+    // Without memory for copies, groups still run.
+    return choice || isPromised ? choice : usual(problem);
   }
 
   std::span<const KernelSpec> specs;
@@ -241,17 +178,40 @@ Selector::Selector(std::span<const KernelSpec> specs, DeviceInfo device, Selecto
 
 Selector::~Selector() = default;
 
-std::optional<Choice> Selector::choose(Problem problem) const {
+std::optional<Choice> Selector::choose(const Problem& problem) const {
   const State& state = *state_;
-  if (state.options.batchInvariant) problem.invariance = Invariance::acrossCalls;
-  if (problem.invariance == Invariance::withinProduct) return state.usual(problem);
-  const std::optional<Choice> choice = state.invariant(problem);
-  // Without memory for copies a group must still run, since those before it have.
-  return choice || problem.invariance == Invariance::acrossCalls ? choice : state.usual(problem);
+  if (!state.options.batchInvariant) {
+    std::optional<Choice> choice = state.choose(problem);
+    if (choice && !state.isTuned()) choice->advice = Advice::architectureNotTuned;
+    return choice;
+  }
+  // Their kernels take no lone token, whose result would then come from cuBLAS.
+  if (fp8ModeOf(problem) != Fp8Mode::plain) return std::nullopt;
+  Problem promised = problem;
+  promised.invariance = Invariance::acrossCalls;
+  std::optional<Choice> choice = state.choose(promised);
+  if (choice) choice->slowdown = 1;
+  return choice;
+}
+
+const DeviceInfo& Selector::device() const { return state_->device; }
+
+bool Selector::isBatchInvariant() const { return state_->options.batchInvariant; }
+
+const TableRow* Selector::rowOf(const Problem& problem, const Choice& choice) const {
+  if (choice.source != Source::userTable && choice.source != Source::shippedTable) return nullptr;
+  const BoundTable& table = state_->tableOf(choice.source);
+  const TableRow* const row = table.rowFor(problem);
+  return row != nullptr && table.planOf(*row) == choice.plan ? row : nullptr;
 }
 
 std::vector<Candidate> Selector::rank(const Problem& problem, size_t count) const {
   std::vector<Candidate> candidates = state_->search.all(problem);
+  if (const Plan plan = byProducts(problem); state_->isLegal(plan, problem)) {
+    const Tally tally(TypicalCall(problem).call(), {{plan}}, *this);
+    if (tally.isComplete()) candidates.push_back({plan, tally.microseconds()});
+    std::ranges::stable_sort(candidates, {}, &Candidate::microseconds);
+  }
   candidates.resize(std::min(count, candidates.size()));
   return candidates;
 }

@@ -1,5 +1,5 @@
 // Problem and device in, plan out. Pure: it needs no GPU and keeps no state between calls.
-// Order of choice: forced kernel, user table, shipped row, then neighbours and the cost model.
+// Order of choice: forced kernel, user table, shipped row, a row of the same sizes, the cost model.
 #pragma once
 
 #include <functional>
@@ -9,35 +9,45 @@
 #include <string>
 #include <vector>
 
-#include "core/kernel_spec.hpp"
-#include "core/plan.hpp"
-#include "core/scratch_layout.hpp"
 #include "heuristics/plan_search.hpp"
 #include "heuristics/table.hpp"
+#include "methods/method.hpp"
 
 namespace switchblas {
 
-enum class Source : uint8_t { forced, userTable, shippedTable, neighbour, model };
-
-// "forced", "user_table", "table", "neighbour" or "model".
-std::string_view nameOf(Source source);
-
-// Why cuBLAS, where it is present and allowed, should get the call instead.
-enum class Advice : uint8_t {
-  serve,
-  cublasMeasuredFaster,
-  architectureNotTuned,
-  onlySlowKernelIsAccurate,
+enum class Source : uint8_t {
+  forced,
+  userTable,
+  shippedTable,
+  neighbour,
+  model,
+  rule,  // the first of its method's plans that is legal
 };
 
-// The reason in words for the user; empty for `serve`.
-const char* wordsFor(Advice advice);
+// "forced", "user_table", "table", "neighbour", "model" or "rule".
+std::string_view nameOf(Source source);
 
-struct Choice {
-  Plan plan;  // always legal, whatever the advice
-  ScratchLayout scratch;
+// Why cuBLAS should get the call whatever the times.
+enum class Advice : uint8_t { none, architectureNotTuned, onlySlowKernelIsAccurate };
+
+struct Choice : Recipe {
   Source source = Source::model;
-  Advice advice = Advice::serve;
+  Advice advice = Advice::none;
+  float microseconds = 0;  // measured or predicted; 0 if neither
+  float slowdown = 0;      // our time over cuBLAS's, in its row or those near it; 0 if unknown
+};
+
+// Gives the choice for each problem of a call: the selector itself, or a cache in front of it.
+class Chooser {
+ public:
+  // Empty only if the catalogue has no kernel for the problem or the architecture, or if no
+  // batch-invariant plan is legal.
+  virtual std::optional<Choice> choose(const Problem& problem) const = 0;
+  virtual const DeviceInfo& device() const = 0;
+  virtual bool isBatchInvariant() const = 0;
+
+ protected:
+  ~Chooser() = default;
 };
 
 struct SelectorOptions {
@@ -51,14 +61,17 @@ struct SelectorOptions {
 };
 
 // Safe to share among threads.
-class Selector {
+class Selector final : public Chooser {
  public:
   Selector(std::span<const KernelSpec> specs, DeviceInfo device, SelectorOptions options = {});
   ~Selector();
 
-  // Empty only if the catalogue has no kernel for the input type or the architecture, or if no
-  // batch-invariant plan is legal.
-  std::optional<Choice> choose(Problem problem) const;
+  std::optional<Choice> choose(const Problem& problem) const override;
+  const DeviceInfo& device() const override;
+  bool isBatchInvariant() const override;
+
+  // The row that measured the plan of a choice from a table. Null for any other choice.
+  const TableRow* rowOf(const Problem& problem, const Choice& choice) const;
 
   // The `count` legal plans with the shortest predicted times, best first.
   std::vector<Candidate> rank(const Problem& problem, size_t count) const;

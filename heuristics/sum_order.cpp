@@ -18,7 +18,9 @@ SumOrder orderOf(const KernelSpec& spec, Invariance invariance) {
 PlanSearch::Filter invariantPlans(std::span<const KernelSpec> specs, Problem problem,
                                   const DeviceInfo& device) {
   const Invariance invariance = problem.invariance;
-  problem.m = problem.n = problem.batch = 1;
+  // Small enough for any kernel, and a multiple that the FP8 modes take.
+  problem.m = problem.n = kFullAlignment;
+  problem.batch = 1;
   SumOrder order = SumOrder::inRuns;
   for (const KernelSpec& spec : specs) {
     if (whyKernelIsIllegal(spec, problem, device).empty())

@@ -7,9 +7,9 @@
 namespace switchblas {
 namespace {
 
-auto keyWithoutScratch(const Problem& p) {
-  return std::tie(p.input, p.precision, p.layout, p.m, p.n, p.k, p.batch, p.output, p.alignA,
-                  p.alignB, p.alignC, p.pointerArrays);
+auto keyWithoutScratch(Problem problem) {
+  problem.scratchLimit = 0;
+  return std::tuple(problem.input, problem.precision, problem.layout, asFiled(problem));
 }
 
 bool orderWithoutScratch(const Problem& left, const Problem& right) {
@@ -31,10 +31,17 @@ bool Table::has(const Problem& problem) const {
   return std::ranges::binary_search(rows, problem, rowOrder, &TableRow::problem);
 }
 
+std::string_view Table::kernelOf(const TableRow& row) const {
+  if (!row.plan.hasKernel()) return {};
+  return kernels.at(static_cast<size_t>(row.plan.kernel));
+}
+
 void Table::put(TableRow row, std::string_view kernel) {
-  const auto named = std::ranges::find(kernels, kernel);
-  row.plan.kernel = static_cast<int>(named - kernels.begin());
-  if (named == kernels.end()) kernels.emplace_back(kernel);
+  if (row.plan.hasKernel()) {
+    const auto named = std::ranges::find(kernels, kernel);
+    row.plan.kernel = static_cast<int>(named - kernels.begin());
+    if (named == kernels.end()) kernels.emplace_back(kernel);
+  }
   const auto place = std::ranges::lower_bound(rows, row.problem, rowOrder, &TableRow::problem);
   if (place != rows.end() && place->problem == row.problem) {
     *place = row;

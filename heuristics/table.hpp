@@ -16,12 +16,13 @@
 
 namespace switchblas {
 
-constexpr int kTableFormat = 1;
+// Format 2 adds methods, and the fields of a Problem from `form` on.
+constexpr int kTableFormat = 2;
 constexpr size_t kMaxTableBytes = size_t{16} << 20;
 
 struct TableRow {
   Problem problem;
-  Plan plan;                     // its kernel indexes Table::kernels, not the catalogue
+  Plan plan;                     // a kernel indexes Table::kernels, not the catalogue
   float microseconds = 0;        // 0 if unknown
   float cublasMicroseconds = 0;  // 0 if unknown
 };
@@ -39,7 +40,10 @@ struct Table {
   std::span<const TableRow> rowsFor(const Problem& problem) const;
   bool has(const Problem& problem) const;
 
-  // Adds the row, or replaces the one for its problem. `kernel` names its plan's kernel.
+  // Empty for a plan without one.
+  std::string_view kernelOf(const TableRow& row) const;
+
+  // Adds the row, or replaces the one for its problem. `kernel` names its plan's kernel, if any.
   void put(TableRow row, std::string_view kernel);
 };
 

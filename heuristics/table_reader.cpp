@@ -1,13 +1,14 @@
 // JSON in, Table out. Everything is checked here, so the selector can trust a table's ranges.
+#include <fmt/core.h>
+
 #include <algorithm>
-#include <bit>
 #include <cstring>
 #include <fstream>
 #include <nlohmann/json.hpp>
-#include <sstream>
 #include <stdexcept>
 
 #include "core/names.hpp"
+#include "core/problem_fields.hpp"
 #include "heuristics/ranker.hpp"
 #include "heuristics/table.hpp"
 
@@ -16,9 +17,7 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr int64_t kMaxSide = int64_t{1} << 40;
 constexpr int64_t kMaxInt = std::numeric_limits<int>::max();
-constexpr int64_t kMaxBytes = std::numeric_limits<int64_t>::max();
 constexpr double kMaxMicroseconds = 1e12;
 
 // The fields of one JSON object, with its place in the file for messages.
@@ -56,9 +55,7 @@ class Fields {
                            ? get(key, &Json::is_number_integer, "a whole number").template get<T>()
                            : get(key, &Json::is_number, "a number").template get<T>();
     if (value >= low && value <= high) return value;
-    std::ostringstream range;
-    range << "must be from " << low << " to " << high;
-    reject(key, range.str());
+    reject(key, fmt::format("must be from {} to {}", low, high));
   }
 
   int64_t integer(std::string_view key, int64_t low, int64_t high,
@@ -67,8 +64,7 @@ class Fields {
   }
 
   template <class Enum>
-  Enum named(std::string_view key, std::optional<Enum> (*parse)(std::string_view),
-             std::optional<std::type_identity_t<Enum>> absent = {}) {
+  Enum named(std::string_view key, const auto& parse, std::optional<Enum> absent = {}) {
     if (absent && !has(key)) return *absent;
     const std::string name = text(key);
     const std::optional<Enum> value = parse(name);
@@ -94,40 +90,43 @@ class Fields {
   std::vector<std::string_view> read_;
 };
 
-uint8_t readAlignment(Fields& row, std::string_view key) {
-  const auto bytes = static_cast<uint8_t>(row.integer(key, 1, kFullAlignment, kFullAlignment));
-  if (!std::has_single_bit(bytes)) row.reject(key, "must be a power of two");
-  return bytes;
+int64_t readField(Fields& row, const ProblemField& field) {
+  if (field.kind == ProblemField::Kind::flag) return row.flag(field.name) ? 1 : 0;
+  if (field.kind == ProblemField::Kind::word) {
+    return row.named<int64_t>(field.name,
+                              [&field](std::string_view word) { return field.valueOfWord(word); });
+  }
+  const int64_t value = row.integer(field.name, field.least, field.most);
+  if (!field.accepts(value)) row.reject(field.name, "must be a power of two");
+  return value;
 }
 
 Problem readProblem(Fields& row) {
   Problem problem;
-  const std::string type = row.text("type");
-  if (!setShapeType(problem, type)) row.reject("type", "cannot be \"" + type + "\"");
-  problem.layout = row.named("layout", parseLayout);
-  problem.m = row.integer("m", 1, kMaxSide);
-  problem.n = row.integer("n", 1, kMaxSide);
-  problem.k = row.integer("k", 1, kMaxSide);
-  problem.batch = row.integer("batch", 1, kMaxSide, 1);
-  problem.output = row.named("output", parseDataType, problem.output);
-  problem.precision = row.named("precision", parsePrecision, problem.precision);
-  problem.alignA = readAlignment(row, "align_a");
-  problem.alignB = readAlignment(row, "align_b");
-  problem.alignC = readAlignment(row, "align_c");
-  problem.pointerArrays = row.flag("pointer_arrays");
-  problem.scratchLimit = row.integer("scratch_limit", 0, kMaxBytes, kDefaultScratchLimit);
+  for (const ProblemField& field : problemFields()) {
+    if (field.isRequired || row.has(field.name)) field.set(problem, readField(row, field));
+  }
+  if (const std::string_view why = whyFieldsClash(problem); !why.empty())
+    row.fail(std::string(why));
   return problem;
 }
 
-Plan readPlan(Fields& row, int kernel) {
-  Plan plan{.kernel = kernel,
+// `kernels` numbers the names as they come.
+Plan readPlan(Fields& row, std::map<std::string, int>& kernels, Table& table) {
+  Plan plan{.kernel = kByProducts,
             .splitK = static_cast<int>(row.integer("split_k", 1, kMaxInt, 1)),
-            .band = static_cast<int>(row.integer("band", 1, kMaxInt, kDefaultBand))};
+            .band = static_cast<int>(row.integer("band", 1, kMaxInt, kDefaultBand)),
+            .method = row.named<MethodId>("method", parseMethod, MethodId::direct)};
+  if (plan.method == MethodId::direct || row.has("kernel")) {
+    const auto [kernel, isNew] = kernels.emplace(row.text("kernel"), kernels.size());
+    if (isNew) table.kernels.push_back(kernel->first);
+    plan.kernel = kernel->second;
+  }
   // Such a plan ran all its whole waves unsplit, so the nearest one runs the last wave so too.
   if (row.has("reduction") && equalIgnoringCase(row.text("reduction"), kTailReduction)) {
     plan.splitK = 1;
   } else {
-    plan.reduction = row.named("reduction", parseReduction, Reduction::none);
+    plan.reduction = row.named<Reduction>("reduction", parseReduction, Reduction::none);
   }
   return plan;
 }
@@ -137,9 +136,7 @@ void readRows(const Json& rows, const std::string& fileName, Table& table) {
   for (const Json& object : rows) {
     Fields row(object, fileName + ": row " + std::to_string(table.rows.size() + 1));
     const Problem problem = readProblem(row);
-    const auto [kernel, isNew] = kernels.emplace(row.text("kernel"), kernels.size());
-    if (isNew) table.kernels.push_back(kernel->first);
-    const Plan plan = readPlan(row, kernel->second);
+    const Plan plan = readPlan(row, kernels, table);
     const auto time = [&row](std::string_view key) {
       return static_cast<float>(row.number<double>(key, 0, kMaxMicroseconds, 0));
     };

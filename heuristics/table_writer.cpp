@@ -9,6 +9,7 @@
 #include <ranges>
 #include <stdexcept>
 
+#include "core/problem_fields.hpp"
 #include "heuristics/table.hpp"
 
 namespace switchblas {
@@ -44,23 +45,20 @@ float rounded(float value, double stepsPerUnit) {
 
 OrderedJson formatRow(const TableRow& row, const Table& table) {
   const Problem& problem = row.problem;
-  Problem usual;
-  setShapeType(usual, shapeTypeOf(problem));
-  return Line()
-      .add("type", shapeTypeOf(problem))
-      .add("layout", problem.layout)
-      .add("m", problem.m)
-      .add("n", problem.n)
-      .add("k", problem.k)
-      .addUnless("batch", problem.batch, usual.batch)
-      .addUnless("output", problem.output, usual.output)
-      .addUnless("precision", problem.precision, usual.precision)
-      .addUnless("align_a", problem.alignA, usual.alignA)
-      .addUnless("align_b", problem.alignB, usual.alignB)
-      .addUnless("align_c", problem.alignC, usual.alignC)
-      .addUnless("pointer_arrays", problem.pointerArrays, usual.pointerArrays)
-      .addUnless("scratch_limit", problem.scratchLimit, usual.scratchLimit)
-      .add("kernel", table.kernels.at(static_cast<size_t>(row.plan.kernel)))
+  const Problem usual = usualProblemLike(problem);
+  Line line;
+  for (const ProblemField& field : problemFields()) {
+    const int64_t value = field.get(problem);
+    if (!field.isRequired && value == field.get(usual)) continue;
+    if (field.kind == ProblemField::Kind::word) {
+      line.add(field.name, field.textIn(problem));
+    } else {
+      field.kind == ProblemField::Kind::flag ? line.add(field.name, value != 0)
+                                             : line.add(field.name, value);
+    }
+  }
+  return line.addUnless("method", row.plan.method, MethodId::direct)
+      .addUnless("kernel", table.kernelOf(row), {})
       .addUnless("split_k", row.plan.splitK, 1)
       .addUnless("reduction", row.plan.reduction, Reduction::none)
       .addUnless("band", row.plan.band, kDefaultBand)

@@ -4,8 +4,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/WgmmaWidths.cmake)
 switchblas_expand_wgmma_widths(ptx/wgmma_width.cuh.in wgmma_widths.inc)
 include_directories(${CMAKE_CURRENT_BINARY_DIR})
 
-add_library(switchblas_kernels STATIC catalogue.cpp run_plan.cpp parts/launch.cpp
-  wgmma/host.cpp)
+add_library(switchblas_kernels STATIC catalogue.cpp parts/launch.cpp wgmma/host.cpp)
 target_link_libraries(switchblas_kernels PUBLIC switchblas_core CUDA::cudart_static)
 set_target_properties(switchblas_kernels PROPERTIES LINKER_LANGUAGE CXX)
 
@@ -19,8 +18,14 @@ switchblas_add_family(mma SHARDS 8 ARCHITECTURES ${portable})
 switchblas_add_family(tiny SHARDS 1 ARCHITECTURES ${portable})
 switchblas_add_family(gemv SHARDS 2 ARCHITECTURES ${portable})
 switchblas_add_family(wgmma SHARDS 16 ARCHITECTURES ${hopper})
+switchblas_add_family(fp8_modes SHARDS 1 ARCHITECTURES ${hopper})
+switchblas_add_family(grouped SHARDS 1 ARCHITECTURES ${hopper})
+if(NOT TARGET switchblas_grouped_0)
+  target_compile_definitions(switchblas_kernels INTERFACE SWITCHBLAS_WITHOUT_GROUPED)
+endif()
 
-file(CONFIGURE OUTPUT shards.inc CONTENT "${SWITCHBLAS_SHARD_LIST}")
+file(CONFIGURE OUTPUT shards.inc
+  CONTENT "${SWITCHBLAS_SHARD_LIST}SWITCHBLAS_EACH_SHARD(appendComplex)\n")
 
 # The passes that run before and after a kernel of any family.
 switchblas_narrow_architectures(portable)
@@ -32,15 +37,3 @@ switchblas_add_device_code(switchblas_compare passes/compare.cu ${portable})
 # Complex products, around the real kernels.
 switchblas_add_device_code(switchblas_complex
   "complex/direct.cu;complex/expand.cu;complex/symmetrise.cu" ${portable})
-
-# These two are not in the catalogue, but SWITCHBLAS_FAMILIES can name them like families.
-switchblas_narrow_architectures(hopper)
-if(hopper AND (NOT SWITCHBLAS_FAMILIES OR grouped IN_LIST SWITCHBLAS_FAMILIES))
-  switchblas_add_device_code(switchblas_grouped grouped/launch.cu ${hopper})
-  target_compile_definitions(switchblas_kernels INTERFACE SWITCHBLAS_HAS_GROUPED)
-endif()
-if(hopper AND (NOT SWITCHBLAS_FAMILIES OR fp8_modes IN_LIST SWITCHBLAS_FAMILIES))
-  switchblas_add_device_code(switchblas_fp8_modes fp8/modes.cu ${hopper})
-  target_compile_definitions(switchblas_fp8_modes PRIVATE SWITCHBLAS_SHARD=0 SWITCHBLAS_SHARD_COUNT=1)
-  target_compile_definitions(switchblas_kernels INTERFACE SWITCHBLAS_HAS_FP8_MODES)
-endif()

@@ -18,13 +18,13 @@ endfunction()
 switchblas_add_test_program(switchblas_tests false cpu)
 switchblas_add_test_program(switchblas_gpu_tests true gpu)
 
-foreach(folder support core kernels heuristics runtime api tools doctor report tuner apps)
+foreach(folder support core methods kernels heuristics runtime api tools doctor report tuner apps)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()
 endforeach()
 
 # Tests of the library as a whole.
-foreach(folder compatibility differential packages reference_blas sanitizers)
+foreach(folder compatibility differential packages reference_blas sanitizers simulated)
   add_subdirectory(${folder})
 endforeach()

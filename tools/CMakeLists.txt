@@ -11,7 +11,6 @@ endif()
 add_library(switchblas_bench_report STATIC cli/bench_report.cpp)
 target_link_libraries(switchblas_bench_report PUBLIC
   switchblas_harness switchblas_report nlohmann_json::nlohmann_json)
-target_compile_definitions(switchblas_bench_report PRIVATE FMT_HEADER_ONLY)
 
 add_executable(switchblas_cli
   cli/bench_command.cpp
@@ -30,6 +29,6 @@ target_link_libraries(switchblas_cli PRIVATE
   switchblas_bench_report switchblas_harness switchblas_runtime switchblas_tuner
   switchblas_doctor CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(switchblas_cli PRIVATE
-  FMT_HEADER_ONLY SWITCHBLAS_VERSION="${PROJECT_VERSION}")
+  SWITCHBLAS_VERSION="${PROJECT_VERSION}")
 add_dependencies(switchblas_cli switchblas)
 set_target_properties(switchblas_cli PROPERTIES OUTPUT_NAME switchblas)

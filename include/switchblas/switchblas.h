@@ -46,8 +46,8 @@ typedef struct switchblasChoice {
   /* The kernel's name, "forwarded" if the call goes to cuBLAS, or "none" if it runs nothing. The
    * numbers below are 0 in both of those cases. */
   const char* kernel;
-  /* "forced", "user_table", "table", "neighbour" or "model"; "rule" for a complex or grouped
-   * kernel, which has no tiling here. Without a kernel, the reason. */
+  /* "forced", "user_table", "table", "neighbour" or "model"; "rule" for the complex or grouped
+   * kernel where no table chose it. Without a kernel, the reason. */
   const char* source;
   const char* reduction; /* "none", "cluster" or "two_pass" */
   int forwarded;
@@ -59,6 +59,9 @@ typedef struct switchblasChoice {
   int clusterN;
   int splitK;
   int64_t scratchBytes;
+  /* "direct", "complex" or "grouped"; "none" without a kernel. Where a method runs several
+   * products, the kernel and the numbers are those of the first, but the scratch is the call's. */
+  const char* method;
 } switchblasChoice_t;
 
 typedef struct switchblasKernel {

@@ -1,9 +1,8 @@
 // The complex kernel that needs no scratch memory. One thread makes one element of C.
 #include <algorithm>
 
-#include "kernels/complex/complex.hpp"
 #include "kernels/complex/number.cuh"
-#include "kernels/parts/launch.hpp"
+#include "kernels/passes/passes.hpp"
 #include "kernels/ptx/grid.cuh"
 
 namespace switchblas {
@@ -62,7 +61,22 @@ __global__ void __launch_bounds__(kThreads) direct(const __grid_constant__ Compl
 
 }  // namespace
 
-cudaError_t launchDirectComplex(const ComplexProduct& product, const Execution& execution) {
+void appendComplex(Catalogue& catalogue) {
+  constexpr const char* kName = "sm80_complex_direct";
+  catalogue.add({.name = kName,
+                 .twinName = kName,
+                 .family = "complex",
+                 .form = Form::complex,
+                 .input = DataType::f32,
+                 .secondInput = DataType::f64,
+                 .tile = {kWarpSize, kThreads / kWarpSize, 1},
+                 .threads = kThreads,
+                 .universal = true},
+                nullptr, nullptr);
+}
+
+cudaError_t launchPass(const MultiplyComplex& pass, const Execution& execution) {
+  const ComplexProduct& product = pass.product;
   constexpr int64_t kMaxBlocks = 1 << 20;
   const Problem& p = product.problem;
   const int64_t blocks = std::min(ceilDiv(p.m * p.n * p.batch, kThreads), kMaxBlocks);

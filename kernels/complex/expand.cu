@@ -2,9 +2,8 @@
 // and shares of C.
 #include <algorithm>
 
-#include "kernels/complex/complex.hpp"
 #include "kernels/complex/number.cuh"
-#include "kernels/parts/launch.hpp"
+#include "kernels/passes/passes.hpp"
 #include "kernels/ptx/grid.cuh"
 
 namespace switchblas {
@@ -113,7 +112,8 @@ __global__ void __launch_bounds__(kThreads)
 
 }  // namespace
 
-cudaError_t launchExpansion(const ComplexPanel& panel, const Execution& execution) {
+cudaError_t launchPass(const Expand& pass, const Execution& execution) {
+  const ComplexPanel& panel = pass.panel;
   ComplexProduct part = panel.part;
   const Problem& p = part.problem;
   Job a = jobOf(part.a, panel.a, p.m, p.k, transposesA(p.layout), part.conjugates.a);

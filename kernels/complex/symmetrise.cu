@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "core/integer_math.hpp"
-#include "kernels/complex/complex.hpp"
 #include "kernels/complex/number.cuh"
+#include "kernels/passes/passes.hpp"
 #include "kernels/ptx/grid.cuh"
 
 namespace switchblas {
@@ -67,16 +67,15 @@ cudaError_t launchOverPairs(Function* ofFloats, Function* ofDoubles, const Compl
 
 }  // namespace
 
-cudaError_t launchSymmetryCheck(const ComplexProduct& product, void* flag,
-                                const Execution& execution) {
+cudaError_t launchPass(const CheckSymmetry& pass, const Execution& execution) {
+  const auto& [product, flag] = pass;
   const cudaError_t error = cudaMemsetAsync(flag, 0, sizeof(int), execution.stream);
   if (error != cudaSuccess || product.beta.isKnownToBe(0)) return error;
   return launchOverPairs(checkSymmetry<float>, checkSymmetry<double>, product, flag, execution);
 }
 
-cudaError_t launchSymmetrise(const ComplexProduct& product, void* flag,
-                             const Execution& execution) {
-  return launchOverPairs(symmetrise<float>, symmetrise<double>, product, flag, execution);
+cudaError_t launchPass(const Symmetrise& pass, const Execution& execution) {
+  return launchOverPairs(symmetrise<float>, symmetrise<double>, pass.product, pass.flag, execution);
 }
 
 }  // namespace switchblas

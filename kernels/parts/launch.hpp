@@ -1,4 +1,4 @@
-// The host side of a kernel: its arguments, its entry in the catalogue, and the launch itself.
+// The host side of a kernel: its entry in the catalogue, and the launch itself.
 // Past this point the host has no templates.
 #pragma once
 
@@ -8,18 +8,9 @@
 #include <deque>
 #include <vector>
 
-#include "core/operands.hpp"
-#include "core/schedule.hpp"
+#include "core/gemm_args.hpp"
 
 namespace switchblas {
-
-// The first parameter of every GEMM kernel.
-struct GemmArgs {
-  Problem problem;
-  Operands operands;
-  Schedule schedule;
-  void* partials = nullptr;
-};
 
 struct Launch {
   const GemmArgs& args;

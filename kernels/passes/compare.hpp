@@ -1,18 +1,12 @@
 // The passes behind SWITCHBLAS_VERIFY. They set D aside, put it back, and compare it with another
-// library's answer. A packed copy holds the elements of all batches without any padding.
+// library's answer. A packed copy holds the elements of all batches without any padding. The
+// arguments of a launch are those that judge.hpp takes.
 #pragma once
 
 #include "kernels/parts/launch.hpp"
+#include "kernels/passes/judge.hpp"
 
 namespace switchblas {
-
-// How far two honest answers may lie apart at one element.
-struct Tolerance {
-  double ofMagnitude = 0;  // times |alpha| |A| |B| + |beta| |C| + |bias|
-  double ofPeak = 0;       // times the largest value that the sum takes along k
-  double absolute = 0;
-  double largest = 0;  // the output type's largest number, which an overflow counts as
-};
 
 // The elements that lie further apart, and one of them. All zeros is the empty state.
 struct Differences {
@@ -28,7 +22,7 @@ struct Differences {
 struct Comparison {
   const void* before = nullptr;    // a packed copy of D from before the call
   const void* expected = nullptr;  // and one of the other answer
-  Tolerance tolerance;
+  Judge judge;
   Differences* differences = nullptr;
 };
 

@@ -1,29 +1,37 @@
-// The passes around a GEMM kernel: aligned copies before it, and the sum of split-K after it.
+// Launches each pass that core/passes.hpp describes.
 #pragma once
 
+#include "core/passes.hpp"
 #include "kernels/parts/launch.hpp"
 
 namespace switchblas {
 
-struct RepackJob {
-  Matrix source;
-  void* target = nullptr;
-  Extent stored;  // in the target
-  int64_t targetLd = 0;
-  int64_t batch = 0;        // 0: nothing to copy
-  bool transposes = false;  // only for B, and only for 4-byte elements
+// Where a pass runs.
+struct Execution {
+  const DeviceInfo& device;
+  cudaStream_t stream = nullptr;
 };
 
-struct RepackJobs {
-  RepackJob a;
-  RepackJob b;
-};
+cudaError_t launchPass(const Repack& pass, const Execution& execution);
+cudaError_t launchPass(const Reduce& pass, const Execution& execution);
 
-// Copies both operands in one launch.
-cudaError_t launchRepack(const RepackJobs& jobs, const Launch& launch);
+inline cudaError_t launchPass(const ClearAmax& pass, const Execution& execution) {
+  return cudaMemsetAsync(pass.amax, 0, sizeof(float), execution.stream);
+}
 
-// Adds up the slots of every tile, and writes D. The order follows from `ofLargestPanel`, so that
-// it is the same in all panels of a call.
-cudaError_t launchReduce(const Launch& launch, const Schedule& ofLargestPanel);
+// In kernels/complex.
+cudaError_t launchPass(const Expand& pass, const Execution& execution);
+cudaError_t launchPass(const CheckSymmetry& pass, const Execution& execution);
+cudaError_t launchPass(const Symmetrise& pass, const Execution& execution);
+cudaError_t launchPass(const MultiplyComplex& pass, const Execution& execution);
+
+// In kernels/grouped. A build without that family has no plan that asks for it.
+#ifdef SWITCHBLAS_WITHOUT_GROUPED
+inline cudaError_t launchPass(const MultiplyGroups&, const Execution&) {
+  return cudaErrorNoKernelImageForDevice;
+}
+#else
+cudaError_t launchPass(const MultiplyGroups& pass, const Execution& execution);
+#endif
 
 }  // namespace switchblas

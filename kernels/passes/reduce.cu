@@ -109,13 +109,14 @@ unsigned sharersOf(const Schedule& schedule, const DeviceInfo& device) {
 
 }  // namespace
 
-cudaError_t launchReduce(const Launch& launch, const Schedule& ofLargestPanel) {
+cudaError_t launchPass(const Reduce& pass, const Execution& execution) {
+  const Launch launch{pass.args, execution.device, execution.stream};
   const Schedule& schedule = launch.args.schedule;
   const unsigned tiles = tilesOf(schedule);
   Divisor packsPerColumn(schedule.slotRows / kRows);
   const unsigned packs = packsPerSlotOf(schedule);
   const unsigned threadsPerTile = threadsPerTileOf(schedule, launch.device);
-  const unsigned sharers = sharersOf(ofLargestPanel, launch.device);
+  const unsigned sharers = sharersOf(pass.ofLargestPanel, launch.device);
   const unsigned width = kThreads / sharers;
   const unsigned mostBlocks = sharers > 1 ? packs : std::max(1u, threadsPerTile / kThreads);
   const Grid grid{.blocks = {tiles, std::min(ceilDiv(packs, width), mostBlocks)},

@@ -116,14 +116,15 @@ const void* repackFor(int elementBytes) {
 
 }  // namespace
 
-cudaError_t launchRepack(const RepackJobs& jobs, const Launch& launch) {
-  Problem problem = launch.args.problem;
+cudaError_t launchPass(const Repack& pass, const Execution& execution) {
+  Problem problem = pass.panel;
   const int elementBytes = sizeOf(problem.input);
-  Copy a = describeCopy(jobs.a, elementBytes);
-  Copy b = describeCopy(jobs.b, elementBytes);
+  Copy a = describeCopy(pass.a, elementBytes);
+  Copy b = describeCopy(pass.b, elementBytes);
   void* parameters[] = {&a, &b, &problem};
   return launchFunction(repackFor(elementBytes),
-                        {static_cast<unsigned>(a.blocks + b.blocks), kThreads}, parameters, launch);
+                        {static_cast<unsigned>(a.blocks + b.blocks), kThreads}, parameters,
+                        {{}, execution.device, execution.stream});
 }
 
 }  // namespace switchblas

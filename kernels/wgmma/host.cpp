@@ -92,10 +92,14 @@ SumOrder sumOrderOf(const Config& config) {
   return config.arithmetic == Arithmetic::fastSums ? SumOrder::ofItsOwn : SumOrder::warpgroupTiles;
 }
 
+}  // namespace
+
 KernelSpec specOf(const Config& config, int sharedBytes) {
+  const bool isPlain = config.fp8Mode == Fp8Mode::plain;
   return {.family = "wgmma",
           .minSm = 90,
           .maxSm = 90,
+          .fp8Mode = config.fp8Mode,
           .input = config.input,
           .arithmetic = config.arithmetic,
           .layout = config.layout,
@@ -110,11 +114,9 @@ KernelSpec specOf(const Config& config, int sharedBytes) {
           .tensorFlopsPerCycle = 4096,
           .persistent = true,
           .needsAlignment = true,
-          .splitsK = true,
-          .reducesInCluster = config.reducesInCluster()};
+          .splitsK = isPlain,
+          .reducesInCluster = isPlain && config.reducesInCluster()};
 }
-
-}  // namespace
 
 void addKernel(Catalogue& catalogue, const Config& config, int sharedBytes, const void* function,
                Launcher launch) {

@@ -16,6 +16,9 @@ struct TensorMaps {
   bool hasD = false;  // D is aligned for TMA
 };
 
+// Without its name.
+KernelSpec specOf(const Config& config, int sharedBytes);
+
 void addKernel(Catalogue& catalogue, const Config& config, int sharedBytes, const void* function,
                Launcher launch);
 

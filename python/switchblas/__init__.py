@@ -12,10 +12,11 @@ __all__ = ["Candidate", "Explanation", "Plan", "explain"]
 
 
 class Plan(TypedDict):
-    kernel: str
+    kernel: str | None  # None for a candidate whose method runs products with plans of their own
     split_k: int
     reduction: str
     band: int
+    method: str
 
 
 class Candidate(Plan):
@@ -33,6 +34,7 @@ class Explanation(Plan):
     cluster: list[int]
     scratch_bytes: int
     prefers_cublas: NotRequired[str]
+    time_over_cublas: NotRequired[float]
     measured_us: NotRequired[float]
     cublas_us: NotRequired[float]
     candidates: list[Candidate]

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "api/unsplit_requests.hpp"
-#include "runtime/complex_dispatch.hpp"
+#include "core/normalise.hpp"
 #include "runtime/cublas/handle.hpp"
 
 namespace switchblas {
@@ -27,13 +27,10 @@ Matrix asRow(Matrix vector, int64_t length) {
 
 // All that GEMM and GEMV share, once the call has its shape and its matrices.
 template <class Request>
-Outcome finish(ThreadState& thread, cublasHandle_t handle, const Request& request, Call& call,
-               Conjugation conjugates) {
+Outcome finish(ThreadState& thread, cublasHandle_t handle, const Request& request, Call& call) {
   Problem& problem = call.problem;
   Operands& operands = call.operands;
-  const std::optional<CallTypes> parts = partTypesOf(request.types);
-  const CallTypes types = parts.value_or(request.types);
-  if (const char* why = setTypes(call, types)) {
+  if (const char* why = setTypes(call, request.types)) {
     return Outcome::declined(why, flopsOf(problem, request.types));
   }
   if (problem.m == 0 || problem.n == 0 || problem.batch == 0) return Outcome::nothingToDo();
@@ -47,28 +44,22 @@ Outcome finish(ThreadState& thread, cublasHandle_t handle, const Request& reques
     return Outcome::failed(status, "cuBLAS does not know the handle");
   }
   if (problem.input == DataType::f64 && controlsFp64Emulation(handle)) {
-    return Outcome::declined(kFp64EmulationReason, flopsOf(problem, request.types));
+    return Outcome::declined(kFp64EmulationReason, flopsOf(problem));
   }
   const Settings& settings = thread.board->settings();
-  problem.precision = precisionOf(problem.input, types.compute, state.mathMode, settings);
+  problem.precision = precisionOf(problem.input, request.types.compute, state.mathMode, settings);
   // cuBLAS never rounds the inputs of a GEMV, but a lone token must match one in a GEMM.
   if (std::is_same_v<Request, GemvRequest> && problem.precision == Precision::tf32 &&
       !settings.batchInvariant) {
     problem.precision = settings.nativeFp32 ? Precision::native : Precision::standard;
   }
-  call.stream = state.stream;
-  call.workspace = workspaceOf(handle, state.stream);
-  const bool onDevice = state.pointerMode == CUBLAS_POINTER_MODE_DEVICE;
-  if (parts) {
-    ComplexProduct product{problem, operands.a, operands.b, operands.c, conjugates};
-    setScalars(product, request.alpha, request.beta, onDevice);
-    return dispatchComplex(product, call.stream, call.workspace, thread);
-  }
-  setScalars(operands, request.alpha, request.beta, onDevice);
-  if (forbidsSplitting(call.workspace.bytes, problem)) problem.invariance = Invariance::acrossCalls;
+  // Real types have nothing to conjugate.
+  if (problem.form == Form::real) problem.conjugated = Conjugated::neither;
+  setScalars(call, request.alpha, request.beta, state.pointerMode == CUBLAS_POINTER_MODE_DEVICE);
   operands.d = operands.c;
-  turnRowIntoColumn(call, settings);
-  return dispatch(call, thread);
+  const Workspace workspace = workspaceOf(handle, state.stream);
+  if (forbidsSplitting(workspace.bytes, problem)) problem.invariance = Invariance::acrossCalls;
+  return dispatch(call, state.stream, workspace, thread);
 }
 
 }  // namespace
@@ -96,8 +87,9 @@ Outcome serve(ThreadState& thread, cublasHandle_t handle, const GemmRequest& req
   if (const char* why = whyShapeIsInvalid(request)) return Outcome::invalid(why);
   if (!isAlgorithm(request.algo)) return Outcome::invalid("an unknown algorithm");
   Call call{shapeOf(request), {.a = request.a, .b = request.b, .c = request.c}};
-  return finish(thread, handle, request, call,
-                {request.transa == CUBLAS_OP_C, request.transb == CUBLAS_OP_C});
+  call.problem.conjugated =
+      conjugatedOf(request.transa == CUBLAS_OP_C, request.transb == CUBLAS_OP_C);
+  return finish(thread, handle, request, call);
 }
 
 Outcome serve(ThreadState& thread, cublasHandle_t handle, const GemvRequest& request) {
@@ -117,16 +109,13 @@ Outcome serve(ThreadState& thread, cublasHandle_t handle, const GemvRequest& req
              .k = lengthX,
              .batch = batch.count,
              .layout = layoutOf(transposed, x.ld != 1),
-             .pointerArrays = batch.pointerArrays},
+             .pointerArrays = batch.pointerArrays,
+             .conjugated = conjugatedOf(trans == CUBLAS_OP_C, false)},
             {.a = a,
              .b = x.ld == 1 ? asColumn(x, lengthX) : asRow(x, lengthX),
              .c = y.ld == 1 ? asColumn(y, lengthY) : asRow(y, lengthY)}};
-  Conjugation conjugates{.a = trans == CUBLAS_OP_C};
-  if (y.ld != 1) {
-    transpose(call);
-    std::swap(conjugates.a, conjugates.b);
-  }
-  return finish(thread, handle, request, call, conjugates);
+  if (y.ld != 1) transpose(call);
+  return finish(thread, handle, request, call);
 }
 
 }  // namespace switchblas

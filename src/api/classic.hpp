@@ -3,6 +3,7 @@
 #pragma once
 
 #include "api/types.hpp"
+#include "runtime/dispatch.hpp"
 
 namespace switchblas {
 

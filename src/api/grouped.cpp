@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <vector>
 
 #include "runtime/cublas/handle.hpp"
-#include "runtime/grouped_dispatch.hpp"
 
 namespace switchblas {
 namespace {
@@ -51,6 +51,7 @@ Outcome serve(ThreadState& thread, cublasHandle_t handle, const GroupedRequest& 
 
   Call typed;
   if (const char* why = setTypes(typed, request.types)) return Outcome::declined(why, flops);
+  if (typed.problem.form == Form::complex) return Outcome::declined("complex types", flops);
   if (typed.problem.input == DataType::i8) return Outcome::declined("grouped int8", flops);
   if (groups.empty()) return Outcome::nothingToDo();
   if (request.alpha == nullptr || request.beta == nullptr || request.c == nullptr) {
@@ -76,11 +77,13 @@ Outcome serve(ThreadState& thread, cublasHandle_t handle, const GroupedRequest& 
     problem.precision = precision;
     operands.scalarType = typed.operands.scalarType;
     const int64_t offset = numbers[i] * sizeOf(operands.scalarType);
-    setScalars(operands, static_cast<const char*>(request.alpha) + offset,
+    setScalars(typed, static_cast<const char*>(request.alpha) + offset,
                static_cast<const char*>(request.beta) + offset, false);
+    operands.alpha = typed.operands.alpha;
+    operands.beta = typed.operands.beta;
   }
-  return dispatchGrouped(std::move(groups), state.stream, workspaceOf(handle, state.stream),
-                         thread);
+  Call call{.problem = {.form = Form::grouped}, .groups = groups};
+  return dispatch(call, state.stream, workspaceOf(handle, state.stream), thread);
 }
 
 }  // namespace switchblas

@@ -3,7 +3,6 @@
 #include <switchblas/switchblas.h>
 
 #include <algorithm>
-#include <functional>
 
 #include "api/entry.hpp"
 #include "api/lt_descriptors.hpp"
@@ -11,6 +10,8 @@
 #include "api/parameters.hpp"
 #include "api/types.hpp"
 #include "api/unsplit_requests.hpp"
+#include "core/normalise.hpp"
+#include "runtime/dispatch.hpp"
 
 namespace switchblas {
 namespace {
@@ -122,7 +123,7 @@ Outcome serveMatmul(CublasCopy copy, ThreadState& thread, cublasLtHandle_t,
                     cublasLtMatrixLayout_t layoutA, const void* b, cublasLtMatrixLayout_t layoutB,
                     const void* beta, const void* c, cublasLtMatrixLayout_t layoutC, void* d,
                     cublasLtMatrixLayout_t layoutD, const cublasLtMatmulAlgo_t* algorithm,
-                    void* workspace, size_t workspaceBytes, cudaStream_t stream) {
+                    void* memory, size_t bytes, cudaStream_t stream) {
   if (descriptor == nullptr || layoutA == nullptr || layoutB == nullptr || layoutD == nullptr) {
     return Outcome::invalid("a descriptor is null");
   }
@@ -134,9 +135,7 @@ Outcome serveMatmul(CublasCopy copy, ThreadState& thread, cublasLtHandle_t,
 
   Call call{shapeOf(operation, layouts),
             {matrixOf(a, layouts.a), matrixOf(b, layouts.b), matrixOf(c, layouts.c),
-             matrixOf(d, layouts.d)},
-            stream,
-            usableWorkspace(workspace, workspaceBytes)};
+             matrixOf(d, layouts.d)}};
   Problem& problem = call.problem;
   Operands& operands = call.operands;
   // An FP8 D has no DataType, so its call goes by the type of C.
@@ -156,7 +155,7 @@ Outcome serveMatmul(CublasCopy copy, ThreadState& thread, cublasLtHandle_t,
     return Outcome::invalid("alpha, beta or D is null");
   }
 
-  setScalars(operands, alpha, beta, operation.pointerMode == CUBLASLT_POINTER_MODE_DEVICE);
+  setScalars(call, alpha, beta, operation.pointerMode == CUBLASLT_POINTER_MODE_DEVICE);
   if (c == nullptr) {
     if (operands.beta.value != 0) return Outcome::invalid("C is null, but beta is not 0");
     operands.beta = {};
@@ -164,15 +163,15 @@ Outcome serveMatmul(CublasCopy copy, ThreadState& thread, cublasLtHandle_t,
   }
   problem.precision = ltPrecisionOf(problem.input, types.compute, operation.fastAccumulation != 0,
                                     thread.board->settings());
-  if (forbidsSplitting(call.workspace.bytes, problem) ||
+  const Workspace workspace = usableWorkspace(memory, bytes);
+  if (forbidsSplitting(workspace.bytes, problem) ||
       (algorithm != nullptr &&
        wasRequestedUnsplit({*algorithm, descriptor, problem.m, problem.n}))) {
     problem.invariance = Invariance::acrossCalls;
   }
   call.staysHere = cublasLtRefuses(call, layouts.d);
   if (isRowMajor(layouts.d)) transpose(call);
-  turnRowIntoColumn(call, thread.board->settings());
-  return dispatch(call, thread);
+  return dispatch(call, stream, workspace, thread);
 }
 
 }  // namespace
@@ -188,5 +187,10 @@ extern "C" SWITCHBLAS_API cublasStatus_t cublasLtMatmul(
   if (isInsideCublas(caller)) {
     return withoutExceptions([&] { return real.in(copy)(SWITCHBLAS_ARGUMENTS(15)); });
   }
-  return enter(real.in(copy), std::bind_front(serveMatmul, copy), SWITCHBLAS_ARGUMENTS(15));
+  const auto translate = [&](ThreadState& thread, auto... arguments) {
+    Outcome outcome = serveMatmul(copy, thread, arguments...);
+    if (outcome.fate == Fate::forwarded) leaveToCublas(usableWorkspace(p13, p14), p15);
+    return outcome;
+  };
+  return enter(real.in(copy), translate, SWITCHBLAS_ARGUMENTS(15));
 }

@@ -25,39 +25,6 @@ bool goTogether(const Scale& a, const Scale& b) {
          (a.inBlocks ? a.isVector || b.isVector : a.isVector == b.isVector);
 }
 
-bool isAligned(const void* address) {
-  return reinterpret_cast<uintptr_t>(address) % kFullAlignment == 0;
-}
-
-bool isAligned(const Matrix& matrix, DataType type) {
-  return isAligned(matrix.data) && matrix.ld * sizeOf(type) % kFullAlignment == 0;
-}
-
-const char* whyBlockScalesAreDeclined(const Call& call) {
-  const Problem& p = call.problem;
-  const Operands& o = call.operands;
-  const bool aligned = isAligned(o.a, p.input) && isAligned(o.b, p.input) &&
-                       isAligned(o.scaleA.data) && isAligned(o.scaleB.data) && p.m % 4 == 0 &&
-                       p.n % 4 == 0;
-  return aligned && !p.pointerArrays ? nullptr : "block scales with odd sizes or addresses";
-}
-
-const char* whyFp8OutputIsDeclined(const Call& call, const LtLayout& d) {
-  const Problem& p = call.problem;
-  const Operands& o = call.operands;
-  if (sizeOf(p.output) != 2 || (d.type == CUDA_R_8F_E5M2 && p.input == DataType::e4m3)) {
-    return "FP8 output with types that no kernel covers";
-  }
-  if (o.scaleA.isVector || o.scaleA.inBlocks || p.batch > 1 || p.pointerArrays) {
-    return "FP8 output with more than one scale or matrix";
-  }
-  const int64_t contiguousSide = d.order == CUBLASLT_ORDER_ROW ? p.n : p.m;
-  const bool aligned = isAligned(o.a, p.input) && isAligned(o.b, p.input) &&
-                       isAligned(o.c, p.output) && isAligned(o.d, DataType::e4m3) &&
-                       contiguousSide % kFullAlignment == 0;
-  return aligned ? nullptr : "FP8 output with odd sizes or addresses";
-}
-
 }  // namespace
 
 const char* setScales(Call& call, const LtOperation& operation, const LtLayout& d) {
@@ -80,11 +47,11 @@ const char* setScales(Call& call, const LtOperation& operation, const LtLayout& 
   if (isFp8(d.type)) {
     call.operands.fp8Output = {operation.scaleD, operation.amax,
                                d.type == CUDA_R_8F_E5M2 ? Fp8Format::e5m2 : Fp8Format::e4m3};
-    return whyFp8OutputIsDeclined(call, d);
+    return nullptr;
   }
   if (operation.amax != nullptr || operation.scaleD != nullptr)
     return "amax or a scale, for a D that is not FP8";
-  return a->inBlocks ? whyBlockScalesAreDeclined(call) : nullptr;
+  return nullptr;
 }
 
 }  // namespace switchblas

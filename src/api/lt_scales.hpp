@@ -2,11 +2,11 @@
 #pragma once
 
 #include "api/lt_descriptors.hpp"
-#include "runtime/dispatch.hpp"
+#include "core/call.hpp"
 
 namespace switchblas {
 
-// After setLtTypes(). Returns why no kernel covers the scales, or null.
+// After setLtTypes(). Returns why a Call cannot describe the scales, or null.
 const char* setScales(Call& call, const LtOperation& operation, const LtLayout& d);
 
 }  // namespace switchblas

@@ -2,13 +2,12 @@
 #include <switchblas/switchblas.h>
 
 #include <array>
-#include <cstdio>
+#include <cstring>
 #include <stdexcept>
 
 #include "api/classic.hpp"
 #include "core/per_thread.hpp"
 #include "kernels/catalogue.hpp"
-#include "runtime/complex_dispatch.hpp"
 #include "runtime/device.hpp"
 #include "runtime/logging/report.hpp"
 
@@ -28,7 +27,7 @@ struct ErrorMessage {
 cublasStatus_t fail(cublasStatus_t status, const char* message) {
   try {
     auto& text = perThread<ErrorMessage>().text;
-    std::snprintf(text.data(), text.size(), "%s", message);
+    text.at(std::string_view(message).copy(text.data(), text.size() - 1)) = '\0';
   } catch (const std::bad_alloc&) {
     return CUBLAS_STATUS_ALLOC_FAILED;
   }
@@ -55,19 +54,25 @@ cublasStatus_t set(Change change) {
   });
 }
 
-// A caller built against a later header has a larger struct, whose tail we leave alone.
+// The size that a struct had in release 0.1.
+template <class Struct>
+constexpr size_t kLeastSize = sizeof(Struct);
+template <>
+constexpr size_t kLeastSize<switchblasChoice_t> = offsetof(switchblasChoice_t, method);
+
 template <class Struct>
 Struct& checked(Struct* pointer) {
   if (pointer == nullptr) throw std::runtime_error("a pointer to a struct is null");
-  if (pointer->size < sizeof(Struct))
+  if (pointer->size < kLeastSize<Struct>)
     throw std::runtime_error("a struct's size field is too small");
   return *pointer;
 }
 
+// A caller built against another header has fewer fields, or a tail that we leave alone.
 template <class Struct>
 cublasStatus_t fill(Struct* target, Struct value) {
   value.size = checked(target).size;
-  *target = value;
+  std::memcpy(target, &value, value.size < sizeof value ? kLeastSize<Struct> : sizeof value);
   return CUBLAS_STATUS_SUCCESS;
 }
 
@@ -83,30 +88,35 @@ Struct withTiling(Struct value, const KernelSpec& spec) {
 }
 
 switchblasChoice_t choiceOf(const Outcome& outcome) {
-  if (outcome.kernel != nullptr) {
-    return {.kernel = outcome.kernel, .source = "rule", .reduction = "none", .splitK = 1};
-  }
   if (!outcome.choice) {
     const bool forwarded = outcome.fate == Fate::forwarded;
     return {.kernel = forwarded ? "forwarded" : "none",
             .source = outcome.reason,
             .reduction = "none",
-            .forwarded = forwarded ? 1 : 0};
+            .forwarded = forwarded ? 1 : 0,
+            .method = "none"};
   }
   const Choice& choice = *outcome.choice;
-  const KernelSpec& spec = kernelSpecs()[static_cast<size_t>(choice.plan.kernel)];
+  const KernelSpec& spec = *choice.spec;
   return withTiling(switchblasChoice_t{.kernel = spec.name.c_str(),
                                        .source = literalOf(nameOf(choice.source)),
                                        .reduction = literalOf(nameOf(choice.plan.reduction)),
                                        .splitK = choice.plan.splitK,
-                                       .scratchBytes = choice.scratch.bytes()},
+                                       .scratchBytes = outcome.scratchBytes,
+                                       .method = literalOf(nameOf(choice.plan.method))},
                     spec);
 }
 
-// Only the low bits of the stride matter, and these cannot overflow.
-Matrix matrixOf(int64_t ld, Extent stored) {
+// Stand for well-aligned matrices, which are never read.
+alignas(kFullAlignment) constexpr std::array<char, 3 * kFullAlignment> kAddresses{};
+
+// Only the low bits of the stride matter, and that it is not 0, which would say that batches share
+// a matrix.
+Matrix matrixOf(size_t operand, int64_t ld, Extent stored) {
   if (ld == 0) ld = std::max<int64_t>(1, stored.rows);
-  return {.ld = ld, .batchStride = (ld % kFullAlignment) * (stored.columns % kFullAlignment)};
+  return {.data = &kAddresses.at(operand * kFullAlignment),
+          .ld = ld,
+          .batchStride = ld % kFullAlignment * (stored.columns % kFullAlignment) + kFullAlignment};
 }
 
 GemmRequest requestOf(const switchblasProblem_t& asked) {
@@ -119,9 +129,9 @@ GemmRequest requestOf(const switchblasProblem_t& asked) {
                       .types = {asked.inputType, typeB, asked.outputType, asked.computeType},
                       .batch = {asked.batch == 0 ? 1 : asked.batch}};
   const Problem shape = shapeOf(request);
-  request.a = matrixOf(asked.lda, storedA(shape));
-  request.b = matrixOf(asked.ldb, storedB(shape));
-  request.c = matrixOf(asked.ldc, storedC(shape));
+  request.a = matrixOf(0, asked.lda, storedA(shape));
+  request.b = matrixOf(1, asked.ldb, storedB(shape));
+  request.c = matrixOf(2, asked.ldc, storedC(shape));
   if (const char* why = whyShapeIsInvalid(request)) throw std::runtime_error(why);
   return request;
 }
@@ -131,23 +141,18 @@ Outcome predict(const GemmRequest& request, bool fastAccumulation, const DeviceI
   Call call{shapeOf(request), {.a = request.a, .b = request.b, .c = request.c, .d = request.c}};
   Problem& problem = call.problem;
   if (board.settings().disabled) return Outcome::declined(kDisabledReason);
-  const std::optional<CallTypes> parts = partTypesOf(request.types);
-  const CallTypes types = parts.value_or(request.types);
-  if (const char* why = setLtTypes(call, types)) return Outcome::declined(why);
+  const CallTypes& types = request.types;
+  if (const char* why = isFp8(types.a) ? setLtTypes(call, types) : setTypes(call, types)) {
+    return Outcome::declined(why);
+  }
   if (problem.m == 0 || problem.n == 0) return Outcome::nothingToDo();
   if (breaksIntegerAlignment(call)) return Outcome::declined(kIntegerAlignmentReason);
   problem.precision =
       ltPrecisionOf(problem.input, types.compute, fastAccumulation, board.settings());
-  if (parts) {
-    // Only the strides' low bits are given, and a stride of 0 would say that batches share a
-    // matrix.
-    for (Matrix* matrix : {&call.operands.a, &call.operands.b})
-      matrix->batchStride += kFullAlignment;
-    return predictComplex({problem, call.operands.a, call.operands.b, request.c}, device, board);
+  if (problem.form == Form::complex) {
+    problem.conjugated = conjugatedOf(request.transa == CUBLAS_OP_C, request.transb == CUBLAS_OP_C);
   }
-  turnRowIntoColumn(call, board.settings());
-  setAlignments(problem, call.operands);
-  return board.outcomeOf(problem, board.choose(problem, device));
+  return predict(call, device, board);
 }
 
 DeviceInfo deviceNamed(const char* name) {

@@ -3,9 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "core/integer_math.hpp"
-#include "core/one_row.hpp"
-
 namespace switchblas {
 namespace {
 
@@ -100,10 +97,13 @@ Scalar scalarAt(const void* address, DataType type, bool onDevice) {
   }
 }
 
-ComplexScalar complexScalarAt(const void* address, DataType part, bool onDevice) {
-  if (onDevice) return {.onDevice = address};
-  return {scalarAt(address, part, false).value,
-          scalarAt(static_cast<const char*>(address) + sizeOf(part), part, false).value};
+// The types of the parts, if A, B and C all have one complex floating-point type.
+std::optional<CallTypes> partTypesOf(const CallTypes& types) {
+  if (!isComplex(types.c) || types.a != types.c || types.b != types.c) return std::nullopt;
+  const cudaDataType part = types.c == CUDA_C_32F ? CUDA_R_32F : CUDA_R_64F;
+  const bool isOldStyle = static_cast<int>(types.compute) == static_cast<int>(types.c);
+  return CallTypes{part, part, part,
+                   isOldStyle ? static_cast<cublasComputeType_t>(part) : types.compute};
 }
 
 }  // namespace
@@ -119,7 +119,9 @@ cudaDataType cudaTypeOf(DataType type) {
   return kCudaTypes.at(static_cast<size_t>(type));
 }
 
-const char* setTypes(Call& call, const CallTypes& types) {
+const char* setTypes(Call& call, const CallTypes& given) {
+  const std::optional<CallTypes> parts = partTypesOf(given);
+  const CallTypes& types = parts ? *parts : given;
   const std::optional<DataType> scalar = decode(types.compute).scalar;
   const std::optional<DataType> input = dataTypeOf(types.a);
   const std::optional<DataType> output = dataTypeOf(types.c);
@@ -131,18 +133,12 @@ const char* setTypes(Call& call, const CallTypes& types) {
   call.problem.input = *input;
   call.problem.output = *output;
   call.operands.scalarType = *scalar;
+  if (parts) call.problem.form = Form::complex;
   return nullptr;
 }
 
-std::optional<CallTypes> partTypesOf(const CallTypes& types) {
-  if (!isComplex(types.c) || types.a != types.c || types.b != types.c) return std::nullopt;
-  const cudaDataType part = types.c == CUDA_C_32F ? CUDA_R_32F : CUDA_R_64F;
-  const bool isOldStyle = static_cast<int>(types.compute) == static_cast<int>(types.c);
-  return CallTypes{part, part, part,
-                   isOldStyle ? static_cast<cublasComputeType_t>(part) : types.compute};
-}
-
 const char* setLtTypes(Call& call, const CallTypes& types) {
+  if (isComplex(types.c)) return "complex types";
   const std::optional<DataType> input = fp8PairOf(types.a, types.b);
   if (!input) return setTypes(call, types);
   if (isFp8(types.c)) return "FP8 output without a 16-bit C";
@@ -157,8 +153,9 @@ const char* setLtTypes(Call& call, const CallTypes& types) {
   return nullptr;
 }
 
-double flopsOf(const Problem& sizes, const CallTypes& types) {
-  return flopsOf(sizes) * (isComplex(types.c) ? 4 : 1);
+double flopsOf(Problem sizes, const CallTypes& types) {
+  if (isComplex(types.c)) sizes.form = Form::complex;
+  return flopsOf(sizes);
 }
 
 Precision precisionOf(DataType input, cublasComputeType_t compute, cublasMath_t mathMode,
@@ -191,46 +188,16 @@ bool breaksIntegerAlignment(const Call& call) {
          (isOdd(call.operands.a) || isOdd(call.operands.b));
 }
 
-void setScalars(Operands& operands, const void* alpha, const void* beta, bool onDevice) {
-  operands.alpha = scalarAt(alpha, operands.scalarType, onDevice);
-  operands.beta = scalarAt(beta, operands.scalarType, onDevice);
-}
-
-void setScalars(ComplexProduct& product, const void* alpha, const void* beta, bool onDevice) {
-  product.alpha = complexScalarAt(alpha, product.problem.input, onDevice);
-  product.beta = complexScalarAt(beta, product.problem.input, onDevice);
-}
-
-void transpose(Call& call) {
-  Problem& problem = call.problem;
-  std::swap(problem.m, problem.n);
-  problem.layout = layoutOf(!transposesB(problem.layout), !transposesA(problem.layout));
-  if (problem.input == e4m3E5m2 || problem.input == e5m2E4m3) {
-    problem.input = problem.input == e4m3E5m2 ? e5m2E4m3 : e4m3E5m2;
-  }
-  std::swap(call.operands.a, call.operands.b);
-  std::swap(call.operands.scaleA, call.operands.scaleB);
-  call.operands.bias.perColumn = !call.operands.bias.perColumn;
-}
-
-void turnRowIntoColumn(Call& call, const Settings& settings) {
-  Problem& problem = call.problem;
-  Operands& operands = call.operands;
-  const bool isContiguous = operands.c.ld == 1 && operands.d.ld == 1;
-  const bool isPinned = pinsThePlan(settings) || problem.invariance != Invariance::withinProduct;
-  if (!isOneRow(problem) || !isContiguous || isPinned) return;
-  transpose(call);
-  if (!transposesB(problem.layout) || operands.b.ld == 1) {
-    problem.layout = layoutOf(transposesA(problem.layout), false);
-    operands.b = asColumn(operands.b, problem.k);
-  }
-  operands.c = asColumn(operands.c, problem.m);
-  operands.d = asColumn(operands.d, problem.m);
-}
-
-Matrix asColumn(Matrix vector, int64_t length) {
-  vector.ld = roundUp(length, kFullAlignment);
-  return vector;
+void setScalars(Call& call, const void* alpha, const void* beta, bool onDevice) {
+  const DataType type = call.operands.scalarType;
+  call.operands.alpha = scalarAt(alpha, type, onDevice);
+  call.operands.beta = scalarAt(beta, type, onDevice);
+  if (call.problem.form != Form::complex || onDevice) return;
+  const auto imaginaryPartOf = [type](const void* scalar) {
+    return scalarAt(static_cast<const char*>(scalar) + sizeOf(type), type, false).value;
+  };
+  call.imaginaryAlpha = imaginaryPartOf(alpha);
+  call.imaginaryBeta = imaginaryPartOf(beta);
 }
 
 }  // namespace switchblas

@@ -5,8 +5,8 @@
 
 #include <optional>
 
-#include "core/complex_product.hpp"
-#include "runtime/dispatch.hpp"
+#include "core/call.hpp"
+#include "runtime/settings.hpp"
 
 namespace switchblas {
 
@@ -22,17 +22,16 @@ constexpr bool isFp8(cudaDataType type) { return type == CUDA_R_8F_E4M3 || type 
 std::optional<DataType> dataTypeOf(cudaDataType type);
 cudaDataType cudaTypeOf(DataType type);  // that of A, where A and B differ
 
-// Sets the call's input, output and scalar types. Returns why no kernel covers them, or null.
+// Sets the call's input, output and scalar types, and its form if they are complex. Returns why no
+// kernel covers them, or null.
 const char* setTypes(Call& call, const CallTypes& types);
 
-// The types of the parts, if A, B and C all have one complex floating-point type.
-std::optional<CallTypes> partTypesOf(const CallTypes& types);
-
-// setTypes() for cublasLtMatmul, which alone takes FP8. The call must have its layout.
+// setTypes() for cublasLtMatmul, which alone takes FP8 and whose complex calls are not served. The
+// call must have its layout.
 const char* setLtTypes(Call& call, const CallTypes& types);
 
 // Operations of a product that may be of types that a Problem cannot describe.
-double flopsOf(const Problem& sizes, const CallTypes& types);
+double flopsOf(Problem sizes, const CallTypes& types);
 
 Precision precisionOf(DataType input, cublasComputeType_t compute, cublasMath_t mathMode,
                       const Settings& settings);
@@ -45,19 +44,7 @@ bool breaksIntegerAlignment(const Call& call);
 constexpr const char* kIntegerAlignmentReason = "int8 inputs that are not 4-byte aligned";
 
 // After setTypes(). Host scalars are read now.
-void setScalars(Operands& operands, const void* alpha, const void* beta, bool onDevice);
-
-// The same for a complex product that has the type of its parts.
-void setScalars(ComplexProduct& product, const void* alpha, const void* beta, bool onDevice);
-
-// Turns the call into that of D's transpose, op(B)' op(A)'. C and D keep their descriptions.
-void transpose(Call& call);
-
-// Transposes a call that isOneRow(), unless its kernel or its order of sums is pinned.
-void turnRowIntoColumn(Call& call, const Settings& settings);
-
-// A contiguous vector as one column. Nothing steps by its ld, so that may as well be aligned.
-Matrix asColumn(Matrix vector, int64_t length);
+void setScalars(Call& call, const void* alpha, const void* beta, bool onDevice);
 
 constexpr bool isOperation(cublasOperation_t operation) {
   return operation == CUBLAS_OP_N || operation == CUBLAS_OP_T || operation == CUBLAS_OP_C;

@@ -1,8 +1,8 @@
-// The FP8 modes that the catalogue's kernels lack: scales by the block, and an FP8 D.
+// The FP8 modes that have kernels of their own: scales by the block, and an FP8 D.
 #pragma once
 
 #include "core/integer_math.hpp"
-#include "core/operands.hpp"
+#include "core/problem.hpp"
 
 namespace switchblas {
 
@@ -23,12 +23,11 @@ constexpr ScaleRun scaleRunOf(bool isVector, int line, Extent stored) {
 
 // Block scales are told apart by B's, since a kernel reads those of A in either form.
 enum class Fp8Mode : uint8_t { plain, vectorsOfB, squaresOfB, output };
-constexpr size_t kFp8ModeCount = 4;
 
-constexpr Fp8Mode fp8ModeOf(const Operands& operands) {
-  if (operands.fp8Output.format != Fp8Format::none) return Fp8Mode::output;
-  if (!operands.scaleB.inBlocks) return Fp8Mode::plain;
-  return operands.scaleB.isVector ? Fp8Mode::vectorsOfB : Fp8Mode::squaresOfB;
+constexpr Fp8Mode fp8ModeOf(const Problem& problem) {
+  if (problem.fp8Output != Fp8Format::none) return Fp8Mode::output;
+  if (!hasBlockScales(problem.scaling)) return Fp8Mode::plain;
+  return problem.scaling == Scaling::squaresOfB ? Fp8Mode::squaresOfB : Fp8Mode::vectorsOfB;
 }
 
 }  // namespace switchblas

@@ -25,16 +25,20 @@ Product productOf(const Group& group) {
 
 }  // namespace
 
-bool fitsTables(std::span<const Group> groups) {
+bool fitsTables(std::span<const Group> groups, int64_t scratchLimit) {
   constexpr double kMaxTiles = 1 << 28;
+  double strips = 0;
   double tiles = 0;
   for (const auto& [p, o] : groups) {
     if (std::max({p.m, p.n, p.k, o.a.ld, o.b.ld, o.c.ld}) > kMaxIndex) return false;
     if (p.k > 0 && (o.a.ld | o.b.ld) * sizeOf(p.input) % kFullAlignment != 0) return false;
-    tiles += static_cast<double>(ceilDiv(p.m, kTileRows) * ceilDiv(p.n, kMaxWidth)) *
-             static_cast<double>(p.batch);
+    const double ofGroup =
+        static_cast<double>(ceilDiv(p.n, kMaxWidth)) * static_cast<double>(p.batch);
+    strips += ofGroup;
+    tiles += ofGroup * static_cast<double>(ceilDiv(p.m, kTileRows));
   }
-  return tiles <= kMaxTiles;
+  return tiles <= kMaxTiles &&
+         strips * kStripBytes + tiles * kTileBytes <= static_cast<double>(scratchLimit);
 }
 
 std::vector<GroupTable> tablesOf(std::span<const Group> groups) {

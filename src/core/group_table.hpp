@@ -10,20 +10,15 @@
 #include "core/integer_math.hpp"
 #include "core/operands.hpp"
 
-namespace switchblas {
-
-// One group of a call: a batch with pointer arrays, positive m, n and count, and host scalars.
-struct Group {
-  Problem problem;
-  Operands operands;
-};
-
-namespace grouped {
+namespace switchblas::grouped {
 
 constexpr int kTileRows = 256;
 constexpr int kMaxWidth = 256;
 constexpr int kBandStrips = 8;  // that run side by side, so that they share A in L2
 constexpr int kMaxGroups = 128;
+// What the set-up kernel leaves in scratch memory for each strip and each tile.
+constexpr int kStripBytes = 640;
+constexpr int kTileBytes = 16;
 
 // Instructions come in multiples of this width. A transposed B is loaded in lines of 64 columns.
 constexpr int widthGrainOf(Layout layout) { return transposesB(layout) ? 64 : 16; }
@@ -68,6 +63,10 @@ struct GroupTable {
   int tiles = 0;
   std::array<Entry, kMaxGroups> entries;
 
+  constexpr int64_t scratchBytes() const {
+    return int64_t{strips} * kStripBytes + int64_t{tiles} * kTileBytes;
+  }
+
   // A matrix's tiles go across a band of strips, then down.
   constexpr StripPlace placeOf(int strip) const {
     int index = 0;
@@ -108,11 +107,11 @@ struct Share {
   }
 };
 
-// Whether TMA could read the inputs at aligned addresses, and all numbers fit their 32 bits.
-bool fitsTables(std::span<const Group> groups);
+// Whether TMA could read the inputs at aligned addresses, all numbers fit their 32 bits, and the
+// lists fit the scratch limit.
+bool fitsTables(std::span<const Group> groups, int64_t scratchLimit = kDefaultScratchLimit);
 
 // One for each launch. The groups must fit.
 std::vector<GroupTable> tablesOf(std::span<const Group> groups);
 
-}  // namespace grouped
-}  // namespace switchblas
+}  // namespace switchblas::grouped

@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "core/device_info.hpp"
+#include "core/fp8_modes.hpp"
 #include "core/problem.hpp"
 
 namespace switchblas {
@@ -67,7 +68,10 @@ struct KernelSpec {
   // Only its machine code for this architecture has clusters, and the wait that lets a launch
   // overlap the one before. Later GPUs would run PTX for sm_80, which has neither.
   int nativeSm = kUsualNativeSm;
+  Form form = Form::real;  // a kernel of another is launched as a pass of its method
+  Fp8Mode fp8Mode = Fp8Mode::plain;
   DataType input = DataType::f32;
+  std::optional<DataType> secondInput;  // that it serves under the same name
   Arithmetic arithmetic = Arithmetic::cudaCore;
   std::optional<Layout> layout;  // empty: any
   Tile tile;
@@ -94,6 +98,9 @@ struct KernelSpec {
   bool reducesInCluster = false;
   // Serves every problem of its input type, k = 0 included, and has no Schedule.
   bool universal = false;
+
+  constexpr bool takes(DataType type) const { return type == input || type == secondInput; }
+  constexpr bool isPlain() const { return form == Form::real && fp8Mode == Fp8Mode::plain; }
 };
 
 // Names a spec that is otherwise complete. "sm90_wgmma_bf16_tn_128x256x64_s4_c2": architecture,

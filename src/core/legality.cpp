@@ -1,5 +1,7 @@
 #include "core/legality.hpp"
 
+#include <algorithm>
+
 #include "core/schedule.hpp"
 #include "core/scratch_layout.hpp"
 
@@ -27,9 +29,35 @@ std::string_view whySplitIsIllegal(const KernelSpec& spec, const Plan& plan, con
 
 }  // namespace
 
+const char* whyFp8ModeIsUncovered(const Problem& p) {
+  const bool areInputsAligned = p.alignA == kFullAlignment && p.alignB == kFullAlignment;
+  if (p.fp8Output == Fp8Format::none) {
+    const bool fits = areInputsAligned && p.m % 4 == 0 && p.n % 4 == 0 && p.batch == 1;
+    return fits || !hasBlockScales(p.scaling) ? nullptr
+                                              : "block scales with odd sizes or addresses";
+  }
+  if (sizeOf(p.output) != 2 || (p.fp8Output == Fp8Format::e5m2 && p.input == DataType::e4m3)) {
+    return "FP8 output with types that no kernel covers";
+  }
+  if (p.scaling != Scaling::tensor || p.batch > 1 || p.pointerArrays) {
+    return "FP8 output with more than one scale or matrix";
+  }
+  if (p.k == 0) return "FP8 output with no product to take";
+  const bool fits = areInputsAligned && p.alignC == kFullAlignment && p.m % kFullAlignment == 0;
+  return fits ? nullptr : "FP8 output with odd sizes or addresses";
+}
+
 std::string_view whyKernelIsIllegal(const KernelSpec& spec, const Problem& problem,
                                     const DeviceInfo& device) {
-  if (spec.input != problem.input) return "another input type";
+  if (!spec.takes(problem.input)) return "another input type";
+  if (spec.form != problem.form || spec.fp8Mode != fp8ModeOf(problem))
+    return "another kind of call";
+  if (spec.fp8Mode != Fp8Mode::plain) {
+    if (const char* why = whyFp8ModeIsUncovered(problem)) return why;
+  }
+  if (spec.form == Form::grouped && std::min(problem.alignA, problem.alignB) < kFullAlignment) {
+    return "the groups do not fit one launch";
+  }
   if (spec.layout && *spec.layout != problem.layout) return "another layout";
   if (device.sm < spec.minSm || device.sm > spec.maxSm) return "another architecture";
   if (device.codeSm() < spec.minSm) return "only code for sm_80 was loaded";

@@ -9,6 +9,10 @@
 
 namespace switchblas {
 
+// The limits that all kernels for block scales or an FP8 D share. Null for a problem within them,
+// and for one that has neither.
+const char* whyFp8ModeIsUncovered(const Problem& problem);
+
 // Why no plan for this kernel is legal, in words for the user; empty if one may be.
 std::string_view whyKernelIsIllegal(const KernelSpec& spec, const Problem& problem,
                                     const DeviceInfo& device);

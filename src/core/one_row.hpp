@@ -9,7 +9,9 @@
 namespace switchblas {
 
 // 8-bit kernels are built for TN, which a transpose could leave.
-constexpr bool isOneRow(const Problem& p) { return p.m == 1 && p.n > 1 && sizeOf(p.input) > 1; }
+constexpr bool isOneRow(const Problem& p) {
+  return p.m == 1 && p.n > 1 && sizeOf(p.input) > 1 && p.form == Form::real;
+}
 
 // The problem that runs when a call is made on tight matrices, as shape files describe them.
 inline Problem asItRuns(Problem p) {

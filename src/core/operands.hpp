@@ -21,6 +21,8 @@ struct Matrix {
 struct Scalar {
   double value = 0;                // holds every half, float and int32 exactly
   const void* onDevice = nullptr;  // if set, read instead of `value` when the kernel runs
+
+  constexpr bool isKnownToBe(double wanted) const { return onDevice == nullptr && value == wanted; }
 };
 
 // One value per row of D, or per column.
@@ -37,10 +39,6 @@ struct Scale {
   bool isVector = false;        // one for each row of op(A) or column of op(B)
   bool inBlocks = false;        // one for each 128 of k; unless isVector, 128 lines share it
 };
-
-enum class Activation : uint8_t { none, relu, gelu };
-
-enum class Fp8Format : uint8_t { none, e4m3, e5m2 };
 
 // With a format, D is scaled and rounded to FP8 last, and the problem's output type is that of C.
 // Both pointers are on the device, and may be null.
@@ -65,7 +63,25 @@ struct Operands {
   DataType scalarType = DataType::f32;  // of scalars on the device
 };
 
+// One group of a grouped call: a batch with pointer arrays, positive m, n and count, and scalars on
+// the host.
+struct Group {
+  Problem problem;
+  Operands operands;
+};
+
+// Where a part of a product starts in the whole.
+struct Origin {
+  int64_t row = 0;
+  int64_t column = 0;
+  int64_t batch = 0;
+};
+
+// `matrix` from one element of op(matrix) onwards.
+Matrix moved(Matrix matrix, Origin origin, bool transposed, bool pointerArrays);
+
 // Sets the problem's three alignments from a call's addresses and strides. alignC is that of D.
+// An operand's block scales count as part of it, and C as part of an FP8 D.
 void setAlignments(Problem& problem, const Operands& operands);
 
 // Sets them as for well-aligned matrices without padding, which is what shape files describe.

@@ -6,7 +6,7 @@
 namespace switchblas {
 
 constexpr bool hasFormOfOwnTranspose(const Problem& problem, const Matrix& a, const Matrix& b) {
-  return problem.m > 1 && problem.m == problem.n &&
+  return problem.m > 1 && problem.m == problem.n && problem.conjugated == Conjugated::neither &&
          transposesA(problem.layout) != transposesB(problem.layout) && a.ld == b.ld;
 }
 
@@ -15,11 +15,11 @@ constexpr bool isTimesOwnTranspose(const Problem& problem, const Matrix& a, cons
          (problem.batch == 1 || a.batchStride == b.batchStride);
 }
 
-// For a real call. cuBLAS's TF32 is not always symmetric, and two pointer arrays may list the same
-// matrices.
+// cuBLAS's real TF32 is not always symmetric, and two pointer arrays may list the same matrices.
 constexpr bool needsOurSymmetry(const Problem& problem, const Operands& operands) {
   return isTimesOwnTranspose(problem, operands.a, operands.b) ||
-         (problem.pointerArrays && problem.precision == Precision::tf32 &&
+         (problem.pointerArrays && problem.form == Form::real &&
+          problem.precision == Precision::tf32 &&
           hasFormOfOwnTranspose(problem, operands.a, operands.b));
 }
 

@@ -5,6 +5,13 @@
 namespace switchblas {
 
 constexpr std::array<std::string_view, 3> kReductionNames{"none", "cluster", "two_pass"};
+constexpr std::array<std::string_view, 3> kMethodNames{"direct", "complex", "grouped"};
+
+std::string_view nameOf(MethodId method) { return kMethodNames.at(static_cast<size_t>(method)); }
+
+std::optional<MethodId> parseMethod(std::string_view name) {
+  return findName<MethodId>(kMethodNames, name);
+}
 
 std::string_view nameOf(Reduction reduction) {
   return kReductionNames.at(static_cast<size_t>(reduction));

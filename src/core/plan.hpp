@@ -1,4 +1,4 @@
-// How to run a problem: a kernel, and the settings that need not be compiled into it.
+// How to run a problem: a method, its kernel, and the settings that need not be compiled into that.
 #pragma once
 
 #include <cstdint>
@@ -6,6 +6,9 @@
 #include <string_view>
 
 namespace switchblas {
+
+// The algorithms of src/methods. Each may build on those before it.
+enum class MethodId : uint8_t { direct, complex, grouped };
 
 // Where the slices of a split k are added up. Each way adds them in a fixed order, which is the
 // same for every element.
@@ -18,17 +21,23 @@ enum class Reduction : uint8_t {
 constexpr int kMaxClusterSplit = 8;
 constexpr int kMaxSplit = 2048;
 constexpr int kDefaultBand = 8;
+// In place of a kernel: the method leaves the work to products that each get a plan of their own.
+constexpr int kByProducts = -1;
 
 struct Plan {
-  int kernel = 0;  // index into the catalogue
+  int kernel = 0;  // index into the catalogue, or kByProducts
   int splitK = 1;
   Reduction reduction = Reduction::none;
   int band = kDefaultBand;  // tiles along n that run side by side, so that they share L2
+  MethodId method = MethodId::direct;
 
+  constexpr bool hasKernel() const { return kernel != kByProducts; }
   bool operator==(const Plan&) const = default;
 };
 
+std::string_view nameOf(MethodId method);
 std::string_view nameOf(Reduction reduction);
+std::optional<MethodId> parseMethod(std::string_view name);
 std::optional<Reduction> parseReduction(std::string_view name);
 
 // Files of format 1 may name this reduction, which split k in a last, partly empty wave alone. That

@@ -7,10 +7,6 @@
 namespace switchblas {
 namespace {
 
-constexpr std::array<std::string_view, 4> kLayoutNames{"NN", "NT", "TN", "TT"};
-constexpr std::array<std::string_view, 4> kPrecisionNames{"standard", "tf32", "native",
-                                                          "fast_sums"};
-
 DataType usualOutputOf(DataType input) {
   if (isFp8(input)) return DataType::bf16;
   return input == DataType::i8 ? DataType::i32 : input;
@@ -18,27 +14,16 @@ DataType usualOutputOf(DataType input) {
 
 }  // namespace
 
-size_t ProblemHash::operator()(const Problem& p) const {
-  const std::array<uint8_t, 8> traits{static_cast<uint8_t>(p.input),
-                                      static_cast<uint8_t>(p.output),
-                                      static_cast<uint8_t>(p.precision),
-                                      static_cast<uint8_t>(p.layout),
-                                      p.alignA,
-                                      p.alignB,
-                                      p.alignC,
-                                      static_cast<uint8_t>(p.pointerArrays + 2 * p.withoutClusters +
-                                                           4 * static_cast<int>(p.invariance))};
-  auto hash = std::bit_cast<uint64_t>(traits);
-  for (const int64_t field : {p.m, p.n, p.k, p.batch, p.scratchLimit}) {
-    hash = (hash ^ static_cast<uint64_t>(field)) * 0x9E3779B97F4A7C15;
-    hash ^= hash >> 32;
-  }
-  return hash;
+size_t ProblemHash::operator()(const Problem& problem) const {
+  uint64_t hash = 0;
+  for (const uint64_t word : problem.words())
+    hash = (std::rotl(hash, 23) ^ word) * 0x9E3779B97F4A7C15;
+  return hash ^ (hash >> 32);
 }
 
 double flopsOf(const Problem& p) {
-  return 2.0 * static_cast<double>(p.m) * static_cast<double>(p.n) * static_cast<double>(p.k) *
-         static_cast<double>(p.batch);
+  return (p.form == Form::complex ? 8.0 : 2.0) * static_cast<double>(p.m) *
+         static_cast<double>(p.n) * static_cast<double>(p.k) * static_cast<double>(p.batch);
 }
 
 bool setShapeType(Problem& problem, std::string_view name) {
@@ -57,20 +42,51 @@ std::string_view shapeTypeOf(const Problem& problem) {
   return problem.precision == Precision::tf32 ? "tf32" : nameOf(problem.input);
 }
 
+std::string_view typeLabelOf(const Problem& p) {
+  if (p.form == Form::complex) return p.input == DataType::f32 ? "c32" : "c64";
+  if (p.input != DataType::e4m3) return shapeTypeOf(p);
+  if (p.fp8Output != Fp8Format::none) return "fp8_out";
+  if (p.scaling == Scaling::squaresOfA) return "fp8_blk";
+  return p.scaling == Scaling::blocks ? "fp8_vec" : shapeTypeOf(p);
+}
+
+std::string layoutLabelOf(const Problem& problem) {
+  std::string letters(nameOf(problem.layout));
+  if (conjugatesA(problem.conjugated)) letters[0] = 'C';
+  if (conjugatesB(problem.conjugated)) letters[1] = 'C';
+  return letters;
+}
+
 std::string toString(const Problem& p) {
-  std::string text(shapeTypeOf(p));
-  if (p.output != usualOutputOf(p.input)) text.append("->").append(nameOf(p.output));
-  text.append(" ").append(nameOf(p.layout)).append(" ");
-  text += std::to_string(p.m) + "x" + std::to_string(p.n) + "x" + std::to_string(p.k);
-  if (p.batch != 1) text += " batch " + std::to_string(p.batch);
-  if (p.precision == Precision::native) text += " native";
-  if (p.precision == Precision::fastSums) text += " fast sums";
-  if (p.pointerArrays) {
-    text += " pointer arrays";
-  } else if (std::min({p.alignA, p.alignB, p.alignC}) < kFullAlignment) {
-    text += " aligned " + std::to_string(p.alignA) + "/" + std::to_string(p.alignB) + "/" +
-            std::to_string(p.alignC);
+  const std::string_view type = typeLabelOf(p);
+  std::string text(type);
+  const auto add = [&text](const auto&... parts) { (text.append(parts), ...); };
+  if (p.output != usualOutputOf(p.input)) add("->", nameOf(p.output));
+  add(" ", layoutLabelOf(p), " ", std::to_string(p.m), "x", std::to_string(p.n), "x",
+      std::to_string(p.k));
+  if (p.form == Form::grouped) {
+    add(" on average, groups ", std::to_string(p.batch));
+  } else if (p.batch != 1) {
+    add(" batch ", std::to_string(p.batch));
   }
+  if (p.precision == Precision::tf32 && p.form == Form::complex) add(" tf32");
+  if (p.precision == Precision::native) add(" native");
+  if (p.precision == Precision::fastSums) add(" fast sums");
+  if (p.pointerArrays) {
+    if (p.form != Form::grouped) add(" pointer arrays");
+  } else if (std::min({p.alignA, p.alignB, p.alignC}) < kFullAlignment) {
+    add(" aligned ", std::to_string(p.alignA), "/", std::to_string(p.alignB), "/",
+        std::to_string(p.alignC));
+  }
+  if (type == shapeTypeOf(p)) {
+    if (p.scaling != Scaling::tensor) {
+      add(" scaling ", kScalingNames.at(static_cast<size_t>(p.scaling)));
+    }
+    if (p.fp8Output != Fp8Format::none) add(" fp8 output");
+  }
+  if (p.readsC) add(" +C");
+  if (p.epilogue != EpilogueKind::none)
+    add(" +", kEpilogueNames.at(static_cast<size_t>(p.epilogue)));
   return text;
 }
 

@@ -1,8 +1,10 @@
 // What a call asks for, without its addresses: D = alpha op(A) op(B) + beta C, column-major.
 // A Problem is the key of tables, recordings and the plan cache, so it holds all that decides
-// whether a kernel is legal.
+// whether a plan is legal and how fast it is. core/problem_fields.hpp lists its fields.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <compare>
 #include <cstdint>
 #include <optional>
@@ -37,6 +39,50 @@ enum class Invariance : uint8_t {
   acrossCalls,    // batch invariance
 };
 
+enum class Form : uint8_t {
+  real,
+  complex,  // sizes count complex elements, and the types are those of their parts
+  // The largest group gives m, k and the layout, and `batch` counts the matrices of all groups.
+  // n is what makes the flops add up: the mean, where groups differ in n alone. A and B count as
+  // aligned if one launch can read all groups in place.
+  grouped,
+};
+
+enum class Conjugated : uint8_t { neither, a, b, both };
+
+constexpr Conjugated conjugatedOf(bool a, bool b) {
+  return static_cast<Conjugated>((a ? 1 : 0) + (b ? 2 : 0));
+}
+constexpr bool conjugatesA(Conjugated c) { return c == Conjugated::a || c == Conjugated::both; }
+constexpr bool conjugatesB(Conjugated c) { return c == Conjugated::b || c == Conjugated::both; }
+
+enum class Activation : uint8_t { none, relu, gelu };
+
+// What follows alpha and beta: each activation, without a bias and then with one.
+enum class EpilogueKind : uint8_t { none, relu, gelu, bias, biasRelu, biasGelu };
+
+constexpr bool hasBias(EpilogueKind kind) { return kind >= EpilogueKind::bias; }
+constexpr EpilogueKind epilogueOf(bool bias, Activation activation) {
+  const EpilogueKind first = bias ? EpilogueKind::bias : EpilogueKind::none;
+  return static_cast<EpilogueKind>(static_cast<int>(first) + static_cast<int>(activation));
+}
+constexpr Activation activationOf(EpilogueKind kind) {
+  return static_cast<Activation>(static_cast<int>(kind) % static_cast<int>(EpilogueKind::bias));
+}
+
+// What shares one scale of an FP8 input. A line is a row of op(A) or a column of op(B).
+enum class Scaling : uint8_t {
+  tensor,
+  vector,      // a line
+  blocks,      // 128 of k in a line
+  squaresOfA,  // the same, but in A 128 lines of it
+  squaresOfB,
+};
+
+constexpr bool hasBlockScales(Scaling scaling) { return scaling >= Scaling::blocks; }
+
+enum class Fp8Format : uint8_t { none, e4m3, e5m2 };
+
 constexpr int kFullAlignment = 16;
 constexpr int64_t kDefaultScratchLimit = int64_t{256} << 20;
 
@@ -58,9 +104,25 @@ struct Problem {
   // These two narrow the choice of plans for one call. No file holds them.
   Invariance invariance = Invariance::withinProduct;
   bool withoutClusters = false;  // the driver has refused the usual plan
+  Form form = Form::real;
+  Conjugated conjugated = Conjugated::neither;
+  bool readsC = false;  // beta is not known to be 0
+  EpilogueKind epilogue = EpilogueKind::none;
+  Scaling scaling = Scaling::tensor;
+  Fp8Format fp8Output = Fp8Format::none;  // with one, `output` is the type of C alone
 
+  // It has no padding, so a cached call hashes and compares whole words.
+  constexpr auto words() const;
+  constexpr bool operator==(const Problem& other) const;
   auto operator<=>(const Problem&) const = default;
 };
+
+constexpr auto Problem::words() const {
+  static_assert(std::has_unique_object_representations_v<Problem>);
+  return std::bit_cast<std::array<uint64_t, sizeof(Problem) / sizeof(uint64_t)>>(*this);
+}
+
+constexpr bool Problem::operator==(const Problem& other) const { return words() == other.words(); }
 
 struct ProblemHash {
   size_t operator()(const Problem& problem) const;
@@ -87,6 +149,16 @@ constexpr Problem asFiled(Problem problem) {
   return problem;
 }
 
+// The same product without what any kernel of its kind adds as it stores: C, a bias, an activation
+// and scales by the line.
+constexpr Problem withoutEpilogue(Problem problem) {
+  problem.readsC = false;
+  problem.epilogue = EpilogueKind::none;
+  if (problem.scaling == Scaling::vector) problem.scaling = Scaling::tensor;
+  return problem;
+}
+
+// Real operations, of which a complex multiply-add has 8.
 double flopsOf(const Problem& problem);
 
 // Sets the types and the precision from a shape file's type: f32, tf32, f16, bf16, f64, i8 or
@@ -94,6 +166,10 @@ double flopsOf(const Problem& problem);
 // Returns false, and changes nothing, for any other name.
 bool setShapeType(Problem& problem, std::string_view name);
 std::string_view shapeTypeOf(const Problem& problem);
+
+// The same and the layout, with the short forms for other kinds of call: "c32", "fp8_blk", "CN".
+std::string_view typeLabelOf(const Problem& problem);
+std::string layoutLabelOf(const Problem& problem);
 
 // Such as "bf16 TN 4096x16x4096", followed by whatever is unusual about the problem.
 std::string toString(const Problem& problem);

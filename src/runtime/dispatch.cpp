@@ -2,11 +2,11 @@
 
 #include <utility>
 
-#include "core/fp8_modes.hpp"
-#include "core/own_transpose.hpp"
-#include "kernels/run_plan.hpp"
+#include "core/legality.hpp"
+#include "core/normalise.hpp"
+#include "heuristics/decide.hpp"
 #include "runtime/device.hpp"
-#include "runtime/fp8_dispatch.hpp"
+#include "runtime/launcher.hpp"
 #include "runtime/memory/scratch.hpp"
 #include "runtime/refusals.hpp"
 #include "runtime/verifier.hpp"
@@ -14,115 +14,101 @@
 namespace switchblas {
 namespace {
 
-bool isKnownToBe(const Scalar& scalar, double value) {
-  return scalar.onDevice == nullptr && scalar.value == value;
+// The thread's cached choice, or else the selector's, for which the problem is also recorded.
+class CachedChooser final : public Chooser {
+ public:
+  CachedChooser(const DeviceInfo& device, ThreadState& thread) : device_(device), thread_(thread) {}
+
+  std::optional<Choice> choose(const Problem& problem) const override {
+    if (const Choice* cached = thread_.plans.find(problem, device_.ordinal)) return *cached;
+    const std::optional<Choice> choice = thread_.board->choose(problem, device_);
+    const auto& recorder = thread_.board->settings().recorder;
+    // What no kernel covers cannot be tuned.
+    if (recorder && problem.k > 0 && whyFp8ModeIsUncovered(problem) == nullptr) {
+      recorder->record(asFiled(problem));
+    }
+    if (choice) thread_.plans.insert(problem, device_.ordinal, *choice);
+    return choice;
+  }
+
+  const DeviceInfo& device() const override { return device_; }
+  bool isBatchInvariant() const override { return thread_.board->settings().batchInvariant; }
+
+ private:
+  const DeviceInfo& device_;
+  ThreadState& thread_;
+};
+
+Outcome outcomeOf(Normalised withoutWork) {
+  return withoutWork == Normalised::lacksInputs ? Outcome::invalid("A or B is null")
+                                                : Outcome::nothingToDo();
 }
 
-bool hasInputs(const Operands& o) { return o.a.data != nullptr && o.b.data != nullptr; }
-
-// An alpha on the device may turn out to be 0, which makes null inputs legal.
-bool lacksInputs(const Problem& problem, const Operands& o) {
-  return problem.k > 0 && !hasInputs(o) && o.alpha.onDevice == nullptr && o.alpha.value != 0;
+Outcome outcomeOf(const Decision& decision, const Problem& problem) {
+  if (decision.whyCublas == nullptr) {
+    return Outcome::served(problem, decision.shown, decision.scratchBytes);
+  }
+  Outcome outcome = Outcome::declined(decision.whyCublas, problem);
+  outcome.isForSpeed = decision.isForSpeed;
+  return outcome;
 }
 
-// With no product to take, A and B must stay unread. k = 0 says so.
-void dropEmptyProduct(Problem& problem, Operands& operands) {
-  if (problem.k > 0 && hasInputs(operands) && !isKnownToBe(operands.alpha, 0)) return;
-  problem.k = 0;
-  operands.a = operands.b = {};
-  operands.scaleA = operands.scaleB = {};
+Outcome outcomeOf(const RunResult& failure, const Problem& problem) {
+  const char* const why = failure.error == cudaErrorNoKernelImageForDevice
+                              ? "built for another GPU"
+                              : cudaGetErrorString(failure.error);
+  if (wasRefused(failure)) return Outcome::declined(why, problem);
+  Outcome outcome = Outcome::failed(CUBLAS_STATUS_EXECUTION_FAILED, why);
+  outcome.problem = problem;
+  return outcome;
 }
 
-bool changesNothing(const Problem& problem, const Operands& o) {
-  const bool inPlace =
-      o.c.data == o.d.data && o.c.ld == o.d.ld && o.c.batchStride == o.d.batchStride;
-  return problem.k == 0 && isKnownToBe(o.beta, 1) && inPlace && o.bias.data == nullptr &&
-         o.activation == Activation::none;
-}
-
-// Empty if the plan could not run, and the call has been narrowed for another try.
-std::optional<Outcome> attempt(Call& call, const DeviceInfo& device, ThreadState& thread) {
-  Problem& problem = call.problem;
-  const std::optional<Choice> chosen = choose(problem, device, thread);
-  Outcome outcome = call.isPart && chosen
-                        ? Outcome::served(problem, *chosen)
-                        : thread.board->outcomeOf(problem, chosen, call.staysHere);
-  if (outcome.fate != Fate::served) return outcome;
-  const Choice& choice = *outcome.choice;
-
-  RunResult result{cudaErrorInvalidClusterSize};
-  if (!isKnownToBeRefused(choice.plan, call.stream)) {
-    const Scratch scratch(choice.scratch.bytes(), call.workspace, call.stream, device);
+// A try that finds no memory, or whose launch is refused, narrows the call for the next.
+Outcome run(Call& call, cudaStream_t stream, Workspace workspace, const DeviceInfo& device,
+            ThreadState& thread) {
+  const CachedChooser chooser(device, thread);
+  for (;;) {
+    const Decision decision = decide(call, chooser, thread.board->insists());
+    if (decision.whyCublas != nullptr) return outcomeOf(decision, call.problem);
+    const Scratch scratch(decision.scratchBytes, workspace, stream, device);
     if (!scratch.isAvailable()) {
-      problem.scratchLimit = scratch.bytesAtHand();
+      limitScratch(call, scratch.bytesAtHand());
       // cuBLAS would use the workspace, which other graphs may share.
       call.staysHere |= scratch.isForGraph();
-      return std::nullopt;
+      continue;
     }
     std::optional<Verifier> verifier;
-    if (thread.board->settings().verifies && !call.isPart) {
-      verifier.emplace(call, device, thread.askCublas);
+    if (thread.board->settings().verifies) verifier.emplace(call, stream, device, thread.askCublas);
+    const RunResult result = launch(call, decision.choice, chooser, stream, scratch.data());
+    if (result.error == cudaSuccess) {
+      Outcome outcome = outcomeOf(decision, call.problem);
+      if (verifier) outcome.verdict = verifier->judge(decision.shown.plan);
+      return outcome;
     }
-    result = runPlan(problem, call.operands, choice.plan, choice.scratch,
-                     {device, call.stream, scratch.data()});
-    if (result.error == cudaSuccess && verifier) outcome.verdict = verifier->judge(choice.plan);
-    noteRefusal(choice.plan, call.stream, result.error);
-  }
-  if (wasRefused(result) && !std::exchange(problem.withoutClusters, true)) return std::nullopt;
-  return afterLaunch(outcome, result);
-}
-
-Outcome run(Call& call, const DeviceInfo& device, ThreadState& thread) {
-  for (;;) {
-    if (std::optional<Outcome> outcome = attempt(call, device, thread)) return *outcome;
+    if (!wasRefused(result) || std::exchange(call.problem.withoutClusters, true)) {
+      return outcomeOf(result, call.problem);
+    }
   }
 }
 
 }  // namespace
 
-const DeviceInfo* enterDevice() {
+Outcome dispatch(Call& call, cudaStream_t stream, Workspace workspace, ThreadState& thread) {
+  const Normalised normalised = normalise(call, pinsThePlan(thread.board->settings()));
+  if (normalised != Normalised::hasWork) return outcomeOf(normalised);
+  call.staysHere |= thread.cublasRefused;
+
   const DeviceInfo* const device = currentDevice();
-  if (device == nullptr) return nullptr;
+  if (device == nullptr) return Outcome::declined(kNoGpuReason, call.problem);
   ensureContext(*device);
   releaseScratchOfDeadGraphs(*device);
-  return device;
+  return run(call, stream, workspace, *device, thread);
 }
 
-std::optional<Choice> choose(const Problem& problem, const DeviceInfo& device,
-                             ThreadState& thread) {
-  if (const Choice* cached = thread.plans.find(problem, device.ordinal)) return *cached;
-  const auto& recorder = thread.board->settings().recorder;
-  if (recorder && problem.k > 0) recorder->record(asFiled(problem));
-  const std::optional<Choice> choice = thread.board->choose(problem, device);
-  if (choice) thread.plans.insert(problem, device.ordinal, *choice);
-  return choice;
-}
-
-Outcome afterLaunch(const Outcome& served, const RunResult& result) {
-  if (result.error == cudaSuccess) return served;
-  const char* const why = result.error == cudaErrorNoKernelImageForDevice
-                              ? "built for another GPU"
-                              : cudaGetErrorString(result.error);
-  Outcome outcome = wasRefused(result) ? Outcome::declined(why, served.flops)
-                                       : Outcome::failed(CUBLAS_STATUS_EXECUTION_FAILED, why);
-  outcome.problem = served.problem;
-  return outcome;
-}
-
-Outcome dispatch(Call& call, ThreadState& thread) {
-  if (lacksInputs(call.problem, call.operands)) return Outcome::invalid("A or B is null");
-  dropEmptyProduct(call.problem, call.operands);
-  const bool isPlain = fp8ModeOf(call.operands) == Fp8Mode::plain;
-  if (isPlain && changesNothing(call.problem, call.operands)) return Outcome::nothingToDo();
-  setAlignments(call.problem, call.operands);
-  call.staysHere |= thread.cublasRefused || needsOurSymmetry(call.problem, call.operands);
-
-  const DeviceInfo* const device = enterDevice();
-  if (device == nullptr) return Outcome::declined(kNoGpuReason, call.problem);
-  const Outcome outcome =
-      isPlain ? run(call, *device, thread) : runFp8Mode(call, *device, *thread.board);
-  if (outcome.fate == Fate::forwarded) leaveToCublas(call.workspace, call.stream);
-  return outcome;
+Outcome predict(Call& call, const DeviceInfo& device, const Switchboard& board) {
+  const Normalised normalised = normalise(call, pinsThePlan(board.settings()));
+  if (normalised != Normalised::hasWork) return outcomeOf(normalised);
+  return outcomeOf(decide(call, board.selectorFor(device), board.insists()), call.problem);
 }
 
 }  // namespace switchblas

@@ -22,27 +22,22 @@ constexpr size_t kFateCount = 4;
 enum class Verdict : uint8_t { notAsked, agreed, differed, unchecked };
 constexpr size_t kVerdictCount = 4;
 
-// How the outcome's problem describes the call.
-enum class Form : uint8_t {
-  real,
-  complex,  // by its sizes and the type of its parts
-  grouped,  // by its largest group
-};
-
 struct Outcome {
   Fate fate = Fate::served;
   cublasStatus_t status = CUBLAS_STATUS_SUCCESS;  // returned unless the call is forwarded
   const char* reason = nullptr;                   // why no kernel ran
   double flops = 0;
   std::optional<Problem> problem;
-  std::optional<Choice> choice;
-  const char* kernel = nullptr;  // instead of a choice, one that is not in the catalogue
+  std::optional<Choice> choice;  // as it is shown, so with a kernel
+  int64_t scratchBytes = 0;
   Verdict verdict = Verdict::notAsked;
-  Form form = Form::real;
-  bool isForSpeed = false;  // declined, although a kernel covers it
+  bool isForSpeed = false;  // declined, although a plan covers it
 
-  static Outcome served(const Problem& problem, const Choice& choice) {
-    return {.flops = flopsOf(problem), .problem = problem, .choice = choice};
+  static Outcome served(const Problem& problem, const Choice& choice, int64_t scratchBytes = 0) {
+    return {.flops = flopsOf(problem),
+            .problem = problem,
+            .choice = choice,
+            .scratchBytes = scratchBytes};
   }
   static Outcome nothingToDo() { return {.reason = "nothing to do"}; }
   static Outcome failed(cublasStatus_t status, const char* reason) {
@@ -55,11 +50,6 @@ struct Outcome {
   }
   static Outcome declined(const char* reason, const Problem& problem) {
     return {Fate::forwarded, CUBLAS_STATUS_NOT_SUPPORTED, reason, flopsOf(problem), problem};
-  }
-  static Outcome leftForSpeed(const char* reason, const Problem& problem) {
-    Outcome outcome = declined(reason, problem);
-    outcome.isForSpeed = true;
-    return outcome;
   }
 };
 

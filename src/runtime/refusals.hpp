@@ -5,7 +5,7 @@
 #include <cuda_runtime_api.h>
 
 #include "core/plan.hpp"
-#include "kernels/run_plan.hpp"
+#include "runtime/launcher.hpp"
 
 namespace switchblas {
 

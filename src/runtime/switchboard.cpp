@@ -31,38 +31,12 @@ void warnOfIllegalKernel(int kernel, const Problem& problem, const DeviceInfo& d
 
 std::optional<Choice> Switchboard::choose(const Problem& problem, const DeviceInfo& device) const {
   const std::optional<Choice> choice = selectorFor(device).choose(problem);
-  const bool passedOver = settings_.forcedKernel && choice && choice->source != Source::forced;
+  const bool passedOver = settings_.forcedKernel && choice && choice->plan.hasKernel() &&
+                          choice->source != Source::forced;
   if (passedOver && problem.k > 0 && !warnedOfForcedKernel_.test_and_set()) {
     warnOfIllegalKernel(*settings_.forcedKernel, problem, device);
   }
   return choice;
-}
-
-Outcome Switchboard::outcomeOf(const Problem& problem, const std::optional<Choice>& choice,
-                               bool staysHere) const {
-  if (!choice) {
-    return Outcome::declined(
-        settings_.batchInvariant || problem.invariance == Invariance::acrossCalls
-            ? "no batch-invariant kernel for this size, memory or GPU"
-            : "no kernel for this GPU",
-        problem);
-  }
-  const Advice advice = choice->advice;
-  if (advice == Advice::serve || insists()) return Outcome::served(problem, *choice);
-  if (advice == Advice::architectureNotTuned) return Outcome::declined(wordsFor(advice), problem);
-  return staysHere ? Outcome::served(problem, *choice)
-                   : Outcome::leftForSpeed(wordsFor(advice), problem);
-}
-
-std::optional<Outcome> Switchboard::declination(const Problem& problem, const DeviceInfo& device,
-                                                const char* whySlower) const {
-  if (insists()) return std::nullopt;
-  const bool hasUserTable = settings_.userTable && settings_.userTable->device.sm == device.sm;
-  if (!hasUserTable && tableFor(shippedTables(), device) == nullptr) {
-    return Outcome::declined(wordsFor(Advice::architectureNotTuned), problem);
-  }
-  if (whySlower == nullptr) return std::nullopt;
-  return Outcome::leftForSpeed(whySlower, problem);
 }
 
 bool Switchboard::insists() const {

@@ -19,23 +19,15 @@ class Switchboard {
 
   const Settings& settings() const { return settings_; }
 
-  // Empty if no kernel serves the problem's type on this device.
-  std::optional<Choice> choose(const Problem& problem, const DeviceInfo& device) const;
-
-  // Served with `choice`, or declined if there is none or cuBLAS should get the call. Speed is no
-  // reason for that if the call `staysHere`.
-  Outcome outcomeOf(const Problem& problem, const std::optional<Choice>& choice,
-                    bool staysHere = false) const;
-
-  // The same question for a call that no table row describes; empty if it is ours to serve.
-  // `whySlower` is null if we expect to be faster, or if speed does not count.
-  std::optional<Outcome> declination(const Problem& problem, const DeviceInfo& device,
-                                     const char* whySlower) const;
-
- private:
-  bool insists() const;
   const Selector& selectorFor(const DeviceInfo& device) const;
 
+  // The selector's choice, with one warning if it passes over the forced kernel.
+  std::optional<Choice> choose(const Problem& problem, const DeviceInfo& device) const;
+
+  // Whether cuBLAS gets only the calls that no plan covers.
+  bool insists() const;
+
+ private:
   const Settings settings_;
   mutable std::mutex mutex_;
   mutable std::map<std::pair<int, std::string>, Selector> selectors_;

@@ -3,19 +3,30 @@
 #pragma once
 
 #include <functional>
+#include <vector>
 
+#include "core/call.hpp"
 #include "kernels/passes/compare.hpp"
-#include "runtime/dispatch.hpp"
 #include "runtime/memory/scratch.hpp"
+#include "runtime/outcome.hpp"
 
 namespace switchblas {
 
 Tolerance toleranceOf(const Problem& problem, const Operands& operands);
 
+// One product of a call, as the passes of compare.hpp take it.
+struct CheckedProduct {
+  GemmArgs args;
+  Comparison comparison;
+};
+
+// The call itself, or each of its groups. Their comparisons have no memory yet.
+std::vector<CheckedProduct> productsToCheck(const Call& call);
+
 class Verifier {
  public:
   // `askCublas` gives the real cuBLAS the call as the program made it.
-  Verifier(const Call& call, const DeviceInfo& device,
+  Verifier(const Call& call, cudaStream_t stream, const DeviceInfo& device,
            const std::function<cublasStatus_t()>& askCublas);
   Verifier(const Verifier&) = delete;
   Verifier& operator=(const Verifier&) = delete;
@@ -25,13 +36,16 @@ class Verifier {
   Verdict judge(const Plan& plan) const;
 
  private:
+  bool placeCopies();
+  bool copyEachD(Towards target, const void* Comparison::*copy) const;
   bool takeAnswerOf(const std::function<cublasStatus_t()>& askCublas);
 
   const RelaxedCaptureMode relaxed_;
-  const GemmArgs args_;
-  const Launch launch_;
+  const Problem problem_;
+  const DeviceInfo& device_;
+  cudaStream_t stream_;
   void* memory_ = nullptr;                // not scratch, whose limits a large result would pass
-  std::optional<Comparison> comparison_;  // empty if the call cannot be checked
+  std::vector<CheckedProduct> products_;  // empty if the call cannot be checked
 };
 
 }  // namespace switchblas

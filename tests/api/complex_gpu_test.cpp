@@ -2,7 +2,7 @@
 // C serve as guard bands.
 #include <cmath>
 
-#include "runtime/complex_dispatch.hpp"
+#include "runtime/dispatch.hpp"
 #include "tests/api/duel.hpp"
 
 namespace switchblas::test {
@@ -135,7 +135,7 @@ TEST_CASE_METHOD(Cgemm, "A complex scalar of 0 hides what it multiplies", "[comp
     beta = zero;
     oldC = Distribution::nan;
     const auto isFinite = [](double x) { return std::isfinite(x); };
-    CHECK(std::ranges::count_if(ours(), isFinite) == 2 * m * n);
+    CHECK(std::ranges::count_if(ours(), isFinite) == int64_t{2} * m * n);
   }
   SECTION("alpha, and k = 0") {
     const cuComplex* const nonzero = std::exchange(alpha, zero);
@@ -170,27 +170,27 @@ TEST_CASE_METHOD(Cgemm, "Little scratch means complex panels, and none the direc
   transb = GENERATE(kN, kC);
   const int64_t limit = GENERATE(0, 1200 << 10, 2500 << 10);
   CAPTURE(transa, transb, limit);
-  const ComplexProduct product{{.m = m,
-                                .n = n,
-                                .k = k,
-                                .scratchLimit = limit,
-                                .layout = layoutOf(transa == kC, transb == kC)},
-                               {a.data<cuComplex>() + 1, ld},
-                               {b.data<cuComplex>() + 1, ld},
-                               {c.data<cuComplex>() + 1, ld},
-                               {transa == kC, transb == kC},
-                               {kAlpha.x, kAlpha.y},
-                               {kBeta.x, kBeta.y}};
+  const Matrix d{c.data<cuComplex>() + 1, ld};
+  Call call{
+      {.m = m,
+       .n = n,
+       .k = k,
+       .scratchLimit = limit,
+       .layout = layoutOf(transa == kC, transb == kC),
+       .form = Form::complex,
+       .conjugated = conjugatedOf(transa == kC, transb == kC)},
+      {{a.data<cuComplex>() + 1, ld}, {b.data<cuComplex>() + 1, ld}, d, d, {kAlpha.x}, {kBeta.x}},
+      kAlpha.y,
+      kBeta.y};
   constexpr int kGuard = 4096;
   const harness::DeviceBuffer workspace(limit + kGuard);
   fill(gpu, workspace.data(), i8, workspace.bytes(), Distribution::nan);
   const auto thread = std::make_unique<ThreadState>();
   thread->board = std::make_shared<Switchboard>(Settings{.neverFallsBack = true});
 
-  const Outcome outcome =
-      dispatchComplex(product, gpu.stream(), {workspace.data(), limit}, *thread);
+  const Outcome outcome = dispatch(call, gpu.stream(), {workspace.data(), limit}, *thread);
   REQUIRE(outcome.fate == Fate::served);
-  CHECK(outcome.choice.has_value() == (limit > 0));
+  CHECK((outcome.choice->spec->form == Form::real) == (limit > 0));
   const std::vector<double> found = result();
   CHECK(differences(found, theirs()) == 0);
   CHECK(std::ranges::count(gpu.download<int8_t>(workspace.data() + limit, kGuard), -1) == kGuard);

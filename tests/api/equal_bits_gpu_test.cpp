@@ -3,7 +3,8 @@
 #include <complex>
 #include <random>
 
-#include "runtime/complex_dispatch.hpp"
+#include "methods/complex_panels.hpp"
+#include "runtime/dispatch.hpp"
 #include "tests/api/duel.hpp"
 #include "tests/api/product.hpp"
 #include "tests/kernels/cases.hpp"
@@ -130,15 +131,18 @@ TEST_CASE("Complex panels of unequal sizes give equal bits", "[api][equal-bits]"
   constexpr int kSide = 270;
   const ComplexGram<float> gram(kSide, 700, true);
   const Matrix x{gram.a.data(), kSide};
-  const ComplexProduct product{
-      {.m = kSide, .n = kSide, .k = gram.depth, .scratchLimit = 2 << 20, .layout = Layout::nt},
-      x,
-      x,
-      {gram.c.data(), kSide}};
-  REQUIRE(layOutComplex(product).value().panel.m < kSide);
+  const Matrix c{gram.c.data(), kSide};
+  Call call{{.m = kSide,
+             .n = kSide,
+             .k = gram.depth,
+             .scratchLimit = 2 << 20,
+             .layout = Layout::nt,
+             .form = Form::complex},
+            {x, x, c, c}};
+  REQUIRE(layOutComplex({call.problem, x, x, c}).value().panel.m < kSide);
   const auto thread = std::make_unique<ThreadState>();
   thread->board = std::make_shared<Switchboard>(Settings{});
-  REQUIRE(dispatchComplex(product, gram.gpu.stream(), {}, *thread).fate == Fate::served);
+  REQUIRE(dispatch(call, gram.gpu.stream(), {}, *thread).fate == Fate::served);
   gram.check(1, 0, true);
 }
 

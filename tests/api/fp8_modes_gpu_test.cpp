@@ -4,6 +4,7 @@
 
 #include "api/lt_descriptors.hpp"
 #include "core/integer_math.hpp"
+#include "kernels/catalogue.hpp"
 #include "tests/api/duel.hpp"
 #include "tests/api/lt_call.hpp"
 #include "tools/harness/library_call.hpp"
@@ -185,7 +186,7 @@ TEST_CASE("FP8 output and amax match cuBLASLt", "[api][fp8-modes]") {
 }
 
 TEST_CASE("Every kernel for FP8 output matches cuBLASLt", "[api][fp8-modes]") {
-  // Each shape is ragged, and suits another tile. A short k keeps fast sums exact.
+  // Each shape is ragged, and has another tile. A short k keeps fast sums exact.
   const auto [shape, tile] =
       GENERATE(std::pair{Problem{.m = 65552, .n = 500, .k = 32}, "256x128"},
                std::pair{Problem{.m = 2288, .n = 1277, .k = 1168}, "192x128"},
@@ -199,11 +200,15 @@ TEST_CASE("Every kernel for FP8 output matches cuBLASLt", "[api][fp8-modes]") {
                    static_cast<int8_t>(shape.precision == Precision::fastSums));
   product.beta = 1;
   product.useEpilogue(CUBLASLT_EPILOGUE_BIAS);
+  const auto kernel = std::ranges::find_if(kernelSpecs(), [tile = tile](const KernelSpec& spec) {
+    return spec.fp8Mode == Fp8Mode::output && spec.input == e4m3 &&
+           spec.name.find(tile) != std::string::npos;
+  });
+  REQUIRE(kernel != kernelSpecs().end());
+  switchblasSetKernel(kernel->name.c_str());
   product.checkFp8D(CUDA_R_8F_E4M3);
-  if (product.gpu.device().smCount != 132) return;
-  const std::string kernel = lastChoice().kernel;
-  CAPTURE(kernel, tile);
-  CHECK(kernel.find(tile) != std::string::npos);
+  switchblasSetKernel(nullptr);
+  CHECK(lastChoice().kernel == kernel->name);
 }
 
 TEST_CASE("Block scales go to cuBLASLt by default", "[api][fp8-modes]") {

@@ -59,7 +59,7 @@ TEST_CASE("A call is forwarded to the cuBLAS that the program loaded, once", "[a
 
   const ShellResult logged = preloaded("SWITCHBLAS_LOG=calls", 0, scope);
   INFO(logged.output);
-  CHECK(logged.has("[switchblas] cublasSgemm_v2 f32 TN 8x4x12: forwarded (no GPU"));
+  CHECK(logged.has("[switchblas] cublasSgemm_v2 f32 TN 8x4x12 +C: forwarded (no GPU"));
   CHECK(!logged.has("[switchblas] cublasLtMatmul"));
   CHECK(logged.has("100.0%  forwarded"));
 }
@@ -93,18 +93,18 @@ TEST_CASE("The math mode and the environment decide the precision", "[api]") {
     int mathMode;
     const char* problem;
   };
-  const Case c = GENERATE(values<Case>({{"", 1, " tf32 TN 8x4x12:"},
-                                        {"", 2, " f32 TN 8x4x12 native:"},
-                                        {"", 3, " tf32 TN 8x4x12:"},
-                                        {"", 3 + 16, " tf32 TN 8x4x12:"},
-                                        {"", 4, " f32 TN 8x4x12:"},
-                                        {"", 16, " f32 TN 8x4x12:"},
-                                        {"NVIDIA_TF32_OVERRIDE=0", 3, " f32 TN 8x4x12:"},
-                                        {"NVIDIA_TF32_OVERRIDE=1", 0, " tf32 TN 8x4x12:"},
-                                        {"NVIDIA_TF32_OVERRIDE=1", 4, " f32 TN 8x4x12:"},
-                                        {"NVIDIA_TF32_OVERRIDE=1", 2, " f32 TN 8x4x12 native:"},
-                                        {"SWITCHBLAS_FP32=native", 0, " f32 TN 8x4x12 native:"},
-                                        {"SWITCHBLAS_FP32=native", 3, " tf32 TN 8x4x12:"}}));
+  const Case c = GENERATE(values<Case>({{"", 1, " tf32 TN 8x4x12 +C:"},
+                                        {"", 2, " f32 TN 8x4x12 native +C:"},
+                                        {"", 3, " tf32 TN 8x4x12 +C:"},
+                                        {"", 3 + 16, " tf32 TN 8x4x12 +C:"},
+                                        {"", 4, " f32 TN 8x4x12 +C:"},
+                                        {"", 16, " f32 TN 8x4x12 +C:"},
+                                        {"NVIDIA_TF32_OVERRIDE=0", 3, " f32 TN 8x4x12 +C:"},
+                                        {"NVIDIA_TF32_OVERRIDE=1", 0, " tf32 TN 8x4x12 +C:"},
+                                        {"NVIDIA_TF32_OVERRIDE=1", 4, " f32 TN 8x4x12 +C:"},
+                                        {"NVIDIA_TF32_OVERRIDE=1", 2, " f32 TN 8x4x12 native +C:"},
+                                        {"SWITCHBLAS_FP32=native", 0, " f32 TN 8x4x12 native +C:"},
+                                        {"SWITCHBLAS_FP32=native", 3, " tf32 TN 8x4x12 +C:"}}));
   CAPTURE(c.settings, c.mathMode);
   CHECK(preloaded(std::string("SWITCHBLAS_LOG=calls ") + c.settings, c.mathMode).has(c.problem));
 }

@@ -120,8 +120,11 @@ TEST_CASE("A complex problem gets a real kernel, or the direct one if it is a ve
 
   const OwnKernelsOnly never;
   CHECK(std::string(choiceFor(problem).kernel).find("_f32") != std::string::npos);
+  CHECK(choiceFor(problem).method == std::string("complex"));
+  CHECK(choiceFor(decodeProblem()).method == std::string("direct"));
   problem.n = 1;
   CHECK(choiceFor(problem).kernel == std::string("sm80_complex_direct"));
+  CHECK(choiceFor(problem).source == std::string("rule"));
   problem.computeType = CUBLAS_COMPUTE_64F;
   CHECK(choiceFor(problem).kernel == std::string("none"));
 }
@@ -135,6 +138,9 @@ TEST_CASE("Structs may grow, but not shrink", "[api]") {
   REQUIRE(switchblasGetChoice(&problem, "H200", &grown.choice) == CUBLAS_STATUS_SUCCESS);
   CHECK(grown.choice.size == sizeof grown);
   CHECK(grown.later == 7);
+  switchblasChoice_t ofFirstRelease{.size = offsetof(switchblasChoice_t, method), .method = "kept"};
+  REQUIRE(switchblasGetChoice(&problem, "h100", &ofFirstRelease) == CUBLAS_STATUS_SUCCESS);
+  CHECK(ofFirstRelease.method == std::string("kept"));
   switchblasChoice_t unsized{};
   CHECK(failsNaming(switchblasGetChoice(&problem, "h100", &unsized), "size"));
 }

@@ -5,6 +5,10 @@
 #include "tests/api/observe.hpp"
 #include "tests/api/product.hpp"
 #include "tests/api/shell.hpp"
+#include "tools/harness/arena.hpp"
+#include "tools/harness/blas_library.hpp"
+#include "tools/harness/oracle.hpp"
+#include "tools/harness/shape_file.hpp"
 
 namespace switchblas::test {
 namespace {
@@ -52,10 +56,34 @@ TEST_CASE("VERIFY agrees with cuBLAS, counts a capture, and changes no result", 
   CHECK(verified.has(plain.output.substr(start, plain.output.find('\n', start) + 1 - start)));
 }
 
+TEST_CASE("calls of the other methods and FP8 modes", "[.]") {
+  const harness::Gpu gpu;
+  harness::Arena arena(gpu, 64 << 20);
+  harness::Oracle oracle(gpu);
+  const harness::BlasLibrary library(gpu, harness::BlasLibrary::Kind::switchblas);
+  for (const auto& [suite, problem, spread] :
+       harness::parseShapes("type,layout,m,n,k,batch\nc32,CN,301,200,512,2\nc64,NT,128,1,96,1\n"
+                            "bf16,TN,512,1..300,512,8\nf32,NN,512,1..300,512,8\n"
+                            "fp8_blk,TN,512,256,512,1\nfp8_out,TN,512,256,512,1\n",
+                            "kinds.csv")) {
+    CAPTURE(toString(problem));
+    oracle.expect(problem, arena.operandsFor(problem, spread).front(), spread);
+    CHECK(oracle.errorOf(library.contender(problem, spread)).normwise < 0.04);
+  }
+}
+
+TEST_CASE("VERIFY checks complex, grouped, block-scaled and FP8-output calls", "[api][verify]") {
+  const ShellResult result =
+      hiddenTest("calls of the other methods and FP8 modes", "SWITCHBLAS_VERIFY=1");
+  INFO(result.output);
+  CHECK(result.status == 0);
+  CHECK(result.has("VERIFY: 6 calls agreed with cuBLAS, 0 differed, 0 unchecked"));
+}
+
 TEST_CASE("wrong results", "[.]") {
   Product product(problemOf("f32", Layout::tn, 64, 32, 48), Distribution::normal);
   const auto verdictOn = [&](double alpha, std::optional<double> stray) {
-    const Verifier verifier({product.problem, product.operands, product.gpu.stream()},
+    const Verifier verifier({product.problem, product.operands}, product.gpu.stream(),
                             product.gpu.device(),
                             [&] { return product.multiply({.toCublas = true}); });
     Operands operands = product.operands;

@@ -3,6 +3,7 @@
 #include "heuristics/selector.hpp"
 #include "heuristics/table.hpp"
 #include "kernels/catalogue.hpp"
+#include "runtime/logging/recorder.hpp"
 #include "tests/api/shell.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/temporary_folder.hpp"
@@ -39,12 +40,25 @@ TEST_CASE("A table and a recording of format 1 keep their meaning", "[compatibil
   CHECK(table->constants.at("all")[Term::launch] == 1.25F);
 }
 
-TEST_CASE("The table that 0.1 shipped opens whole, and its tail rows run unsplit",
+TEST_CASE("A recording of format 1 is carried on, and loses no row", "[compatibility]") {
+  const TemporaryFolder folder;
+  const std::string copy = folder / "recording.csv";
+  std::filesystem::copy_file(kRecording, copy);
+  const Problem added{.m = 8, .n = 8, .k = 8, .form = Form::complex, .readsC = true};
+  Recorder(copy).record(added);
+  const std::vector<harness::Shape> shapes = harness::readShapeFile(copy);
+  REQUIRE(shapes.size() == harness::readShapeFile(kRecording).size() + 1);
+  CHECK(shapes.back().problem == added);
+}
+
+TEST_CASE("The tables that 0.1 shipped open whole, and their tail rows run unsplit",
           "[compatibility]") {
   const TemporaryFolder folder;
-  const std::string path = folder / "h100.json";
-  REQUIRE(shell("xz -dc tests/compatibility/h100_0_1.json.xz > " + path).status == 0);
-  REQUIRE(shell("grep -c '\"tail\"' " + path).output == "307\n");
+  const std::string path = folder / "table.json";
+  const auto [card, tailRows] = GENERATE(std::pair<std::string, std::string>{"h100", "307\n"},
+                                         std::pair<std::string, std::string>{"h200", "317\n"});
+  REQUIRE(shell("xz -dc tests/compatibility/" + card + "_0_1.json.xz > " + path).status == 0);
+  REQUIRE(shell("grep -c '\"tail\"' " + path).output == tailRows);
   const auto table = loadTable(path);
   CHECK(shell("grep -c '\"kernel\"' " + path).output == std::to_string(table->rows.size()) + "\n");
   const auto fail = [](const std::string& warning) { FAIL(warning); };
@@ -53,6 +67,7 @@ TEST_CASE("The table that 0.1 shipped opens whole, and its tail rows run unsplit
     REQUIRE(selector.choose(row.problem).value().source == Source::userTable);
   }
 
+  if (card != "h100") return;
   const Problem ofTailRow{.m = 8, .n = 22016, .k = 4096};
   const Plan plan = selector.choose(ofTailRow).value().plan;
   CHECK(kernelSpecs()[static_cast<size_t>(plan.kernel)].name ==

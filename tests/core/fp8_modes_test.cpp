@@ -28,10 +28,11 @@ TEST_CASE("Squares of block scales are contiguous along k, padded to four", "[co
 }
 
 TEST_CASE("The FP8 mode follows from D's format and B's scales", "[core][fp8]") {
-  CHECK(fp8ModeOf({.scaleB = {.isVector = true}}) == Fp8Mode::plain);
-  CHECK(fp8ModeOf({.scaleB = {.isVector = true, .inBlocks = true}}) == Fp8Mode::vectorsOfB);
-  CHECK(fp8ModeOf({.scaleB = {.inBlocks = true}}) == Fp8Mode::squaresOfB);
-  CHECK(fp8ModeOf({.fp8Output = {.format = Fp8Format::e5m2}}) == Fp8Mode::output);
+  CHECK(fp8ModeOf({.scaling = Scaling::vector}) == Fp8Mode::plain);
+  CHECK(fp8ModeOf({.scaling = Scaling::blocks}) == Fp8Mode::vectorsOfB);
+  CHECK(fp8ModeOf({.scaling = Scaling::squaresOfA}) == Fp8Mode::vectorsOfB);
+  CHECK(fp8ModeOf({.scaling = Scaling::squaresOfB}) == Fp8Mode::squaresOfB);
+  CHECK(fp8ModeOf({.fp8Output = Fp8Format::e5m2}) == Fp8Mode::output);
 }
 
 }  // namespace

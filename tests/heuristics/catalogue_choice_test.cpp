@@ -1,7 +1,7 @@
 // The selector on the real catalogue and the shipped tables.
 #include "core/legality.hpp"
-#include "heuristics/accuracy_rules.hpp"
 #include "kernels/catalogue.hpp"
+#include "methods/accuracy_rules.hpp"
 #include "tests/heuristics/fixtures.hpp"
 #include "tests/support/catch.hpp"
 

@@ -102,6 +102,12 @@ std::vector<KernelSpec> makeSpecs() {
       addTiled(specs, input, Arithmetic::cudaCore, layout);
     }
   }
+  add(specs, {.family = "complex",
+              .form = Form::complex,
+              .secondInput = f64,
+              .tile = {32, 4, 1},
+              .threads = 128,
+              .universal = true});
   return specs;
 }
 

@@ -1,8 +1,9 @@
 #include "heuristics/selector.hpp"
 
 #include "core/legality.hpp"
-#include "heuristics/accuracy_rules.hpp"
+#include "heuristics/decide.hpp"
 #include "kernels/catalogue.hpp"
+#include "methods/accuracy_rules.hpp"
 #include "tests/heuristics/fixtures.hpp"
 #include "tests/support/catch.hpp"
 
@@ -66,15 +67,19 @@ TEST_CASE("the order of choice is forced, user, shipped, neighbour, model", "[se
         "neighbour sm90_hopper_f16_tn_128x128x64_s4");
 }
 
-TEST_CASE("a neighbour decides a near tie, and only nearby", "[selector]") {
-  const Selector model(madeUpSpecs(), h100(), {.shipped = {}});
-  const Candidate runnerUp = model.rank(cube(4088), 2).back();
-  const std::string& name = madeUpSpecs()[static_cast<size_t>(runnerUp.plan.kernel)].name;
-  const Table table = tableOf({cube(4096), runnerUp.plan}, name.c_str());
-  const Choice choice = choose(cube(4088), {.shipped = {&table, 1}});
-  CHECK(choice.plan == runnerUp.plan);
-  CHECK(choice.source == Source::neighbour);
-  CHECK(choose(cube(1024), {.shipped = {&table, 1}}).source == Source::model);
+TEST_CASE("a row serves with any epilogue, unless that has its own", "[selector]") {
+  Problem withC = cube(4096);
+  withC.readsC = true;
+  Problem withBias = withC;
+  withBias.epilogue = EpilogueKind::bias;
+  Table table = tableOf({cube(4096)}, kSquare);
+  table.put({withC}, kPortable);
+  const SelectorOptions options{.shipped = {&table, 1}};
+  CHECK(specOf(choose(cube(4096), options)).name == kSquare);
+  CHECK(specOf(choose(withC, options)).name == kPortable);
+  CHECK(specOf(choose(withBias, options)).name == kSquare);
+  CHECK(choose(withBias, options).source == Source::shippedTable);
+  CHECK(choose(cube(4088), options).source == Source::model);
 }
 
 TEST_CASE("a row serves under any scratch limit that its plan fits", "[selector]") {
@@ -118,23 +123,29 @@ TEST_CASE("cuBLAS is advised where it measured clearly faster, or nothing was me
   Table table = tableOf({cube(512), {}, 10.5F, 10}, kPortable);
   table.put({cube(1024), {}, 11, 10}, kPortable);
   const SelectorOptions shipped{.shipped = {&table, 1}};
-  CHECK(choose(cube(512), shipped).advice == Advice::serve);
-  CHECK(choose(cube(1024), shipped).advice == Advice::cublasMeasuredFaster);
-  CHECK(choose(cube(1032), shipped).advice == Advice::serve);
-  CHECK(choose(cube(1024), shipped, *describedDevice("h100-pcie")).advice == Advice::serve);
+  const auto whyCublas = [](int64_t side, SelectorOptions options,
+                            const DeviceInfo& device = h100()) {
+    const Selector selector(madeUpSpecs(), device, std::move(options));
+    const char* const why = decide({cube(side)}, selector, false).whyCublas;
+    return std::string(why == nullptr ? "" : why);
+  };
+  CHECK(whyCublas(512, shipped) == "");
+  CHECK(whyCublas(1024, shipped) == "cuBLAS measured faster");
+  CHECK(whyCublas(1032, shipped) == "");
+  CHECK(whyCublas(1024, shipped, *describedDevice("h100-pcie")) == "");
 
   Table losing = table;
   for (const int side : {1040, 1056, 1072}) losing.put({cube(side), {}, 11, 10}, kPortable);
-  CHECK(choose(cube(1032), {.shipped = {&losing, 1}}).advice == Advice::cublasMeasuredFaster);
-  CHECK(choose(cube(2048), {.shipped = {&losing, 1}}).advice == Advice::serve);
+  CHECK(whyCublas(1032, {.shipped = {&losing, 1}}) == "cuBLAS measured faster");
+  CHECK(whyCublas(2048, {.shipped = {&losing, 1}}) == "");
 
   const DeviceInfo a100 = *describedDevice("a100");
   std::string warning;
   SelectorOptions user{{}, shared(table), [&](const std::string& text) { warning = text; }, {}};
-  CHECK(choose(cube(512), user, a100).advice == Advice::architectureNotTuned);
+  CHECK(whyCublas(512, user, a100).starts_with("no table for this GPU"));
   CHECK(mentions(warning, "tuned on sm_90"));
   user.userTable = shared({a100});
-  CHECK(choose(cube(512), user, a100).advice == Advice::serve);
+  CHECK(whyCublas(512, user, a100) == "");
 }
 
 TEST_CASE("the unfitted model makes sensible choices", "[selector]") {
@@ -180,7 +191,7 @@ TEST_CASE("the search's pruning loses no plan that the model prefers", "[selecto
     if (problem.input == DataType::f32) problem.precision = Precision::tf32;
     CAPTURE(toString(problem));
     const std::vector<Candidate> all = search.all(problem);
-    const auto chosen = std::ranges::find(all, search.best(problem, {}).value(), &Candidate::plan);
+    const auto chosen = std::ranges::find(all, search.best(problem).value().plan, &Candidate::plan);
     REQUIRE(chosen != all.end());
     const auto charged = [](const Candidate& each) {
       return each.microseconds * handicapOf(madeUpSpecs()[static_cast<size_t>(each.plan.kernel)]);
@@ -194,9 +205,9 @@ TEST_CASE("odd 16-bit inputs get short sums when the result is f32", "[selector]
   const DeviceInfo device = h100();
   const PlanSearch search(madeUpSpecs(), device, {});
   Problem problem = shapeOf("bf16", Layout::tn, 1024, 1997, 2049);
-  REQUIRE(search.best(problem, {}).value().splitK < 3);
+  REQUIRE(search.best(problem).value().plan.splitK < 3);
   problem.output = DataType::f32;
-  CHECK(search.best(problem, {}).value().splitK >= 3);
+  CHECK(search.best(problem).value().plan.splitK >= 3);
 }
 
 }  // namespace

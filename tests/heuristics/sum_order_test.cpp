@@ -33,7 +33,7 @@ TEST_CASE("one order of summing serves every size, batch and alignment", "[selec
         const Choice choice = selector.choose(problem).value();
         REQUIRE(supports(specOf(choice), choice.plan, problem, device));
         REQUIRE(choice.plan.splitK == 1);
-        REQUIRE(choice.advice == Advice::serve);
+        REQUIRE(choice.advice == Advice::none);
         REQUIRE(specOf(choice).arithmetic != Arithmetic::splitBf16);
         orders.insert(orderOf(specOf(choice)));
       }

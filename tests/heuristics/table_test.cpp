@@ -75,16 +75,40 @@ TEST_CASE("a table's numbers are short, and its text is valid UTF-8", "[table]")
   CHECK(parseTable(text, "t.json").commands.at(0) == "tune é\n\uFFFD");
 }
 
+TEST_CASE("rows of every method and epilogue read back", "[table]") {
+  Problem complex = shapeOf("f64", Layout::tn, 64, 32, 16);
+  complex.form = Form::complex;
+  complex.conjugated = Conjugated::a;
+  complex.readsC = true;
+  Problem fused = shapeOf("fp8", Layout::tn, 64, 32, 16);
+  fused.epilogue = EpilogueKind::biasGelu;
+  fused.scaling = Scaling::squaresOfB;
+  const Plan byProducts{.kernel = kByProducts, .method = MethodId::complex};
+  Table table{h100()};
+  table.put({complex, byProducts}, "");
+  table.put({fused}, "some");
+  std::string text = formatTable(table);
+  CHECK(mentions(text,
+                 R"("form": "complex", "conjugated": "a", "reads_c": true, "method": "complex"})"));
+  const Table read = parseTable(text, "t.json");
+  CHECK(read.rowsFor(complex).front().plan == byProducts);
+  CHECK(read.kernelOf(read.rowsFor(fused).front()) == "some");
+
+  text.replace(text.find("f64"), 3, "f16");
+  CHECK(mentions(refusalOf(text), "row 1: a complex product has f32 or f64 parts"));
+}
+
 TEST_CASE("saving a shipped table keeps every value", "[table]") {
   const char* const path = GENERATE("tuning_tables/h100.json", "tuning_tables/h200.json");
-  const bool isSame = nlohmann::json::parse(formatTable(*loadTable(path))) ==
-                      nlohmann::json::parse(std::ifstream(path));
+  nlohmann::json shipped = nlohmann::json::parse(std::ifstream(path));
+  shipped["format"] = kTableFormat;
+  const bool isSame = nlohmann::json::parse(formatTable(*loadTable(path))) == shipped;
   CHECK(isSame);
 }
 
 TEST_CASE("a bad table is refused with its place", "[table]") {
   const auto [from, to, place] = GENERATE(table<const char*, const char*, const char*>({
-      {"\"format\": 1", "\"format\": 2", "t.json: \"format\" is 2, newer"},
+      {"\"format\": 2", "\"format\": 3", "t.json: \"format\" is 3, newer"},
       {"\"m\": 64", "\"m\": -64", "t.json: row 2: \"m\" must be from 1"},
       {"\"m\": 64", "\"m\": 18446744073709551615", "row 2: \"m\" must be from 1"},
       {"\"m\": 64", "\"m\": \"64\"", "row 2: \"m\" must be a whole number"},

@@ -57,7 +57,8 @@ void report(const char* verdict, const std::string& label, const std::string& de
 std::vector<int> selectedKernels() {
   std::vector<int> kernels;
   for (int kernel = 0; kernel < std::ssize(kernelSpecs()); ++kernel) {
-    if (isSelected(kernelSpecs()[kernel].name)) kernels.push_back(kernel);
+    if (kernelSpecs()[kernel].isPlain() && isSelected(kernelSpecs()[kernel].name))
+      kernels.push_back(kernel);
   }
   return kernels;
 }

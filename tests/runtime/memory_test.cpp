@@ -14,7 +14,7 @@ Problem problemOf(int index) { return {.m = index, .n = 16, .k = 4096}; }
 TEST_CASE("The plan cache is bounded, and never confuses problems or devices", "[runtime]") {
   constexpr int kCount = 100'000;
   const auto cache = std::make_unique<PlanCache>();
-  for (int i = 0; i < kCount; ++i) cache->insert(problemOf(i), i % 2, {.plan = {.kernel = i}});
+  for (int i = 0; i < kCount; ++i) cache->insert(problemOf(i), i % 2, {{.plan = {.kernel = i}}});
   size_t kept = 0;
   int confused = 0;
   for (int i = 0; i < kCount; ++i) {
@@ -51,10 +51,11 @@ TEST_CASE("A workspace belongs to one handle and one stream", "[runtime]") {
 TEST_CASE("The summary gives totals, reasons and the top shapes", "[runtime]") {
   Summary summary;
   const Problem large{.m = 1000, .n = 1000, .k = 1500};
-  summary.add(Outcome::served(large, {.source = Source::userTable}));
+  const KernelSpec spec{.name = "fast"};
+  summary.add(Outcome::served(large, {{.spec = &spec}, Source::userTable}));
   summary.add(Outcome::declined("complex types", 1e9));
   for (size_t i = 0; i < 2 * Summary::kMaxShapes; ++i) {
-    summary.add(Outcome::served({.m = static_cast<int64_t>(i)}, {}));
+    summary.add(Outcome::served({.m = static_cast<int64_t>(i)}, {{.spec = &spec}}));
   }
   const std::vector<std::string> lines = summary.lines();
   REQUIRE(lines.size() == 6 + Summary::kShapesShown);
@@ -62,7 +63,7 @@ TEST_CASE("The summary gives totals, reasons and the top shapes", "[runtime]") {
   CHECK(lines[2] == "         1         3.000   75.0%    by your table");
   CHECK(lines[3] == "         1         1.000   25.0%  forwarded");
   CHECK(lines[4] == "         1         1.000   25.0%    complex types");
-  CHECK(lines[6].find("f32 NN 1000x1000x1500: ") != std::string::npos);
+  CHECK(lines[6].find("f32 NN 1000x1000x1500: fast") != std::string::npos);
 }
 
 }  // namespace

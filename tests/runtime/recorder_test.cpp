@@ -30,21 +30,21 @@ const Problem kOdd{.m = 5,
                    .alignA = 2,
                    .alignC = 4,
                    .pointerArrays = true};
-constexpr const char* kOddLine = "recorded,bf16,TN,5,6,7,2,f32,standard,2,16,4,1,1024";
+constexpr const char* kOddLine =
+    "recorded,bf16,TN,5,6,7,2,f32,standard,2,16,4,1,1024,real,neither,0,none,tensor,none";
+constexpr const char* kHeader =
+    "suite,type,layout,m,n,k,batch,output,precision,align_a,align_b,align_c,pointer_arrays,scratch_"
+    "limit,form,conjugated,reads_c,epilogue,scaling,fp8_output";
 
-TEST_CASE_METHOD(Recording, "A recording has format 1, and each problem once", "[runtime]") {
+TEST_CASE_METHOD(Recording, "A recording has format 2, and each problem once", "[runtime]") {
   Recorder recorder(path);
   recorder.record(kOdd);
   recorder.record(kOdd);
-  CHECK(lines() ==
-        std::vector<std::string>{"# switchblas recording, format 1",
-                                 "suite,type,layout,m,n,k,batch,output,precision,align_a,"
-                                 "align_b,align_c,pointer_arrays,scratch_limit",
-                                 kOddLine});
+  CHECK(lines() == std::vector<std::string>{"# switchblas recording, format 2", kHeader, kOddLine});
 }
 
 TEST_CASE_METHOD(Recording, "A recording that an editor saved is continued", "[runtime]") {
-  std::ofstream(path) << "\xEF\xBB\xBF# switchblas recording, format 1\r\nsuite,type";
+  std::ofstream(path) << "\xEF\xBB\xBF# switchblas recording, format 2\r\nsuite,type";
   Recorder(path).record(kOdd);
   CHECK(lines().size() == 3);
   CHECK(lines().back() == kOddLine);

@@ -18,7 +18,7 @@ function(add_sanitized_library target sanitizers)
   target_compile_options(${target} PUBLIC -O0 -fsanitize=${sanitizers} -fno-sanitize-recover=all
     PRIVATE -Wno-subobject-linkage)
   target_link_options(${target} PUBLIC -fsanitize=${sanitizers})
-  target_compile_definitions(${target} PRIVATE FMT_HEADER_ONLY SWITCHBLAS_VERSION="")
+  target_compile_definitions(${target} PRIVATE SWITCHBLAS_VERSION="")
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/include)
   target_include_directories(${target} SYSTEM PRIVATE
     $<TARGET_PROPERTY:spdlog::spdlog_header_only,INTERFACE_INCLUDE_DIRECTORIES>)
@@ -27,7 +27,7 @@ endfunction()
 
 set(shared_state src/api/*.cpp src/runtime/*.cpp)
 add_sanitized_library(host_with_tsan thread ${shared_state})
-add_sanitized_library(host_with_asan address,undefined ${shared_state} src/core/*.cpp
+add_sanitized_library(host_with_asan address,undefined ${shared_state} src/core/*.cpp src/methods/*.cpp
   heuristics/*.cpp tools/harness/csv.cpp tools/harness/shape*.cpp tools/harness/text.cpp)
 target_link_libraries(host_with_asan PRIVATE switchblas_text_libraries)
 

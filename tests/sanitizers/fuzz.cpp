@@ -6,9 +6,9 @@
 #include <random>
 #include <sstream>
 
-#include "core/legality.hpp"
 #include "heuristics/selector.hpp"
 #include "kernels/catalogue.hpp"
+#include "methods/methods.hpp"
 #include "tools/harness/shape_file.hpp"
 
 namespace switchblas::test {
@@ -70,8 +70,7 @@ std::string damaged(std::string text, std::mt19937& random) {
 
 void chooseFor(const Problem& problem, const Selector& selector, const DeviceInfo& device) {
   const std::optional<Choice> choice = selector.choose(problem);
-  if (!choice || supports(kernelSpecs()[choice->plan.kernel], choice->plan, problem, device))
-    return;
+  if (!choice || whyIllegal(kernelSpecs(), choice->plan, problem, device).empty()) return;
   throw std::logic_error("an illegal plan for " + toString(problem));
 }
 

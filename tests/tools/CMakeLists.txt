@@ -1,4 +1,4 @@
 target_sources(switchblas_tests PRIVATE
-  bench_command_test.cpp bench_report_test.cpp csv_test.cpp shape_file_test.cpp)
+  bench_command_test.cpp bench_report_test.cpp csv_test.cpp explain_command_test.cpp shape_file_test.cpp)
 target_link_libraries(switchblas_tests PRIVATE switchblas_bench_report)
 add_dependencies(switchblas_tests switchblas_cli)

@@ -76,7 +76,7 @@ TEST_CASE("A bad shape file is refused with its line and the cause", "[tools]") 
       Pair{kHeader + "a,f32,TN,1,1..8,1,2000000", "s.csv:2: batch is '2000000'"},
       Pair{kHeader + "a,fp8_blk,TN,16,16,16,2", "s.csv:2: batch is '2'"},
       Pair{"m,n,k,align_a\n1,1,1,12", "s.csv:2: align_a is '12'"},
-      Pair{"# switchblas recording, format 2\n", "s.csv:1: this recording has a newer format"});
+      Pair{"# switchblas recording, format 3\n", "s.csv:1: this recording has a newer format"});
   CHECK(readingOf(example.first).substr(0, example.second.size()) == example.second);
 }
 
@@ -103,9 +103,9 @@ TEST_CASE("Shape files describe complex and grouped calls", "[tools][complex][gr
   CHECK(shapes[0].problem.layout == Layout::tn);
   CHECK(flopsOf(shapes[0]) == 8 * 10 * 20 * 30);
   CHECK(toString(shapes[1]) == "bf16 TN 4096x1..512x2048 groups 64");
-  CHECK(std::abs(flopsOf(shapes[1]) / flopsOf(shapes[1].problem) - 0.5) < 0.02);
+  CHECK(std::abs(flopsOf(shapes[1]) / flopsOf(shapes[1].problem) - 1) < 0.04);
   for (int group = 0; group < 64; ++group) {
-    const int64_t n = columnsOf(shapes[1].problem, shapes[1].variant, group);
+    const int64_t n = shapes[1].spread.columnsOf(group);
     CHECK((n >= 1 && n <= 512));
   }
 }
@@ -114,7 +114,7 @@ TEST_CASE("Shape files describe block scales and FP8 output", "[tools][fp8]") {
   const std::vector<Shape> shapes =
       parseShapes(kHeader + "a,FP8_Vec,TN,16,32,48,1\nb,fp8_out,TN,16,32,48,1", "s.csv");
   REQUIRE(shapes.size() == 2);
-  CHECK(shapes[0].variant.fp8 == Fp8Variant::vectors);
+  CHECK(shapes[0].problem.scaling == Scaling::blocks);
   CHECK(toString(shapes[1]) == "fp8_out TN 16x32x48");
   CHECK(shapes[1].problem.input == DataType::e4m3);
 }
@@ -139,7 +139,7 @@ TEST_CASE("A damaged shape file gives valid shapes or a message", "[tools]") {
       text.replace(random() % text.size(), random() % 3, random() % 3, byte);
     }
     try {
-      for (const auto& [suite, p, variant] : parseShapes(text, "s.csv")) {
+      for (const auto& [suite, p, spread] : parseShapes(text, "s.csv")) {
         if (std::min({p.m, p.n, p.k, p.batch}) < 1 || suite != printable(suite)) ++invalid;
       }
     } catch (const std::runtime_error& error) {

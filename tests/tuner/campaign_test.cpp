@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "core/typical_call.hpp"
+#include "heuristics/decide.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/temporary_folder.hpp"
 #include "tests/tuner/simulated_gpu.hpp"
@@ -56,6 +58,70 @@ TEST_CASE("the tuner keeps to its breadth and leaves out skipped kernels", "[tun
   for (const Plan& plan : gpu.timed)
     CHECK(madeUpSpecs()[static_cast<size_t>(plan.kernel)].family != "hopper");
   CHECK(mentions(failureOf([&] { gpu.contest(kDecode, {.skip = "*"}); }), "no kernel serves it"));
+}
+
+TEST_CASE("TF32 wins only where it is a tenth faster than FP32", "[tuner]") {
+  struct ByArithmetic final : Stopwatch {
+    double ofFp32 = 0;
+    void prepare(const Problem&, const Chooser&) override {}
+    std::vector<Reading> time(std::span<const Burst> bursts, int) override {
+      std::vector<Reading> readings;
+      for (const Burst& burst : bursts) readings.push_back({isTf32(burst.plan) ? 100 : ofFp32});
+      return readings;
+    }
+    std::string whyWrong(const Plan&) override { return ""; }
+    void checkHealth() override {}
+    static bool isTf32(const std::optional<Plan>& plan) {
+      return plan &&
+             madeUpSpecs()[static_cast<size_t>(plan->kernel)].arithmetic == Arithmetic::tf32;
+    }
+  } stopwatch;
+  stopwatch.ofFp32 = GENERATE(109.0, 111.0);
+  const Selector selector(madeUpSpecs(), h100(), {.shipped = {}});
+  const ShapeTimings result = Contest{madeUpSpecs(), selector.device(), selector, stopwatch}.run(
+      {"small", shapeOf("tf32", Layout::tn, 256, 256, 256)});
+  CHECK(ByArithmetic::isTf32(result.timings.front().plan) == (stopwatch.ofFp32 > 110));
+}
+
+TEST_CASE_METHOD(Tuning, "a complex call is tuned after its products, and its row then decides",
+                 "[tuner]") {
+  const Problem real = shapeOf("f64", Layout::tn, 2048, 1024, 2048);
+  Problem complex = shapeOf("f64", Layout::tn, 1024, 1024, 1024);
+  complex.form = Form::complex;
+  const auto whyCublas = [&](std::shared_ptr<const Table> table) {
+    const Selector selector(madeUpSpecs(), h100(), {.userTable = std::move(table)});
+    const char* const why = decide(TypicalCall(complex).call(), selector, false).whyCublas;
+    return std::string(why == nullptr ? "" : why);
+  };
+  CHECK(whyCublas(nullptr) == "complex, where cuBLAS is expected to be faster");
+
+  gpu.onPrepare = [&](const Problem& problem, const Chooser& chooser) {
+    CHECK((chooser.choose(real).value().source == Source::userTable) == (problem == complex));
+  };
+  gpu.byProductsMicroseconds = GENERATE(50.0, 150.0);
+  campaign.report = [](const std::string& fault) { FAIL_CHECK(fault); };
+  REQUIRE(run({{"", complex}, {"", real}}).tuned.size() == 2);
+  CHECK(whyCublas(loadTable(campaign.tablePath)) ==
+        (gpu.byProductsMicroseconds < 100 ? "" : "cuBLAS measured faster"));
+
+  const TimingsRead read = readTimings(std::array{campaign.timingsPath.string()}, madeUpSpecs());
+  REQUIRE(read.shapes.size() == 2);
+  CHECK(read.shapes.back().shape.problem == complex);
+  CHECK(read.shapes.back().timings.front().plan ==
+        Plan{.kernel = kByProducts, .method = MethodId::complex});
+}
+
+TEST_CASE_METHOD(Tuning, "a timings file of release 0.1 is carried on", "[tuner][compatibility]") {
+  std::ofstream(campaign.timingsPath)
+      << "suite,type,layout,m,n,k,batch,output,precision,align_a,align_b,align_c,pointer_arrays,"
+         "scratch_limit,card,sm,sm_count,shared_bytes_per_sm,l2_bytes,memory_gb_per_s,cublas_us,"
+         "timings\n"
+         "old,f64,NN,8,8,8,1,f64,standard,16,16,16,0,0,h100,90,132,233472,52428800,3352,4.00,"
+         "sm80_any_f64_32x8x1/1/none/8=3.00\n";
+  run({kDecode});
+  const TimingsRead read = readTimings(std::array{campaign.timingsPath.string()}, madeUpSpecs());
+  REQUIRE(read.shapes.size() == 2);
+  CHECK(read.shapes.back().shape.problem == kDecode.problem);
 }
 
 TEST_CASE("a wrong or failing winner is reported and gives way", "[tuner]") {
@@ -139,7 +205,7 @@ TEST_CASE("a sample covers every kind, repeats with its seed and reads back", "[
     text += shapeLine(shape) + "\n";
   }
   for (const harness::Shape& shape : harness::readShapeFile("bench/shapes.csv"))
-    REQUIRE(suites.contains(shape.suite) == shape.variant.isPlain());
+    REQUIRE(suites.contains(shape.suite) == (shape.problem.form == Form::real));
   CHECK(kinds.size() == 5 * 4 + 2);
   const auto same = [](const auto& left, const auto& right) {
     return std::ranges::equal(left, right, {}, &harness::Shape::problem, &harness::Shape::problem);

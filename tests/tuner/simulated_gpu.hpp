@@ -12,12 +12,14 @@ struct SimulatedGpu final : tuner::Stopwatch {
   static constexpr double kCublasMicroseconds = 100;
 
   double truth(const Problem& of, const Plan& plan) const {
+    if (!plan.hasKernel()) return byProductsMicroseconds;
     const KernelSpec& spec = madeUpSpecs()[static_cast<size_t>(plan.kernel)];
     const KernelModel model(spec, device, plan.kernel, factorsOf(hidden, spec));
     return Workload(model, of).microseconds(plan) * (plan.band == luckyBand ? 0.9 : 1);
   }
 
-  void prepare(const Problem& next) override {
+  void prepare(const Problem& next, const Chooser& chooser) override {
+    onPrepare(next, chooser);
     problem = next;
     ++shapes;
     checkHealth();
@@ -52,10 +54,12 @@ struct SimulatedGpu final : tuner::Stopwatch {
   DeviceInfo device = h100();
   Selector selector{madeUpSpecs(), device, {.shipped = {}}};
   ModelConstants hidden;
+  double byProductsMicroseconds = kCublasMicroseconds / 2;
+  std::function<void(const Problem&, const Chooser&)> onPrepare = [](auto&&...) {};
   double noise = 0;
   int luckyBand = 0;
-  int wrongKernel = -1;
-  int failingKernel = -1;
+  std::optional<int> wrongKernel;
+  std::optional<int> failingKernel;
   int fatalShape = std::numeric_limits<int>::max();
 
   Problem problem;

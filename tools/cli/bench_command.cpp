@@ -66,10 +66,11 @@ std::vector<Shape> shapesOfFile(const BenchOptions& options) {
     const Precision precision = given.native ? Precision::native : Precision::fastSums;
     for (Shape& shape : shapes) shape.problem.precision = precision;
   }
+  for (Shape& shape : shapes) shape.problem = withoutEpilogue(shape.problem);
   // Several processes may have recorded the same shape.
-  std::set<std::tuple<std::string, Problem, harness::Variant>> seen;
+  std::set<std::tuple<std::string, Problem, harness::Spread>> seen;
   std::erase_if(shapes, [&](const Shape& shape) {
-    return !seen.emplace(shape.suite, shape.problem, shape.variant).second;
+    return !seen.emplace(shape.suite, shape.problem, shape.spread).second;
   });
   return shapes;
 }

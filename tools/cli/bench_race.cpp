@@ -21,13 +21,13 @@ BenchRow BenchRace::run(const harness::Shape& shape) {
 // While a step runs, `row.fault` holds the words that its exception would complete.
 void BenchRace::measure(BenchRow& row) {
   const Problem& problem = row.shape.problem;
-  const harness::Variant& variant = row.shape.variant;
+  const harness::Spread spread = row.shape.spread;
   Problem rivalProblem = problem;
   if (rivalIsNeverNative_) rivalProblem.precision = Precision::standard;
-  const std::array contenders{cublas_.contender(rivalProblem, variant),
-                              switchblas_.contender(problem, variant)};
-  const std::vector<Operands> operands = arena_.operandsFor(problem, variant);
-  oracle_.expect(problem, operands.front(), variant);
+  const std::array contenders{cublas_.contender(rivalProblem, spread),
+                              switchblas_.contender(problem, spread)};
+  const std::vector<Operands> operands = arena_.operandsFor(problem, spread);
+  oracle_.expect(problem, operands.front(), spread);
 
   row.fault = "not served: ";
   const harness::Contender noteChoice = [&](const Operands& set) {
@@ -43,7 +43,7 @@ void BenchRace::measure(BenchRow& row) {
   row.fault = "not timed: ";
   // cuBLAS does not promise that a grouped call can be captured.
   harness::Effort effort = effort_;
-  if (variant.isGrouped()) effort.eager = true;
+  if (problem.form == Form::grouped) effort.eager = true;
   const std::vector<double> times = timer_.race(contenders, operands, effort);
   row.cublasMicroseconds = times[0];
   row.microseconds = times[1];

@@ -1,11 +1,14 @@
 // `switchblas explain`: which plan a problem gets, where that choice comes from, and what else was
 // in the running. It needs no GPU.
+#include <fmt/core.h>
+
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
 
 #include "core/legality.hpp"
 #include "core/one_row.hpp"
-#include "heuristics/selector.hpp"
+#include "core/typical_call.hpp"
+#include "heuristics/decide.hpp"
 #include "kernels/catalogue.hpp"
 #include "runtime/settings.hpp"
 #include "tools/cli/options.hpp"
@@ -30,32 +33,17 @@ struct ExplainOptions {
 struct Explanation {
   Problem problem;
   DeviceInfo device;
-  Choice choice;
-  std::optional<TableRow> row;  // that decided
+  Decision ours;
+  const char* whyCublas = nullptr;  // gets the call by default
+  std::optional<TableRow> row;      // that decided
   std::vector<Candidate> candidates;
   std::map<std::string_view, int> illegal;  // kernels, by reason
 };
 
 void note(const std::string& message) { std::cerr << "switchblas: " << message << '\n'; }
 
-const KernelSpec& specOf(const Plan& plan) {
-  return kernelSpecs()[static_cast<size_t>(plan.kernel)];
-}
-
-std::optional<TableRow> decidingRow(const Explanation& e, const Table* userTable) {
-  const Source source = e.choice.source;
-  if (source != Source::userTable && source != Source::shippedTable) return std::nullopt;
-  const Table& table =
-      source == Source::userTable ? *userTable : *tableFor(shippedTables(), e.device);
-  for (const TableRow& row : table.rowsFor(e.problem)) {
-    if (table.kernels[static_cast<size_t>(row.plan.kernel)] == specOf(e.choice.plan).name)
-      return row;
-  }
-  return std::nullopt;
-}
-
 Explanation explain(const ExplainOptions& options) {
-  Explanation e{.problem = problemOf(options.problem)};
+  Explanation e{.problem = shapeOf(options.problem).problem};
   const bool assumes = options.device.empty() && !harness::hasGpu();
   if (assumes) note("no GPU found, so this is for an H100; --device names another");
   e.device = deviceOf(assumes ? kDeviceWithoutGpu : options.device);
@@ -68,16 +56,20 @@ Explanation explain(const ExplainOptions& options) {
 
   const Selector selector(kernelSpecs(), e.device, selectorOptionsOf(settings, note));
   if (!pinsThePlan(settings)) e.problem = asItRuns(e.problem);
-  const std::optional<Choice> choice = selector.choose(e.problem);
-  if (!choice)
-    throw std::runtime_error("no kernel serves " + toString(e.problem) + " on " + e.device.name);
-  e.choice = *choice;
-  if (settings.forcedKernel && choice->source != Source::forced) {
-    const Plan forced{.kernel = *settings.forcedKernel};
-    note("the forced kernel " + specOf(forced).name +
-         " cannot run this: " + whyForcedKernelIsUnused(forced.kernel, e.problem, e.device));
+  const TypicalCall typical(e.problem);
+  e.ours = decide(typical.call(), selector, true);
+  if (e.ours.whyCublas != nullptr) {
+    throw std::runtime_error(fmt::format("no kernel serves {} on {}: {}", toString(e.problem),
+                                         e.device.name, e.ours.whyCublas));
   }
-  e.row = decidingRow(e, settings.userTable.get());
+  e.whyCublas = decide(typical.call(), selector, settings.forcedKernel.has_value()).whyCublas;
+  if (settings.forcedKernel && e.ours.shown.source != Source::forced) {
+    const int forced = *settings.forcedKernel;
+    note(fmt::format("the forced kernel {} cannot run this: {}",
+                     kernelSpecs()[static_cast<size_t>(forced)].name,
+                     whyForcedKernelIsUnused(forced, e.problem, e.device)));
+  }
+  if (const TableRow* row = selector.rowOf(e.problem, e.ours.choice)) e.row = *row;
   e.candidates = selector.rank(e.problem, options.candidates);
   for (const KernelSpec& spec : kernelSpecs())
     ++e.illegal[whyKernelIsIllegal(spec, e.problem, e.device)];
@@ -88,23 +80,27 @@ Explanation explain(const ExplainOptions& options) {
 double hundredths(double value) { return std::round(value * 100) / 100; }
 
 Json jsonOf(const Plan& plan) {
-  return {{"kernel", specOf(plan).name},
+  return {{"kernel",
+           plan.hasKernel() ? Json(kernelSpecs()[static_cast<size_t>(plan.kernel)].name) : Json()},
           {"split_k", plan.splitK},
           {"reduction", nameOf(plan.reduction)},
-          {"band", plan.band}};
+          {"band", plan.band},
+          {"method", nameOf(plan.method)}};
 }
 
 void printJson(const Explanation& e) {
-  const KernelSpec& spec = specOf(e.choice.plan);
-  Json json = jsonOf(e.choice.plan);
-  json["source"] = nameOf(e.choice.source);
+  const Choice& shown = e.ours.shown;
+  const KernelSpec& spec = *shown.spec;
+  Json json = jsonOf(shown.plan);
+  json["source"] = nameOf(shown.source);
   json["problem"] = toString(e.problem);
   json["device"] = e.device.name;
   json["tile"] = {spec.tile.m, spec.tile.n, spec.tile.k};
   json["stages"] = spec.stages;
   json["cluster"] = {spec.cluster.m, spec.cluster.n};
-  json["scratch_bytes"] = e.choice.scratch.bytes();
-  if (e.choice.advice != Advice::serve) json["prefers_cublas"] = wordsFor(e.choice.advice);
+  json["scratch_bytes"] = e.ours.scratchBytes;
+  if (e.whyCublas != nullptr) json["prefers_cublas"] = e.whyCublas;
+  if (e.ours.choice.slowdown > 0) json["time_over_cublas"] = hundredths(e.ours.choice.slowdown);
   if (e.row && e.row->microseconds > 0) json["measured_us"] = hundredths(e.row->microseconds);
   if (e.row && e.row->cublasMicroseconds > 0)
     json["cublas_us"] = hundredths(e.row->cublasMicroseconds);
@@ -119,38 +115,43 @@ void printJson(const Explanation& e) {
 }
 
 void printText(const Explanation& e) {
-  const Plan& plan = e.choice.plan;
-  const KernelSpec& spec = specOf(plan);
-  std::cout << toString(e.problem) << " on " << e.device.name << "\n\n"
-            << "  kernel    " << spec.name << '\n'
-            << "  tile      " << spec.tile.m << " x " << spec.tile.n << " x " << spec.tile.k << '\n'
-            << "  stages    " << spec.stages << '\n'
-            << "  cluster   " << spec.cluster.m << " x " << spec.cluster.n << '\n'
-            << "  split-K   " << plan.splitK << " (reduction: " << nameOf(plan.reduction) << ")\n"
-            << "  band      " << plan.band << '\n'
-            << "  scratch   " << e.choice.scratch.bytes() << " bytes\n"
-            << "  source    " << nameOf(e.choice.source) << '\n'
-            << std::fixed << std::setprecision(2);
+  const Choice& choice = e.ours.choice;
+  const Plan& plan = e.ours.shown.plan;
+  const KernelSpec& spec = *e.ours.shown.spec;
+  const auto line = [](std::string_view label, const auto& value) {
+    fmt::print("  {:<10}{}\n", label, value);
+  };
+  fmt::print("{} on {}\n\n", toString(e.problem), e.device.name);
+  line("method", choice.plan.hasKernel()
+                     ? std::string(nameOf(plan.method))
+                     : toString(choice.plan, kernelSpecs()) + "; the first runs as follows");
+  line("kernel", spec.name);
+  line("tile", fmt::format("{} x {} x {}", spec.tile.m, spec.tile.n, spec.tile.k));
+  line("stages", spec.stages);
+  line("cluster", fmt::format("{} x {}", spec.cluster.m, spec.cluster.n));
+  line("split-K", fmt::format("{} (reduction: {})", plan.splitK, nameOf(plan.reduction)));
+  line("band", plan.band);
+  line("scratch", fmt::format("{} bytes", e.ours.scratchBytes));
+  line("source", nameOf(e.ours.shown.source));
   if (e.row && e.row->microseconds > 0) {
-    std::cout << "  measured  " << e.row->microseconds << " us";
-    if (e.row->cublasMicroseconds > 0)
-      std::cout << "; cuBLAS " << e.row->cublasMicroseconds << " us";
-    std::cout << '\n';
+    const float rival = e.row->cublasMicroseconds;
+    line("measured", fmt::format("{:.2f} us{}", e.row->microseconds,
+                                 rival > 0 ? fmt::format("; cuBLAS {:.2f} us", rival) : ""));
+  } else if (choice.slowdown > 0) {
+    line("expected", fmt::format("{:.2f} of cuBLAS's time, by the rows nearby", choice.slowdown));
   }
-  if (e.choice.advice != Advice::serve) {
-    std::cout << "\nBy default cuBLAS gets this call where it is present: "
-              << wordsFor(e.choice.advice) << ".\n";
+  if (e.whyCublas != nullptr) {
+    fmt::print("\nBy default cuBLAS gets this call where it is present: {}.\n", e.whyCublas);
   }
-  std::cout << "\nBest by the cost model (* is the choice)\n";
+  fmt::print("\nBest by the cost model (* is the choice)\n");
   for (const Candidate& candidate : e.candidates) {
     Plan listed = candidate.plan;
-    listed.band = plan.band;
-    std::cout << (listed == plan ? "* " : "  ") << std::setw(10) << candidate.microseconds
-              << " us  " << toString(listed, kernelSpecs()) << '\n';
+    listed.band = choice.plan.band;
+    fmt::print("{} {:10.2f} us  {}\n", listed == choice.plan ? '*' : ' ', candidate.microseconds,
+               toString(listed, kernelSpecs()));
   }
-  std::cout << "\nKernels that cannot run it\n";
-  for (const auto& [why, count] : e.illegal)
-    std::cout << std::setw(6) << count << "  " << why << '\n';
+  fmt::print("\nKernels that cannot run it\n");
+  for (const auto& [why, count] : e.illegal) fmt::print("{:6}  {}\n", count, why);
 }
 
 }  // namespace
@@ -160,6 +161,9 @@ void addExplainCommand(CLI::App& app) {
   const auto options = std::make_shared<ExplainOptions>();
   CLI::App& command = *app.add_subcommand("explain", "Show which kernel a problem gets, and why");
   addProblemOptions(command, options->problem);
+  command.add_flag("--reads-c", options->problem.readsC, "beta is not 0");
+  command.add_option("--epilogue", options->problem.epilogue,
+                     "relu, gelu, bias, bias_relu or bias_gelu");
   addDeviceOption(command, options->device);
   command.add_option("--table", options->table,
                      "A table over the shipped one, as SWITCHBLAS_TABLE");

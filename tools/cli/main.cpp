@@ -1,4 +1,6 @@
 // The `switchblas` command: parses the command line and runs one subcommand.
+#include <fmt/core.h>
+
 #include <CLI/CLI.hpp>
 #include <cstdio>
 
@@ -25,6 +27,6 @@ int main(int argc, char** argv) try {
   return 1;
 } catch (const std::exception& error) {
   std::fflush(stdout);
-  std::fprintf(stderr, "switchblas: %s\n", error.what());
+  fmt::print(stderr, "switchblas: {}\n", error.what());
   return 1;
 }

@@ -19,7 +19,9 @@ std::string knownDevices() {
 
 void addProblemOptions(CLI::App& command, ProblemOptions& options) {
   command.add_option("sizes", options.sizes, "M N K, as cuBLAS takes them (column-major)");
-  command.add_option("--type", options.type, "f32 (the default), tf32, f16, bf16, f64, i8 or fp8");
+  command.add_option(
+      "--type", options.type,
+      "f32 (the default), tf32, f16, bf16, f64, c32, c64, i8, fp8, fp8_blk, fp8_vec or fp8_out");
   command.add_option("--layout", options.layout,
                      "transa, transb: NN (the default), NT, TN (always for fp8) or TT");
   command.add_option("--batch", options.batch, "Number of strided matrices")->type_name("INT");
@@ -42,19 +44,10 @@ harness::Shape shapeOf(const ProblemOptions& options) {
   if (!options.layout.empty()) cells["layout"] = options.layout;
   if (options.native) cells["precision"] = nameOf(Precision::native);
   if (options.fastSums) cells["precision"] = nameOf(Precision::fastSums);
+  cells["reads_c"] = options.readsC ? "1" : "0";
+  cells["epilogue"] = options.epilogue;
   cells["suite"] = "shape";
   return harness::parseShape(std::move(cells));
-}
-
-Problem problemOf(const ProblemOptions& options) {
-  const harness::Shape shape = shapeOf(options);
-  if (shape.variant.isPlain()) return shape.problem;
-  throw std::runtime_error(
-      shape.variant.isComplex
-          ? "a complex product runs as a real one; ask about f32 or f64 in layout TN, with M and K "
-            "doubled"
-          : "groups, block scales and FP8 output have no plan of their own; SWITCHBLAS_LOG=calls "
-            "shows what runs them");
 }
 
 void addDeviceOption(CLI::App& command, std::string& name) {

@@ -20,15 +20,14 @@ struct ProblemOptions {
   std::string output;
   bool native = false;
   bool fastSums = false;
+  bool readsC = false;
+  std::string epilogue;
 };
 
 void addProblemOptions(CLI::App& command, ProblemOptions& options);
 
 // With tight leading dimensions. Throws std::runtime_error, naming what is wrong.
 harness::Shape shapeOf(const ProblemOptions& options);
-
-// The same, but a complex or grouped shape is refused.
-Problem problemOf(const ProblemOptions& options);
 
 void addDeviceOption(CLI::App& command, std::string& name);
 

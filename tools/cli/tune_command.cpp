@@ -1,5 +1,6 @@
 // `switchblas tune`: times plans on the GPU and writes a table. Without a GPU it fits the cost
 // model to raw timings, scores the selector on them, or writes a sample of shapes.
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
@@ -58,22 +59,13 @@ std::string commandLine() {
 }
 
 std::string toolkit() {
-  return "CUDA " + std::to_string(CUDART_VERSION / 1000) + "." +
-         std::to_string(CUDART_VERSION % 1000 / 10);
+  return fmt::format("CUDA {}.{}", CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
 }
 
 std::vector<Shape> shapesOf(const TuneOptions& options) {
   std::vector<Shape> shapes;
   for (const std::string& file : options.shapeFiles) {
     std::ranges::move(harness::readShapeFile(file), std::back_inserter(shapes));
-  }
-  const auto skipped =
-      std::erase_if(shapes, [](const Shape& shape) { return !shape.variant.isPlain(); });
-  if (skipped > 0) {
-    std::cerr
-        << "switchblas: skipping " << skipped
-        << " rows that no table covers; a recording of complex or grouped calls holds the real "
-           "products to tune\n";
   }
   std::ranges::move(tuner::sampleShapes(options.sample, options.seed), std::back_inserter(shapes));
   if (shapes.empty()) throw std::runtime_error("expected a shape file, a recording or --sample N");
@@ -98,8 +90,8 @@ auto progressPrinter(const std::function<double()>& secondsSpent) {
     const double now = secondsSpent();
     if (now - shown < (terminal ? 0.1 : 10)) return;
     shown = now;
-    std::cerr << (terminal ? "\r\033[K" : "") << done << " of " << total << " shapes in "
-              << static_cast<int64_t>(now) << " s" << (terminal ? "" : "\n");
+    const std::string line = fmt::format("{} of {} shapes in {:.0f} s", done, total, now);
+    std::cerr << (terminal ? "\r\033[K" + line : line + '\n');
   };
 }
 
@@ -134,13 +126,17 @@ void tune(const TuneOptions& options) {
 
   if (isatty(STDERR_FILENO) != 0) std::cerr << "\r\033[K";
   tuner::printSpeedups(std::cout, outcome.tuned, campaign.specs);
-  std::cout << "Tuned " << outcome.tuned.size() << " shapes on " << campaign.device.name << " in "
-            << std::lround(campaign.secondsSpent())
-            << " s. Use them with SWITCHBLAS_TABLE=" << campaign.tablePath.string() << '\n';
-  if (outcome.known > 0)
-    std::cout << outcome.known << " were in the table already; --retune times them again.\n";
-  if (outcome.left > 0)
-    std::cout << outcome.left << " are left; run it again without --retune to go on.\n";
+  std::cout << fmt::format("Tuned {} shapes on {} in {:.0f} s. Use them with SWITCHBLAS_TABLE={}\n",
+                           outcome.tuned.size(), campaign.device.name, campaign.secondsSpent(),
+                           campaign.tablePath.string());
+  if (outcome.known > 0) {
+    std::cout << fmt::format("{} were in the table already; --retune times them again.\n",
+                             outcome.known);
+  }
+  if (outcome.left > 0) {
+    std::cout << fmt::format("{} are left; run it again without --retune to go on.\n",
+                             outcome.left);
+  }
   if (outcome.failed > 0)
     throw std::runtime_error(std::to_string(outcome.failed) + " shapes could not be tuned");
 }
@@ -155,24 +151,34 @@ std::vector<tuner::ShapeTimings> timingsOf(const std::vector<std::string>& paths
   return std::move(read.shapes);
 }
 
+// The model chooses among the kernels of real products.
+std::vector<tuner::ShapeTimings> modelledOf(std::vector<tuner::ShapeTimings> shapes) {
+  std::erase_if(shapes, [](const tuner::ShapeTimings& measured) {
+    return measured.shape.problem.form != Form::real;
+  });
+  if (shapes.empty()) throw std::runtime_error("the timings hold only complex and grouped calls");
+  return shapes;
+}
+
 void fit(const TuneOptions& options) {
   const std::vector<tuner::ShapeTimings> shapes = timingsOf(options.fit);
+  const std::vector<tuner::ShapeTimings> modelled = modelledOf(shapes);
   const std::string path = options.table.empty() ? kDefaultTable : options.table;
   Table table = tuner::openTable(path, shapes.front().device, toolkit(), commandLine());
-  table.constants = tuner::fitConstants(shapes, kernelSpecs());
-  table.ranker = tuner::trainRanker(shapes, kernelSpecs(), table.constants);
+  table.constants = tuner::fitConstants(modelled, kernelSpecs());
+  table.ranker = tuner::trainRanker(modelled, kernelSpecs(), table.constants);
   for (const tuner::ShapeTimings& measured : shapes) {
     if (measured.hasWinner && measured.device.name == table.device.name) {
       tuner::putWinner(table, measured, kernelSpecs());
     }
   }
   saveTable(table, path);
-  std::cout << "Fitted the model to " << shapes.size() << " shapes. " << path << " has "
-            << table.rows.size() << " rows for " << table.device.name << ".\n";
+  std::cout << fmt::format("Fitted the model to {} shapes. {} has {} rows for {}.\n",
+                           modelled.size(), path, table.rows.size(), table.device.name);
 }
 
 void score(const TuneOptions& options) {
-  const std::vector<tuner::ShapeTimings> shapes = timingsOf(options.score);
+  const std::vector<tuner::ShapeTimings> shapes = modelledOf(timingsOf(options.score));
   const auto scores = options.table.empty()
                           ? tuner::crossValidate(shapes, kernelSpecs())
                           : tuner::scoreHeldOut(shapes, *loadTable(options.table), kernelSpecs());

@@ -1,3 +1,2 @@
 add_library(switchblas_doctor STATIC inspect.cpp library.cpp machine.cpp program.cpp)
 target_link_libraries(switchblas_doctor PUBLIC switchblas_harness switchblas_runtime)
-target_compile_definitions(switchblas_doctor PRIVATE FMT_HEADER_ONLY)

@@ -11,11 +11,10 @@ add_library(switchblas_harness STATIC
   lt_contender.cpp oracle.cu plan_runner.cpp shape.cpp shape_cells.cpp shape_file.cpp text.cpp
   timer.cpp)
 target_link_libraries(switchblas_harness
-  PUBLIC switchblas_kernels
-  PRIVATE switchblas_runtime switchblas_text_libraries ${CMAKE_DL_LIBS})
+  PUBLIC switchblas_runtime PRIVATE switchblas_text_libraries)
 target_include_directories(switchblas_harness PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(switchblas_harness PRIVATE
-  FMT_HEADER_ONLY SWITCHBLAS_TOOLKIT_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
+  SWITCHBLAS_TOOLKIT_LIBRARIES="${CUDAToolkit_LIBRARY_DIR}")
 
 set(architectures 80-real 90-real 80-virtual)
 switchblas_narrow_architectures(architectures)

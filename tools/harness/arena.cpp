@@ -23,16 +23,23 @@ struct Placement {
   Matrix at(const char* start) const { return {start + shiftBytes, ld, batchStride}; }
 };
 
+int elementBytesOf(DataType type, const Problem& problem) {
+  return sizeOf(type) * (problem.form == Form::complex ? 2 : 1);
+}
+
 Placement place(Extent extent, DataType type, int alignment, const Problem& problem) {
-  const int size = sizeOf(type);
+  const int size = elementBytesOf(type, problem);
   const double elements = static_cast<double>(extent.rows) * static_cast<double>(extent.columns) *
                           static_cast<double>(problem.batch);
   if (elements > 0x1p44) throw std::runtime_error("too large for the GPU's memory");
 
   Placement placement{.ld = extent.rows, .batchStride = extent.rows * extent.columns};
   if (problem.pointerArrays) {
+    if (problem.form == Form::grouped) {
+      placement.ld = roundUp(extent.rows, std::max(1, alignment / size));
+    }
     // cuBLAS expects the addresses in an array to be aligned.
-    placement.batchStride = roundUp(placement.batchStride, kFullAlignment / size);
+    placement.batchStride = roundUp(placement.ld * extent.columns, kFullAlignment / size);
   } else {
     const bool isOneColumn = extent.columns == 1 && problem.batch == 1;
     if (!isOneColumn) placement.ld = roundUp(extent.rows, std::max(1, alignment / size));
@@ -59,7 +66,8 @@ Arena::Arena(const Gpu& gpu, int64_t inputBytes) : gpu_(gpu) {
   gpu.upload(scales_.data(), scales);
 }
 
-std::vector<Operands> Arena::operandsFor(const Problem& problem) {
+std::vector<Operands> Arena::operandsFor(const Problem& given, Spread spread) {
+  const Problem problem = roomFor(given, spread);
   const Placement a = place(storedA(problem), problem.input, problem.alignA, problem);
   const Placement b = place(storedB(problem), problem.input, problem.alignB, problem);
   const Placement d = place(storedC(problem), problem.output, problem.alignC, problem);
@@ -83,43 +91,44 @@ std::vector<Operands> Arena::operandsFor(const Problem& problem) {
     sets.back().scaleB = {scales_.data<float>() + kScaleStride};
   }
   if (problem.pointerArrays) usePointerArrays(sets, problem);
+  if (fp8ModeOf(problem) != Fp8Mode::plain) addFp8Mode(sets, problem);
   return sets;
 }
 
-std::vector<Operands> Arena::operandsFor(const Problem& problem, const Variant& variant) {
-  if (variant.fp8 != Fp8Variant::none) return fp8OperandsFor(problem, variant.fp8);
-  if (!variant.isComplex) return operandsFor(problem);
-  Problem room = problem;
-  room.batch *= 2;
-  room.alignA = room.alignB = room.alignC = kFullAlignment;
-  const auto tight = [](const Matrix& matrix, Extent stored) {
-    return Matrix{matrix.data, stored.rows, stored.rows * stored.columns};
-  };
-  std::vector<Operands> sets = operandsFor(room);
-  for (Operands& set : sets) {
-    set.a = tight(set.a, storedA(problem));
-    set.b = tight(set.b, storedB(problem));
-    set.c = set.d = tight(set.d, storedC(problem));
+void Arena::addEpilogue(std::vector<Operands>& sets, const Problem& problem) {
+  const DataType biasType =
+      isFp8(problem.input) && problem.output == DataType::f32 ? DataType::bf16 : problem.output;
+  const int64_t lines = roundUp(std::max(problem.m, problem.n), kAllocationAlignment);
+  const bool scalesLines = problem.scaling == Scaling::vector;
+  const int64_t scaleBytes = scalesLines ? lines * int64_t{sizeof(float)} : 0;
+  if (scalesLines || hasBias(problem.epilogue)) {
+    lineValues_.reserve(scaleBytes + lines * sizeOf(biasType));
+    if (scalesLines) fill(gpu_, lineValues_.data(), DataType::f32, lines, Distribution::uniform);
+    fill(gpu_, lineValues_.data() + scaleBytes, biasType, lines, Distribution::uniform);
   }
-  return sets;
+  for (Operands& set : sets) {
+    // Below 1, so that repeated calls do not overflow. Integers need a whole number.
+    if (problem.readsC) set.beta = {problem.output == DataType::i32 ? 1 : 0.5};
+    if (scalesLines) set.scaleA = set.scaleB = {lineValues_.data<float>(), true};
+    if (hasBias(problem.epilogue)) set.bias = {lineValues_.data() + scaleBytes, 0, biasType};
+    set.activation = activationOf(problem.epilogue);
+  }
 }
 
-std::vector<Operands> Arena::fp8OperandsFor(const Problem& problem, Fp8Variant variant) {
-  std::vector<Operands> sets = operandsFor(problem);
+void Arena::addFp8Mode(std::vector<Operands>& sets, const Problem& problem) {
   const int64_t count =
       std::max(problem.m, problem.n) * roundUp(ceilDiv(problem.k, kScaleBlock), kScaleStride);
   blockScales_.reserve(2 * count * int64_t{sizeof(float)});
   auto* const scales = blockScales_.data<float>();
   fill(gpu_, scales, DataType::f32, 2 * count, Distribution::uniform);
   for (Operands& set : sets) {
-    if (variant == Fp8Variant::output) {
-      set.fp8Output = {.amax = scales, .format = Fp8Format::e4m3};
+    if (problem.fp8Output != Fp8Format::none) {
+      set.fp8Output = {.amax = scales, .format = problem.fp8Output};
     } else {
-      set.scaleA = {.data = scales, .isVector = variant == Fp8Variant::vectors, .inBlocks = true};
-      set.scaleB = {.data = scales + count, .isVector = true, .inBlocks = true};
+      set.scaleA = {scales, problem.scaling != Scaling::squaresOfA, true};
+      set.scaleB = {scales + count, problem.scaling != Scaling::squaresOfB, true};
     }
   }
-  return sets;
 }
 
 void Arena::fillInputs(DataType type, int64_t bytes) {
@@ -136,7 +145,7 @@ void Arena::usePointerArrays(std::vector<Operands>& sets, const Problem& problem
   std::vector<const void*> addresses;
   const auto redirect = [&](Matrix& matrix, DataType type) {
     const auto* first = static_cast<const char*>(matrix.data);
-    const int64_t strideBytes = matrix.batchStride * sizeOf(type);
+    const int64_t strideBytes = matrix.batchStride * elementBytesOf(type, problem);
     matrix = {.data = pointers_.data<void*>() + addresses.size(), .ld = matrix.ld};
     for (int64_t i = 0; i < problem.batch; ++i) addresses.push_back(first + i * strideBytes);
   };

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "tools/harness/gpu.hpp"
-#include "tools/harness/variant.hpp"
+#include "tools/harness/spread.hpp"
 
 namespace switchblas::harness {
 
@@ -20,18 +20,18 @@ class Arena {
   // inputs uniform in [-1, 1]. They have exactly the problem's alignments, with tight leading
   // dimensions where those allow it, and pointer arrays if it has them. They are valid until the
   // next call. Throws if the GPU cannot hold one set.
-  // FP8 sets share two per-tensor scales. Where B's FP8 type is not A's, B holds bytes that were
-  // drawn for A's: finite, but not uniform.
-  std::vector<Operands> operandsFor(const Problem& problem);
+  // FP8 sets share their scales, which are per tensor or in blocks. Where B's FP8 type is not A's,
+  // B holds bytes that were drawn for A's: finite, but not uniform. Strides count complex elements,
+  // and each group has room for the largest n.
+  std::vector<Operands> operandsFor(const Problem& problem, Spread spread = {});
 
-  // Complex matrices are tight, with strides in complex elements. Each group has room for the
-  // largest n.
-  std::vector<Operands> operandsFor(const Problem& problem, const Variant& variant);
+  // Adds to the latest sets what withoutEpilogue() leaves out. It is for timing: C holds anything.
+  void addEpilogue(std::vector<Operands>& sets, const Problem& problem);
 
  private:
   static constexpr int64_t kScaleStride = 4;  // floats, which keeps both scales 16-byte aligned
 
-  std::vector<Operands> fp8OperandsFor(const Problem& problem, Fp8Variant variant);
+  void addFp8Mode(std::vector<Operands>& sets, const Problem& problem);
   void fillInputs(DataType type, int64_t bytes);
   void usePointerArrays(std::vector<Operands>& sets, const Problem& problem);
 
@@ -41,6 +41,7 @@ class Arena {
   DeviceBuffer pointers_;
   DeviceBuffer scales_{2 * kScaleStride * sizeof(float)};
   DeviceBuffer blockScales_;
+  DeviceBuffer lineValues_;  // a bias, or scales by the line
   DataType filledType_ = DataType::f32;
   int64_t filledBytes_ = 0;
 };

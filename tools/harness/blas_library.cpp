@@ -36,31 +36,6 @@ void* openSwitchblas() {
   return openFirstOf({bin.parent_path() / "lib" / "libswitchblas.so"});
 }
 
-cublasComputeType_t computeTypeOf(const Problem& problem) {
-  const bool native = problem.precision == Precision::native;
-  if (problem.output == DataType::i32) {
-    return native ? CUBLAS_COMPUTE_32I_PEDANTIC : CUBLAS_COMPUTE_32I;
-  }
-  if (problem.output == DataType::f64) {
-    return native ? CUBLAS_COMPUTE_64F_PEDANTIC : CUBLAS_COMPUTE_64F;
-  }
-  if (problem.precision == Precision::tf32) return CUBLAS_COMPUTE_32F_FAST_TF32;
-  return native ? CUBLAS_COMPUTE_32F_PEDANTIC : CUBLAS_COMPUTE_32F;
-}
-
-// With room for an imaginary part of 0.
-union HostScalar {
-  float f32[2];
-  double f64[2];
-  int32_t i32;
-};
-
-HostScalar hostScalar(const Scalar& scalar, DataType output) {
-  if (output == DataType::f64) return {.f64 = {scalar.value, 0}};
-  if (output == DataType::i32) return {.i32 = static_cast<int32_t>(scalar.value)};
-  return {.f32 = {static_cast<float>(scalar.value), 0}};
-}
-
 const char* entryPointOf(const Problem& problem) {
   if (problem.pointerArrays) return "cublasGemmBatchedEx";
   return problem.batch > 1 ? "cublasGemmStridedBatchedEx" : "cublasGemmEx";
@@ -68,15 +43,15 @@ const char* entryPointOf(const Problem& problem) {
 
 // `Size` is int, or int64_t for the entry points that end in _64.
 template <class Size>
-cublasStatus_t gemm(void* entry, cublasHandle_t handle, const Problem& p, const Variant& variant,
-                    const Operands& o) {
+cublasStatus_t gemm(void* entry, cublasHandle_t handle, const Problem& p, const Operands& o) {
+  const bool isComplex = p.form == Form::complex;
   const HostScalar alpha = hostScalar(o.alpha, p.output);
   const HostScalar beta = hostScalar(o.beta, p.output);
   const cudaDataType_t complex = p.input == DataType::f32 ? CUDA_C_32F : CUDA_C_64F;
-  const cudaDataType_t in = variant.isComplex ? complex : cudaTypeOf(p.input);
-  const cudaDataType_t out = variant.isComplex ? complex : cudaTypeOf(p.output);
-  const auto transa = variant.conjugatesA ? CUBLAS_OP_C : operationOf(transposesA(p.layout));
-  const auto transb = variant.conjugatesB ? CUBLAS_OP_C : operationOf(transposesB(p.layout));
+  const cudaDataType_t in = isComplex ? complex : cudaTypeOf(p.input);
+  const cudaDataType_t out = isComplex ? complex : cudaTypeOf(p.output);
+  const auto transa = conjugatesA(p.conjugated) ? CUBLAS_OP_C : operationOf(transposesA(p.layout));
+  const auto transb = conjugatesB(p.conjugated) ? CUBLAS_OP_C : operationOf(transposesB(p.layout));
   const auto size = [](int64_t value) { return static_cast<Size>(value); };
   const auto callWith = [&](auto... middle) {
     return call(entry, handle, transa, transb, size(p.m), size(p.n), size(p.k), &alpha, middle...,
@@ -95,12 +70,11 @@ cublasStatus_t gemm(void* entry, cublasHandle_t handle, const Problem& p, const 
                   size(o.d.ld));
 }
 
-// Each matrix of the batch is a group of its own, as an expert is. Takes alpha = 1 and beta = 0.
-Contender groupedContender(void* library, cublasHandle_t handle, const Problem& p,
-                           const Variant& variant) {
+// Takes alpha = 1.
+Contender groupedContender(void* library, cublasHandle_t handle, const Problem& p, Spread spread) {
   constexpr const char* kName = "cublasGemmGroupedBatchedEx_64";
   std::vector<int64_t> n(static_cast<size_t>(p.batch));
-  for (int64_t group = 0; group < p.batch; ++group) n[group] = columnsOf(p, variant, group);
+  for (int64_t group = 0; group < p.batch; ++group) n[group] = spread.columnsOf(group);
   return [=, entry = symbolOf(library, kName)](const Operands& o) {
     const auto callWith = [&](auto one) {
       const auto all = [&p](auto value) {
@@ -110,8 +84,9 @@ Contender groupedContender(void* library, cublasHandle_t handle, const Problem& 
       return call(entry, handle, all(operationOf(transposesA(p.layout))).data(),
                   all(operationOf(transposesB(p.layout))).data(), all(p.m).data(), n.data(),
                   all(p.k).data(), all(one).data(), o.a.data, in, all(o.a.ld).data(), o.b.data, in,
-                  all(o.b.ld).data(), all(decltype(one){0}).data(), o.d.data, cudaTypeOf(p.output),
-                  all(o.d.ld).data(), p.batch, all(int64_t{1}).data(), computeTypeOf(p));
+                  all(o.b.ld).data(), all(static_cast<decltype(one)>(o.beta.value)).data(),
+                  o.d.data, cudaTypeOf(p.output), all(o.d.ld).data(), p.batch,
+                  all(int64_t{1}).data(), computeTypeOf(p));
     };
     require(p.output == DataType::f64 ? callWith(1.0) : callWith(1.0F), kName);
   };
@@ -148,10 +123,10 @@ BlasLibrary::~BlasLibrary() {
   }
 }
 
-Contender BlasLibrary::contender(const Problem& problem, const Variant& variant) const {
-  if (variant.isGrouped())
-    return groupedContender(state_->library, state_->handle, problem, variant);
-  if (isFp8(problem.input)) {
+Contender BlasLibrary::contender(const Problem& problem, Spread spread) const {
+  if (problem.form == Form::grouped)
+    return groupedContender(state_->library, state_->handle, problem, spread);
+  if (isFp8(problem.input) || problem.epilogue != EpilogueKind::none) {
     // cuBLAS links cuBLASLt, so a look-up in the one also searches the other.
     return ltContender(problem, {.descriptors = state_->cublas,
                                  .matmul = state_->library,
@@ -165,7 +140,7 @@ Contender BlasLibrary::contender(const Problem& problem, const Variant& variant)
   void* entry = symbolOf(state_->library, std::string(name) + (wide ? "_64" : ""));
   const auto multiply = wide ? gemm<int64_t> : gemm<int>;
   return [=, handle = state_->handle](const Operands& operands) {
-    require(multiply(entry, handle, problem, variant, operands), name);
+    require(multiply(entry, handle, problem, operands), name);
   };
 }
 

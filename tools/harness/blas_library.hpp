@@ -6,7 +6,7 @@
 #include <string>
 
 #include "tools/harness/gpu.hpp"
-#include "tools/harness/variant.hpp"
+#include "tools/harness/spread.hpp"
 
 namespace switchblas::harness {
 
@@ -34,9 +34,9 @@ class BlasLibrary {
   BlasLibrary(const Gpu& gpu, Kind kind);
   ~BlasLibrary();
 
-  // Takes host scalars, C = D, and no bias or activation. Must not outlive the library.
-  // FP8 goes through cublasLtMatmul; see ltContender().
-  Contender contender(const Problem& problem, const Variant& variant = {}) const;
+  // Takes host scalars and C = D. Must not outlive the library. FP8, and a problem with a bias or
+  // an activation, go through cublasLtMatmul; see ltContender().
+  Contender contender(const Problem& problem, Spread spread = {}) const;
 
   // Throws if the library does not export `name`.
   void* symbol(const char* name) const;

@@ -26,4 +26,22 @@ cudaDataType_t cudaTypeOf(DataType type) {
   return kTypes.at(static_cast<size_t>(type));
 }
 
+cublasComputeType_t computeTypeOf(const Problem& problem) {
+  const bool native = problem.precision == Precision::native;
+  if (problem.output == DataType::i32) {
+    return native ? CUBLAS_COMPUTE_32I_PEDANTIC : CUBLAS_COMPUTE_32I;
+  }
+  if (problem.output == DataType::f64) {
+    return native ? CUBLAS_COMPUTE_64F_PEDANTIC : CUBLAS_COMPUTE_64F;
+  }
+  if (problem.precision == Precision::tf32) return CUBLAS_COMPUTE_32F_FAST_TF32;
+  return native ? CUBLAS_COMPUTE_32F_PEDANTIC : CUBLAS_COMPUTE_32F;
+}
+
+HostScalar hostScalar(const Scalar& scalar, DataType output) {
+  if (output == DataType::f64) return {.f64 = {scalar.value, 0}};
+  if (output == DataType::i32) return {.i32 = static_cast<int32_t>(scalar.value)};
+  return {.f32 = {static_cast<float>(scalar.value), 0}};
+}
+
 }  // namespace switchblas::harness

@@ -5,7 +5,7 @@
 
 #include <string>
 
-#include "core/data_type.hpp"
+#include "core/operands.hpp"
 
 namespace switchblas::harness {
 
@@ -23,6 +23,17 @@ void require(cublasStatus_t status, const char* name);
 
 // Of A, where B's differs.
 cudaDataType_t cudaTypeOf(DataType type);
+
+cublasComputeType_t computeTypeOf(const Problem& problem);
+
+// With room for an imaginary part of 0.
+union HostScalar {
+  float f32[2];
+  double f64[2];
+  int32_t i32;
+};
+
+HostScalar hostScalar(const Scalar& scalar, DataType output);
 
 inline cublasOperation_t operationOf(bool transposed) {
   return transposed ? CUBLAS_OP_T : CUBLAS_OP_N;

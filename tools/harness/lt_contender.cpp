@@ -2,11 +2,19 @@
 
 #include <cublasLt.h>
 
+#include <array>
+
+#include "core/type_of_d.hpp"
 #include "tools/harness/fill.hpp"
 #include "tools/harness/library_call.hpp"
 
 namespace switchblas::harness {
 namespace {
+
+// In the order of EpilogueKind.
+constexpr std::array kEpilogues{CUBLASLT_EPILOGUE_DEFAULT,   CUBLASLT_EPILOGUE_RELU,
+                                CUBLASLT_EPILOGUE_GELU,      CUBLASLT_EPILOGUE_BIAS,
+                                CUBLASLT_EPILOGUE_RELU_BIAS, CUBLASLT_EPILOGUE_GELU_BIAS};
 
 cublasLtMatmulMatrixScale_t modeOf(const Scale& scale) {
   if (scale.inBlocks) {
@@ -28,16 +36,16 @@ class LtMatmul {
     describe(a_, problem.input, storedA(problem), first.a);
     describe(b_, elementTypeOfB(problem.input), storedB(problem), first.b);
     describe(c_, problem.output, storedC(problem), first.d);
-    describe(d_, writesFp8(first) ? DataType::e4m3 : problem.output, storedC(problem), first.d);
+    describe(d_, typeOfD(problem), storedC(problem), first.d);
     if (library.matmul == library.descriptors) chooseAlgorithm();
   }
 
   void operator()(const Operands& o) {
-    const auto alpha = static_cast<float>(o.alpha.value);
-    const auto beta = static_cast<float>(o.beta.value);
+    const HostScalar alpha = hostScalar(o.alpha, problem_.output);
+    const HostScalar beta = hostScalar(o.beta, problem_.output);
     require(call(matmul_, library_.handle, &operation_, &alpha, o.a.data, &a_, o.b.data, &b_, &beta,
-                 writesFp8(o) ? nullptr : o.d.data, &c_, o.d.data, &d_, algorithm_,
-                 library_.workspace.data(), workspaceBytes(), library_.stream),
+                 writesFp8(o) && o.beta.value == 0 ? nullptr : o.d.data, &c_, o.d.data, &d_,
+                 algorithm_, library_.workspace.data(), workspaceBytes(), library_.stream),
             "cublasLtMatmul");
   }
 
@@ -54,10 +62,12 @@ class LtMatmul {
       run("cublasLtMatmulDescSetAttribute", &operation_, attribute, &value,
           sizeof(decltype(value)));
     };
-    run("cublasLtMatmulDescInit_internal", &operation_, sizeof operation_, CUBLAS_COMPUTE_32F,
-        CUDA_R_32F);
+    run("cublasLtMatmulDescInit_internal", &operation_, sizeof operation_, computeTypeOf(problem_),
+        problem_.output == DataType::f64 ? CUDA_R_64F : CUDA_R_32F);
     set(CUBLASLT_MATMUL_DESC_TRANSA, operationOf(transposesA(problem_.layout)));
     set(CUBLASLT_MATMUL_DESC_TRANSB, operationOf(transposesB(problem_.layout)));
+    set(CUBLASLT_MATMUL_DESC_EPILOGUE, kEpilogues.at(static_cast<size_t>(problem_.epilogue)));
+    set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, operands.bias.data);
     set(CUBLASLT_MATMUL_DESC_A_SCALE_MODE, modeOf(operands.scaleA));
     set(CUBLASLT_MATMUL_DESC_B_SCALE_MODE, modeOf(operands.scaleB));
     set(CUBLASLT_MATMUL_DESC_A_SCALE_POINTER, operands.scaleA.data);

@@ -1,6 +1,8 @@
 #include <cmath>
 #include <limits>
 
+#include "core/complex_product.hpp"
+#include "core/type_of_d.hpp"
 #include "tools/harness/any_element.cuh"
 #include "tools/harness/oracle.hpp"
 
@@ -19,10 +21,6 @@ int sampleCount(const Problem& problem) {
       std::min<int64_t>(problem.m * problem.n * problem.batch, Oracle::kSamples));
 }
 
-constexpr Matrix partsOf(const Matrix& complex) {
-  return {complex.data, 2 * complex.ld, 2 * complex.batchStride};
-}
-
 // Every output if there are few. Otherwise the corners, where tiles are ragged, then random ones.
 __device__ Position samplePosition(const Problem& p, int sample) {
   const int64_t outputs = p.m * p.n * p.batch;
@@ -32,23 +30,23 @@ __device__ Position samplePosition(const Problem& p, int sample) {
 }
 
 // One part of an element of op(matrix), which is complex.
-__device__ double loadPart(const Matrix& matrix, DataType type, Position at, bool transposed,
+__device__ double loadPart(const Problem& p, const Matrix& matrix, Position at, bool transposed,
                            bool conjugated, int part) {
   if (transposed) at = {at.column, at.row, at.batch};
-  const double value =
-      load(addressOf(partsOf(matrix), type, {2 * at.row + part, at.column, at.batch}), type);
+  const double value = load(
+      addressOf(asReal(matrix), p.input, {2 * at.row + part, at.column, at.batch}, p.pointerArrays),
+      p.input);
   return conjugated && part == 1 ? -value : value;
 }
 
 // Term `i` of the 2k that make one part of a complex sum. `at.row` counts parts.
-__device__ double complexTerm(const Problem& p, const Variant& variant, const Operands& operands,
-                              Position at, int64_t i) {
+__device__ double complexTerm(const Problem& p, const Operands& operands, Position at, int64_t i) {
   const int partOfB = i % 2;
   const int partOfA = (at.row + i) % 2;
-  const double product = loadPart(operands.a, p.input, {at.row / 2, i / 2, at.batch},
-                                  transposesA(p.layout), variant.conjugatesA, partOfA) *
-                         loadPart(operands.b, p.input, {i / 2, at.column, at.batch},
-                                  transposesB(p.layout), variant.conjugatesB, partOfB);
+  const double product = loadPart(p, operands.a, {at.row / 2, i / 2, at.batch},
+                                  transposesA(p.layout), conjugatesA(p.conjugated), partOfA) *
+                         loadPart(p, operands.b, {i / 2, at.column, at.batch},
+                                  transposesB(p.layout), conjugatesB(p.conjugated), partOfB);
   return partOfA + partOfB == 2 ? -product : product;
 }
 
@@ -67,19 +65,18 @@ __device__ double realTerm(const Problem& p, const Operands& operands, Position 
 }
 
 // One block for each sample, with its threads along k.
-__global__ void multiplySamples(Problem problem, Variant variant, Operands operands,
+__global__ void multiplySamples(Problem problem, Spread spread, Operands operands,
                                 Sample* samples) {
   __shared__ double sums[kThreads];
   __shared__ double magnitudes[kThreads];
   const int thread = threadIdx.x;
   Position at = samplePosition(problem, blockIdx.x);
-  if (variant.isGrouped())
-    at.column = at.column * columnsOf(problem, variant, at.batch) / problem.n;
+  if (problem.form == Form::grouped) at.column = at.column * spread.columnsOf(at.batch) / problem.n;
   double sum = 0;
   double magnitude = 0;
   for (int64_t i = thread; i < problem.k; i += kThreads) {
-    const double product = variant.isComplex ? complexTerm(problem, variant, operands, at, i)
-                                             : realTerm(problem, operands, at, i);
+    const double product = problem.form == Form::complex ? complexTerm(problem, operands, at, i)
+                                                         : realTerm(problem, operands, at, i);
     sum += product;
     magnitude += fabs(product);
   }
@@ -146,18 +143,18 @@ bool isAcceptable(const Problem& problem, double error, double cublasError) {
 
 Oracle::Oracle(const Gpu& gpu) : gpu_(gpu), samples_(kSamples * sizeof(Sample)) {}
 
-void Oracle::expect(const Problem& problem, const Operands& operands, const Variant& variant) {
-  problem_ = problem;
+void Oracle::expect(const Problem& problem, const Operands& operands, Spread spread) {
+  problem_ = roomFor(problem, spread);
   operands_ = operands;
-  if (variant.fp8 == Fp8Variant::output) problem_.output = DataType::e4m3;
+  problem_.output = typeOfD(problem);
   // Each part of a complex result is a sample of its own.
   Operands sampled = operands;
-  if (variant.isComplex) {
+  if (problem.form == Form::complex) {
     problem_.m *= 2;
     problem_.k *= 2;
-    sampled.d = partsOf(operands.d);
+    sampled.d = asReal(operands.d);
   }
-  multiplySamples<<<sampleCount(problem_), kThreads, 0, gpu_.stream()>>>(problem_, variant, sampled,
+  multiplySamples<<<sampleCount(problem_), kThreads, 0, gpu_.stream()>>>(problem_, spread, sampled,
                                                                          samples_.data<Sample>());
   check(cudaGetLastError(), "multiplying in FP64");
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "tools/harness/gpu.hpp"
-#include "tools/harness/variant.hpp"
+#include "tools/harness/spread.hpp"
 
 namespace switchblas::harness {
 
@@ -24,7 +24,7 @@ class Oracle {
   explicit Oracle(const Gpu& gpu);
 
   // Takes the product of these operands, which have alpha = 1 and beta = 0, as the one to match.
-  void expect(const Problem& problem, const Operands& operands, const Variant& variant = {});
+  void expect(const Problem& problem, const Operands& operands, Spread spread = {});
 
   // Spoils the sampled outputs, runs `contender` on the expected operands and measures them.
   Error errorOf(const Contender& contender);

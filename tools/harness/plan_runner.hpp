@@ -1,9 +1,10 @@
-// Runs one plan directly, past the selector and the cuBLAS entry points: for the tuner and for
+// Runs one plan directly, past the decision and the cuBLAS entry points: for the tuner and for
 // tests of single kernels.
 #pragma once
 
-#include "core/plan.hpp"
+#include "heuristics/selector.hpp"
 #include "tools/harness/gpu.hpp"
+#include "tools/harness/spread.hpp"
 
 namespace switchblas::harness {
 
@@ -12,14 +13,22 @@ class PlanRunner {
   explicit PlanRunner(const Gpu& gpu);
 
   // Throws if the plan is illegal or needs more than kDefaultScratchLimit bytes of scratch. The
-  // contender must not outlive the runner.
-  Contender contender(const Problem& problem, const Plan& plan) const;
+  // contender must not outlive the runner, nor `chooser`, which gives the device and the plans of
+  // the products that a method asks for.
+  Contender contender(const Problem& problem, const Plan& plan, const Chooser& chooser,
+                      Spread spread = {}) const;
+
+  // With the shipped choices for this GPU.
+  Contender contender(const Problem& problem, const Plan& plan) const {
+    return contender(problem, plan, selector_);
+  }
 
   // Every plan uses the start of this buffer.
   const DeviceBuffer& scratch() const { return scratch_; }
 
  private:
   const Gpu& gpu_;
+  Selector selector_;
   DeviceBuffer scratch_;
 };
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "tools/harness/variant.hpp"
+#include "tools/harness/spread.hpp"
 
 namespace switchblas::harness {
 
@@ -13,12 +13,12 @@ constexpr int64_t kMaxGroups = 1 << 20;
 struct Shape {
   std::string suite;
   Problem problem;
-  Variant variant;
+  Spread spread;
 };
 
 // Its cells, as a shape file has them: such as "c32", "CN" and "1..512".
 std::string_view typeCellOf(const Shape& shape);
-std::string_view layoutCellOf(const Shape& shape);
+std::string layoutCellOf(const Shape& shape);
 std::string columnsCellOf(const Shape& shape);
 
 std::string toString(const Shape& shape);

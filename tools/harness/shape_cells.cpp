@@ -3,12 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 #include <charconv>
 #include <regex>
 
+#include "core/integer_math.hpp"
 #include "core/names.hpp"
 #include "core/operands.hpp"
+#include "core/problem_fields.hpp"
 #include "tools/harness/text.hpp"
 
 namespace switchblas::harness {
@@ -58,75 +59,100 @@ int64_t numberOf(const ShapeCells& cells, std::string_view column, int64_t least
   reject(cells, column, fmt::format("a whole number from {} to {}", least, most));
 }
 
-void readTypes(const ShapeCells& cells, Problem& problem) {
-  if (cells.contains("type") && !setShapeType(problem, cellOf(cells, "type"))) {
-    reject(cells, "type",
-           "f32, tf32, f16, bf16, f64, c32, c64, i8, fp8, e4m3_e5m2, e5m2_e4m3, fp8_blk, fp8_vec "
-           "or fp8_out");
+// A column of types or layouts may be left out, but not a cell of it.
+void readField(const ShapeCells& cells, const ProblemField& field, Problem& problem) {
+  const std::string_view cell = cellOf(cells, field.name);
+  const bool isWord = field.kind == ProblemField::Kind::word;
+  if (cell.empty() && !(field.isRequired && (!isWord || cells.contains(field.name)))) return;
+  const std::optional<int64_t> value = isWord ? field.valueOfWord(cell) : parseWholeNumber(cell);
+  if (!value || !field.accepts(*value)) {
+    const bool hasShortForms = field.name == "type";
+    reject(cells, field.name,
+           field.expected() + (hasShortForms ? "; or c32, c64, fp8_blk, fp8_vec or fp8_out" : ""));
   }
-  if (const std::string_view name = cellOf(cells, "output"); !name.empty()) {
-    const DataType wide = problem.input == DataType::f64 ? DataType::f64 : DataType::f32;
-    const std::optional<DataType> output = parseDataType(name);
-    const DataType other = isFp8(problem.input) ? DataType::f16 : wide;
-    if (!output || (*output != problem.output && *output != wide && *output != other)) {
-      const std::string usual(isFp8(problem.input) ? "bf16, f16" : nameOf(problem.output));
-      reject(cells, "output", problem.output == wide ? usual : usual + " or f32");
-    }
-    problem.output = *output;
+  field.set(problem, *value);
+}
+
+void checkTypes(const ShapeCells& cells, const Problem& problem) {
+  const DataType usual = usualProblemLike(problem).output;
+  const DataType wide = problem.input == DataType::f64 ? DataType::f64 : DataType::f32;
+  const DataType other = isFp8(problem.input) ? DataType::f16 : wide;
+  if (problem.output != usual && problem.output != wide && problem.output != other) {
+    const std::string names(isFp8(problem.input) ? "bf16, f16" : nameOf(usual));
+    reject(cells, "output", usual == wide ? names : names + " or f32");
   }
-  if (const std::string_view name = cellOf(cells, "precision"); !name.empty()) {
-    const std::optional<Precision> precision = parsePrecision(name);
-    if (isFp8(problem.input) && precision != Precision::standard &&
-        precision != Precision::fastSums) {
+  const Precision precision = problem.precision;
+  if (isFp8(problem.input)) {
+    if (precision != Precision::standard && precision != Precision::fastSums) {
       reject(cells, "precision", "standard or fast_sums for FP8");
     }
-    if (!precision || (*precision == Precision::tf32 && problem.input != DataType::f32) ||
-        (*precision == Precision::fastSums && !isFp8(problem.input))) {
-      reject(cells, "precision", "standard, native or, for f32, tf32; fast_sums is for FP8");
-    }
-    problem.precision = *precision;
+    if (problem.layout != Layout::tn) reject(cells, "layout", "TN for FP8");
+  } else if (precision == Precision::fastSums ||
+             (precision == Precision::tf32 && problem.input != DataType::f32)) {
+    reject(cells, "precision", "standard, native or, for f32, tf32; fast_sums is for FP8");
   }
 }
 
-void readAlignment(const ShapeCells& cells, std::string_view column, DataType type,
-                   uint8_t& alignment) {
-  alignment =
-      static_cast<uint8_t>(numberOf(cells, column, sizeOf(type), kFullAlignment, alignment));
-  if (!std::has_single_bit(alignment)) reject(cells, column, "a power of two");
+Problem parseProblem(const ShapeCells& cells) {
+  const auto isAlignment = [](const ProblemField& field) {
+    return field.kind == ProblemField::Kind::alignment;
+  };
+  Problem problem;
+  for (const ProblemField& field : problemFields()) {
+    if (!isAlignment(field)) readField(cells, field, problem);
+  }
+  if (isFp8(problem.input) && !cells.contains("layout")) problem.layout = Layout::tn;
+  checkTypes(cells, problem);
+  if (const std::string_view why = whyFieldsClash(problem); !why.empty()) {
+    throw std::runtime_error(std::string(why));
+  }
+  // Matrices are tight unless a cell says otherwise, and pointer arrays hide their alignment.
+  setTightAlignments(problem);
+  if (problem.pointerArrays && problem.form != Form::grouped) return problem;
+  for (ProblemField field : problemFields()) {
+    if (!isAlignment(field)) continue;
+    field.least = sizeOf(field.name == "align_c" ? problem.output : problem.input);
+    readField(cells, field, problem);
+  }
+  return problem;
 }
 
-// All three leave the cells of the real problem that gives the sizes.
-void takeComplex(ShapeCells& cells, Variant& variant) {
+// These three spell a short form out in the cells of the fields.
+void spellOutComplex(ShapeCells& cells) {
   const bool isDouble = equalIgnoringCase(cellOf(cells, "type"), "c64");
-  variant.isComplex = isDouble || equalIgnoringCase(cellOf(cells, "type"), "c32");
-  if (!variant.isComplex) return;
+  if (!isDouble && !equalIgnoringCase(cellOf(cells, "type"), "c32")) return;
   cells["type"] = isDouble ? "f64" : "f32";
+  cells["form"] = "complex";
   if (cellOf(cells, "layout").size() != 2) return;
   const auto takeConjugation = [](char& letter) {
     const bool conjugates = letter == 'C' || letter == 'c';
     if (conjugates) letter = 'T';
     return conjugates;
   };
-  variant.conjugatesA = takeConjugation(cells["layout"][0]);
-  variant.conjugatesB = takeConjugation(cells["layout"][1]);
+  const bool ofA = takeConjugation(cells["layout"][0]);
+  const bool ofB = takeConjugation(cells["layout"][1]);
+  if (ofA || ofB) cells["conjugated"] = !ofB ? "a" : ofA ? "both" : "b";
 }
 
-void takeFp8Variant(ShapeCells& cells, Variant& variant) {
-  for (const Fp8Variant each : {Fp8Variant::squaresOfA, Fp8Variant::vectors, Fp8Variant::output}) {
-    if (!equalIgnoringCase(cellOf(cells, "type"), kFp8VariantTypes.at(static_cast<size_t>(each)))) {
-      continue;
-    }
+void spellOutFp8Mode(ShapeCells& cells) {
+  constexpr std::array<std::array<const char*, 3>, 3> kForms{
+      {{"fp8_blk", "scaling", "squares_of_a"},
+       {"fp8_vec", "scaling", "blocks"},
+       {"fp8_out", "fp8_output", "e4m3"}}};
+  for (const auto& [type, field, word] : kForms) {
+    if (!equalIgnoringCase(cellOf(cells, "type"), type)) continue;
     numberOf(cells, "batch", 1, 1, 1);
     numberOf(cells, "pointer_arrays", 0, 0, 0);
-    variant.fp8 = each;
     cells["type"] = "fp8";
+    cells[field] = word;
   }
 }
 
-void takeGroups(ShapeCells& cells, Variant& variant) {
+// Leaves the largest n, for which the matrices are tight.
+std::optional<Spread> spellOutGroups(ShapeCells& cells) {
   const std::string_view range = cellOf(cells, "n");
   const size_t dots = range.find("..");
-  if (dots == std::string_view::npos) return;
+  if (dots == std::string_view::npos) return std::nullopt;
   const int64_t least = parseWholeNumber(range.substr(0, dots)).value_or(0);
   const int64_t most = parseWholeNumber(range.substr(dots + 2)).value_or(0);
   if (least < 1 || most < least) reject(cells, "n", "a range such as 1..512");
@@ -134,10 +160,10 @@ void takeGroups(ShapeCells& cells, Variant& variant) {
                     (!setShapeType(real, cellOf(cells, "type")) || sizeOf(real.input) < 2)) {
     reject(cells, "type", "f32, tf32, f16, bf16 or f64 for groups");
   }
-  numberOf(cells, "batch", 1, kMaxGroups, 1);
-  variant.leastN = least;
   cells["n"] = fmt::to_string(most);
   cells["pointer_arrays"] = "1";
+  cells["form"] = "grouped";
+  return Spread{least, most};
 }
 
 }  // namespace
@@ -151,40 +177,14 @@ std::optional<int64_t> parseWholeNumber(std::string_view cell) {
   return result.ec == std::errc() ? std::optional(value) : std::nullopt;
 }
 
-Problem parseProblem(const ShapeCells& cells) {
-  Problem problem{
-      .m = numberOf(cells, "m", 1, kMaxShapeSize),
-      .n = numberOf(cells, "n", 1, kMaxShapeSize),
-      .k = numberOf(cells, "k", 1, kMaxShapeSize),
-      .batch = numberOf(cells, "batch", 1, kMaxShapeSize, 1),
-      .scratchLimit = numberOf(cells, "scratch_limit", 0, INT64_MAX, kDefaultScratchLimit),
-      .pointerArrays = numberOf(cells, "pointer_arrays", 0, 1, 0) == 1};
-  readTypes(cells, problem);
-  if (isFp8(problem.input)) problem.layout = Layout::tn;
-  if (cells.contains("layout")) {
-    const std::optional<Layout> layout = parseLayout(cellOf(cells, "layout"));
-    if (!layout) reject(cells, "layout", "NN, NT, TN or TT");
-    if (isFp8(problem.input) && layout != Layout::tn) reject(cells, "layout", "TN for FP8");
-    problem.layout = *layout;
-  }
-  setTightAlignments(problem);
-  if (!problem.pointerArrays) {
-    readAlignment(cells, "align_a", problem.input, problem.alignA);
-    readAlignment(cells, "align_b", problem.input, problem.alignB);
-    readAlignment(cells, "align_c", problem.output, problem.alignC);
-  }
-  return problem;
-}
-
 Shape parseShape(ShapeCells cells) {
-  Variant variant;
-  takeGroups(cells, variant);
-  takeComplex(cells, variant);
-  takeFp8Variant(cells, variant);
-  if (variant.isComplex && numberOf(cells, "pointer_arrays", 0, 1, 0) == 1) {
-    reject(cells, "pointer_arrays", "0 for a complex type");
-  }
-  return {printable(cellOf(cells, "suite")), parseProblem(cells), variant};
+  const std::optional<Spread> spread = spellOutGroups(cells);
+  spellOutComplex(cells);
+  spellOutFp8Mode(cells);
+  Problem problem = parseProblem(cells);
+  if (problem.form == Form::grouped) numberOf(cells, "batch", 1, kMaxGroups, 1);
+  if (spread) problem.n = ceilDiv(spread->least + spread->most, 2);
+  return {printable(cellOf(cells, "suite")), problem, spread.value_or(widestSpreadOf(problem))};
 }
 
 }  // namespace switchblas::harness

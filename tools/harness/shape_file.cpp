@@ -1,9 +1,9 @@
 #include "tools/harness/shape_file.hpp"
 
 #include <algorithm>
-#include <array>
 #include <stdexcept>
 
+#include "core/problem_fields.hpp"
 #include "tools/harness/text.hpp"
 
 namespace switchblas::harness {
@@ -11,10 +11,6 @@ namespace {
 
 constexpr size_t kMaxShapeFileBytes = size_t{64} << 20;
 constexpr std::string_view kRecordingMark = "# switchblas recording, format ";
-constexpr std::array<std::string_view, 14> kColumns{
-    "suite",          "type",         "layout",    "m",       "n",       "k",
-    "batch",          "output",       "precision", "align_a", "align_b", "align_c",
-    "pointer_arrays", "scratch_limit"};
 
 void resolveColumns(std::vector<std::string>& columns) {
   for (std::string& name : columns) {
@@ -22,9 +18,11 @@ void resolveColumns(std::vector<std::string>& columns) {
     if (name == "batch_count" || name == "batch_size") name = "batch";
   }
   const auto count = [&](std::string_view name) { return std::ranges::count(columns, name); };
-  for (const std::string_view name : kColumns) {
+  const auto checkOnce = [&](std::string_view name) {
     if (count(name) > 1) throw std::runtime_error("two columns are called " + std::string(name));
-  }
+  };
+  checkOnce("suite");
+  for (const ProblemField& field : problemFields()) checkOnce(field.name);
   if (count("layout") == 0 && count("transa") + count("transb") > 0) {
     throw std::runtime_error("give transa and transb as one column, layout, such as TN");
   }
@@ -33,7 +31,8 @@ void resolveColumns(std::vector<std::string>& columns) {
 void checkRecordingFormat(std::string_view line) {
   if (!line.starts_with(kRecordingMark)) return;
   line.remove_prefix(kRecordingMark.size());
-  if (line.substr(0, line.find_first_not_of("0123456789")) == "1") return;
+  const std::string_view format = line.substr(0, line.find_first_not_of("0123456789"));
+  if (format == "1" || format == "2") return;
   throw std::runtime_error("this recording has a newer format than this release reads");
 }
 

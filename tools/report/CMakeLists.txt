@@ -3,4 +3,3 @@ add_library(switchblas_report STATIC
   suite_chart.cpp)
 target_link_libraries(switchblas_report PRIVATE switchblas_harness nlohmann_json::nlohmann_json)
 target_link_libraries(switchblas_report PUBLIC switchblas_core)
-target_compile_definitions(switchblas_report PRIVATE FMT_HEADER_ONLY)

@@ -11,7 +11,7 @@ double flopsPerByteOf(const harness::Shape& shape) {
   const Problem& p = shape.problem;
   const auto m = static_cast<double>(p.m);
   const auto k = static_cast<double>(p.k);
-  const double parts = shape.variant.isComplex ? 2 : 1;
+  const double parts = p.form == Form::complex ? 2 : 1;
   const double flopsPerMatrix = flopsOf(shape) / static_cast<double>(p.batch);
   const double n = flopsPerMatrix / (2 * m * k * parts * parts);  // the mean, where groups differ
   const double bytes = (m * k + k * n) * sizeOf(p.input) + m * n * sizeOf(p.output);

@@ -1,4 +1,5 @@
 #include "tools/report/results_file.hpp"
+#include "core/problem_fields.hpp"
 
 #include <fmt/format.h>
 
@@ -71,8 +72,8 @@ double measureOf(const Cells& cells, std::string_view name, std::optional<double
 int64_t countOf(const Cells& cells, std::string_view name, int64_t least,
                 std::optional<int64_t> ifEmpty = {}) {
   const std::optional<int64_t> count = harness::parseWholeNumber(textOf(cells, name));
-  if (count && *count >= least && *count <= harness::kMaxShapeSize) return *count;
-  return numberOf(cells, name, least, harness::kMaxShapeSize, ifEmpty);
+  if (count && *count >= least && *count <= kMaxSide) return *count;
+  return numberOf(cells, name, least, kMaxSide, ifEmpty);
 }
 
 // For a file without that field. A type that this release does not know stays off the roofline.

@@ -2,7 +2,6 @@ add_library(switchblas_tuner STATIC
   campaign.cpp contest.cpp fit.cpp gpu_stopwatch.cpp sampler.cpp score.cpp stamp.cu summary.cpp
   timings.cpp train_ranker.cpp)
 target_link_libraries(switchblas_tuner PUBLIC switchblas_harness switchblas_heuristics)
-target_compile_definitions(switchblas_tuner PRIVATE FMT_HEADER_ONLY)
 
 get_target_property(architectures switchblas_harness CUDA_ARCHITECTURES)
 set_target_properties(switchblas_tuner PROPERTIES CUDA_ARCHITECTURES "${architectures}")

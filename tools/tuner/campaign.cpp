@@ -49,10 +49,12 @@ Outcome runCampaign(const Campaign& campaign, std::vector<harness::Shape> shapes
   // A path that cannot be written should fail before any GPU time is spent.
   saveTable(table, campaign.tablePath);
 
-  const Selector selector(campaign.specs, campaign.device,
-                          {.userTable = std::make_shared<const Table>(table)});
-  const Contest contest{campaign.specs, campaign.device, selector,
-                        stopwatch,      campaign.rules,  campaign.report};
+  std::optional<Selector> selector;
+  const auto useTable = [&] {
+    selector.emplace(campaign.specs, campaign.device,
+                     SelectorOptions{.userTable = std::make_shared<const Table>(table)});
+  };
+  useTable();
 
   Outcome outcome;
   std::set<Problem> seen;
@@ -61,13 +63,20 @@ Outcome runCampaign(const Campaign& campaign, std::vector<harness::Shape> shapes
     // A row whose kernel has gone is tuned again.
     const bool known =
         !campaign.retune && table.has(shape.problem) &&
-        selector.choose(shape.problem).value_or(Choice{}).source == Source::userTable;
+        selector->choose(shape.problem).value_or(Choice{}).source == Source::userTable;
     outcome.known += known ? 1 : 0;
     return known;
   });
-  groupByType(shapes);
+  // Other methods are timed with the real products that they ask for, so those are tuned first.
+  const auto others = std::ranges::stable_partition(
+      shapes, [](const harness::Shape& shape) { return shape.problem.form == Form::real; });
+  groupByType({shapes.begin(), others.begin()});
+  groupByType(others);
 
   const auto tune = [&](const harness::Shape& shape) {
+    if (!others.empty() && &shape == &others.front()) useTable();
+    const Contest contest{campaign.specs, campaign.device, *selector,
+                          stopwatch,      campaign.rules,  campaign.report};
     try {
       outcome.tuned.push_back(contest.run(shape));
     } catch (const std::runtime_error& error) {

@@ -8,7 +8,7 @@
 #include <stdexcept>
 
 #include "core/schedule.hpp"
-#include "heuristics/accuracy_rules.hpp"
+#include "methods/accuracy_rules.hpp"
 
 namespace switchblas::tuner {
 namespace {
@@ -45,7 +45,7 @@ class Heat {
 
   ShapeTimings run() {
     listCandidates();
-    contest_.stopwatch.prepare(problem_);
+    contest_.stopwatch.prepare(problem_, contest_.selector);
     screen(shortlist());
     if (timings_.empty()) throw std::runtime_error("no plan runs");
     screen(moreSplitsOfLeaders());
@@ -62,7 +62,8 @@ class Heat {
   }
 
   bool isSkipped(const Plan& plan) const {
-    return fnmatch(contest_.rules.skip.c_str(), specOf(plan).name.c_str(), FNM_CASEFOLD) == 0;
+    return plan.hasKernel() &&
+           fnmatch(contest_.rules.skip.c_str(), specOf(plan).name.c_str(), FNM_CASEFOLD) == 0;
   }
 
   void listCandidates() {
@@ -152,6 +153,7 @@ class Heat {
   // Sorts the first `count`, and drops those that failed.
   void sortTimings(size_t count) {
     std::ranges::stable_sort(std::span(timings_).first(count), {}, [this](const Timing& timing) {
+      if (!timing.plan.hasKernel()) return timing.microseconds;
       const KernelSpec& spec = specOf(timing.plan);
       const auto scratch = layOutScratch(problem_, spec, timing.plan).value();
       const int passes =
@@ -201,6 +203,7 @@ class Heat {
   void tryBands() {
     constexpr double kClearGain = 0.99;
     const Timing winner = timings_.front();
+    if (winner.plan.method != MethodId::direct) return;
     const KernelSpec& spec = specOf(winner.plan);
     const int64_t across = ceilDiv(problem_.n, spec.tile.n * spec.cluster.n);
     const int64_t tiles = tileCount(problem_, spec) / problem_.batch;

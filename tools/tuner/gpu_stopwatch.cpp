@@ -1,7 +1,8 @@
 #include "tools/tuner/gpu_stopwatch.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
-#include <sstream>
 
 #include "tools/harness/fill.hpp"
 
@@ -33,22 +34,28 @@ GpuStopwatch::GpuStopwatch(const harness::Gpu& gpu)
   harness::fill(gpu, flush_.data(), DataType::i8, flush_.bytes(), harness::Distribution::uniform);
 }
 
-void GpuStopwatch::prepare(const Problem& problem) {
+// The oracle judges the bare product, and the bursts have the epilogue too.
+void GpuStopwatch::prepare(const Problem& problem, const Chooser& chooser) {
   problem_ = problem;
-  operands_ = arena_.operandsFor(problem);
-  oracle_.expect(problem, operands_.front());
+  spread_ = harness::widestSpreadOf(problem);
+  chooser_ = &chooser;
+  const Problem bare = withoutEpilogue(problem);
+  operands_ = arena_.operandsFor(bare, spread_);
+  oracle_.expect(bare, operands_.front(), spread_);
+  arena_.addEpilogue(operands_, problem);
   try {
-    // This also lets cuBLAS load its kernel outside a capture.
-    cublasError_ = oracle_.errorOf(cublas_.contender(problem)).normwise;
+    // These also let cuBLAS load its kernels outside a capture.
+    cublasError_ = oracle_.errorOf(cublas_.contender(bare, spread_)).normwise;
+    if (problem != bare) cublas_.contender(problem, spread_)(operands_.front());
   } catch (const harness::CallRefused&) {
     cublasError_.reset();
   }
 }
 
 harness::Contender GpuStopwatch::contenderOf(const Burst& burst) const {
-  if (burst.plan) return runner_.contender(problem_, *burst.plan);
+  if (burst.plan) return runner_.contender(problem_, *burst.plan, *chooser_, spread_);
   if (!cublasError_) throw harness::CallRefused("cuBLAS refuses this problem");
-  return cublas_.contender(problem_);
+  return cublas_.contender(problem_, spread_);
 }
 
 void GpuStopwatch::enqueue(const Burst& burst, size_t index) {
@@ -61,6 +68,25 @@ void GpuStopwatch::enqueue(const Burst& burst, size_t index) {
   stampTime(gpu_, stamps + 1);
 }
 
+void GpuStopwatch::stampIdle() {
+  for (size_t stamp = 0; stamp < kIdleStamps; ++stamp) {
+    stampTime(gpu_, stamps_.data<int64_t>() + stamp);
+  }
+}
+
+void GpuStopwatch::runEagerly(std::span<const Burst> bursts, std::span<Reading> readings) {
+  harness::readThrough(gpu_, flush_);
+  stampIdle();
+  for (size_t index = 0; index < bursts.size(); ++index) {
+    try {
+      if (readings[index].failure.empty()) enqueue(bursts[index], index);
+    } catch (const std::runtime_error& error) {
+      readings[index].failure = error.what();
+      checkHealth();
+    }
+  }
+}
+
 // A graph has no more calls than the arena has sets, so small operands stay cold throughout.
 std::deque<harness::Graph> GpuStopwatch::capture(std::span<const Burst> bursts,
                                                  std::span<Reading> readings) {
@@ -69,9 +95,7 @@ std::deque<harness::Graph> GpuStopwatch::capture(std::span<const Burst> bursts,
     size_t next = first;
     bool captured = false;
     const auto enqueueSome = [&] {
-      for (size_t stamp = 0; first == 0 && stamp < kIdleStamps; ++stamp) {
-        stampTime(gpu_, stamps_.data<int64_t>() + stamp);
-      }
+      if (first == 0) stampIdle();
       for (int calls = 0; next < bursts.size(); ++next) {
         calls += callsOf(bursts[next]);
         if (calls > harness::Arena::kMaxSets && next > first) break;
@@ -97,11 +121,13 @@ std::vector<Reading> GpuStopwatch::time(std::span<const Burst> bursts, int round
   if (bursts.empty()) return readings;
   const auto stampCount = static_cast<int64_t>(kIdleStamps + 2 * bursts.size());
   stamps_.reserve(stampCount * int64_t{sizeof(int64_t)});
-  const std::deque<harness::Graph> graphs = capture(bursts, readings);
+  const bool isEager = problem_.form == Form::grouped;
+  const auto graphs = isEager ? std::deque<harness::Graph>() : capture(bursts, readings);
 
   std::vector<double> idle;
   std::vector<std::vector<double>> spans(bursts.size());
   for (int round = 0; round < rounds; ++round) {
+    if (isEager) runEagerly(bursts, readings);
     for (const harness::Graph& graph : graphs) {
       harness::readThrough(gpu_, flush_);
       graph.launch();
@@ -126,13 +152,10 @@ std::vector<Reading> GpuStopwatch::time(std::span<const Burst> bursts, int round
 }
 
 std::string GpuStopwatch::whyWrong(const Plan& plan) {
-  const double error = oracle_.errorOf(runner_.contender(problem_, plan)).normwise;
+  const double error = oracle_.errorOf(contenderOf({plan})).normwise;
   if (harness::isAcceptable(problem_, error, cublasError_.value_or(0))) return "";
-  std::ostringstream why;
-  why.precision(2);
-  why << "its error is " << error;
-  if (cublasError_) why << " and cuBLAS's is " << *cublasError_;
-  return why.str();
+  if (!cublasError_) return fmt::format("its error is {:.2g}", error);
+  return fmt::format("its error is {:.2g} and cuBLAS's is {:.2g}", error, *cublasError_);
 }
 
 }  // namespace switchblas::tuner

@@ -1,5 +1,6 @@
 // The tuner's stopwatch on a real GPU. Many bursts share one graph, with a kernel that reads the
 // GPU's clock between them, so neither the host's launch cost nor a wait per burst is timed.
+// Grouped calls run without a graph, since cuBLAS does not promise that they can be captured.
 #pragma once
 
 #include <deque>
@@ -16,7 +17,7 @@ class GpuStopwatch final : public Stopwatch {
  public:
   explicit GpuStopwatch(const harness::Gpu& gpu);
 
-  void prepare(const Problem& problem) override;
+  void prepare(const Problem& problem, const Chooser& chooser) override;
   std::vector<Reading> time(std::span<const Burst> bursts, int rounds) override;
   std::string whyWrong(const Plan& plan) override;
   void checkHealth() override { gpu_.synchronize(); }
@@ -24,6 +25,8 @@ class GpuStopwatch final : public Stopwatch {
  private:
   harness::Contender contenderOf(const Burst& burst) const;
   void enqueue(const Burst& burst, size_t index);
+  void stampIdle();
+  void runEagerly(std::span<const Burst> bursts, std::span<Reading> readings);
   std::deque<harness::Graph> capture(std::span<const Burst> bursts, std::span<Reading> readings);
 
   const harness::Gpu& gpu_;
@@ -35,6 +38,8 @@ class GpuStopwatch final : public Stopwatch {
   harness::DeviceBuffer stamps_;
 
   Problem problem_;
+  harness::Spread spread_;
+  const Chooser* chooser_ = nullptr;
   std::vector<Operands> operands_;
   size_t callCount_ = 0;
   std::optional<double> cublasError_;  // empty if cuBLAS refuses the problem

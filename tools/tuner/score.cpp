@@ -1,7 +1,7 @@
 #include "tools/tuner/score.hpp"
 
 #include <algorithm>
-#include <set>
+#include <map>
 
 #include "heuristics/plan_search.hpp"
 #include "tools/tuner/fit.hpp"
@@ -24,39 +24,27 @@ const Timing* timingOf(const ShapeTimings& measured, const Plan& plan) {
   return found;
 }
 
-ShapeScore scoreShape(const ShapeTimings& measured, const PlanSearch& search, const Votes& votes) {
+ShapeScore scoreShape(const ShapeTimings& measured, const PlanSearch& search) {
   const Problem& problem = measured.shape.problem;
   const auto isTimed = [&measured](const Plan& plan) {
     return timingOf(measured, plan) != nullptr;
   };
-  const auto choose = [&](const Votes& cast) {
-    const std::optional<Plan> plan = search.best(problem, cast, isTimed);
-    return plan ? *timingOf(measured, *plan)
-                : std::ranges::max(measured.timings, {}, &Timing::microseconds);
-  };
-  return {&measured, choose(votes), choose({}), isTimed(search.best(problem, votes).value())};
+  const std::optional<Candidate> chosen = search.best(problem, isTimed);
+  return {&measured,
+          chosen ? *timingOf(measured, chosen->plan)
+                 : std::ranges::max(measured.timings, {}, &Timing::microseconds),
+          isTimed(search.best(problem).value().plan)};
 }
 
 std::vector<ShapeScore> scoreShapes(const std::vector<const ShapeTimings*>& shapes,
                                     const Table& table, std::span<const KernelSpec> specs) {
-  std::set<Problem> heldOut;
-  for (const ShapeTimings* measured : shapes) heldOut.insert(measured->shape.problem);
-  Neighbours neighbours(specs);
-  for (TableRow row : table.rows) {
-    const auto kernel = findKernel(specs, table.kernels[static_cast<size_t>(row.plan.kernel)]);
-    if (!kernel || heldOut.contains(row.problem)) continue;
-    row.plan.kernel = *kernel;
-    neighbours.add(row.problem, row.plan);
-  }
-
   std::map<std::string, PlanSearch> searches;
   std::vector<ShapeScore> scores;
   for (const ShapeTimings* measured : shapes) {
     const DeviceInfo& device = measured->device;
     const auto search =
         searches.try_emplace(device.name, specs, device, table.constants, table.ranker).first;
-    scores.push_back(
-        scoreShape(*measured, search->second, neighbours.votesFor(measured->shape.problem)));
+    scores.push_back(scoreShape(*measured, search->second));
   }
   return scores;
 }
@@ -83,7 +71,7 @@ std::vector<ShapeScore> crossValidate(std::span<const ShapeTimings> shapes,
       if (ProblemHash{}({.m = p.m, .n = p.n, .k = p.k, .batch = p.batch}) % kFolds == fold) {
         heldOut.push_back(&measured);
       } else {
-        putWinner(table, seen.emplace_back(measured), specs);
+        seen.push_back(measured);
       }
     }
     table.constants = fitConstants(seen, specs);

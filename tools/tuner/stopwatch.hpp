@@ -6,8 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/plan.hpp"
-#include "core/problem.hpp"
+#include "heuristics/selector.hpp"
 
 namespace switchblas::tuner {
 
@@ -27,8 +26,9 @@ class Stopwatch {
  public:
   virtual ~Stopwatch() = default;
 
-  // Sets the problem that the other calls are about.
-  virtual void prepare(const Problem& problem) = 0;
+  // Sets the problem that the other calls are about. Until the next one, `chooser` gives the plans
+  // of the products that a method asks for.
+  virtual void prepare(const Problem& problem, const Chooser& chooser) = 0;
 
   // The bursts take turns for `rounds` rounds, and the median counts (of two, the shorter).
   virtual std::vector<Reading> time(std::span<const Burst> bursts, int rounds) = 0;

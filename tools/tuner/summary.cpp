@@ -30,7 +30,7 @@ void printRows(std::ostream& out, const char* title, std::vector<Row> rows) {
   for (const Row& row : rows) {
     const Problem& problem = row.shape->problem;
     const std::string type(problem.precision == Precision::native ? "native"
-                                                                  : shapeTypeOf(problem));
+                                                                  : typeLabelOf(problem));
     for (const std::string& suite : std::set<std::string>{row.shape->suite, "all"}) {
       cells[suite][type].push_back(row.ratio);
       cells[suite]["all"].push_back(row.ratio);
@@ -79,19 +79,16 @@ void printSpeedups(std::ostream& out, std::span<const ShapeTimings> shapes,
 void printScores(std::ostream& out, std::span<const ShapeScore> scores,
                  std::span<const KernelSpec> specs) {
   std::vector<Row> rows;
-  std::vector<double> modelOnly;
   std::vector<double> speedups;
   for (const ShapeScore& score : scores) {
     const ShapeTimings& measured = *score.measured;
     const Timing& best = measured.fastest();
     rows.push_back({&measured.shape, best.microseconds / score.chosen.microseconds,
                     describe(score.chosen, specs) + "; best " + describe(best, specs)});
-    modelOnly.push_back(best.microseconds / score.modelOnly.microseconds);
     if (measured.cublasMicroseconds > 0)
       speedups.push_back(measured.cublasMicroseconds / score.chosen.microseconds);
   }
   printRows(out, "Best time over chosen time", std::move(rows));
-  out << fmt::format("The same without neighbours: {:.3f}\n", geometricMean(modelOnly));
   if (!speedups.empty())
     out << fmt::format("cuBLAS's time over chosen time: {:.3f}\n", geometricMean(speedups));
   out << fmt::format("Choices that were never timed, and gave way to the next that was: {} of {}\n",

@@ -9,17 +9,21 @@
 #include <unordered_map>
 #include <utility>
 
-#include "core/legality.hpp"
-#include "heuristics/accuracy_rules.hpp"
+#include "core/problem_fields.hpp"
+#include "methods/accuracy_rules.hpp"
+#include "methods/methods.hpp"
 #include "tools/harness/csv.hpp"
 #include "tools/harness/text.hpp"
 
 namespace switchblas::tuner {
 namespace {
 
-std::string timingsHeader() {
-  return shapeHeader() +
-         ",card,sm,sm_count,shared_bytes_per_sm,l2_bytes,memory_gb_per_s,cublas_us,timings";
+constexpr std::string_view kTimingColumns =
+    ",card,sm,sm_count,shared_bytes_per_sm,l2_bytes,memory_gb_per_s,cublas_us,timings";
+
+std::string_view kernelOrMethodOf(const Plan& plan, std::span<const KernelSpec> specs) {
+  return plan.hasKernel() ? std::string_view(specs[static_cast<size_t>(plan.kernel)].name)
+                          : nameOf(plan.method);
 }
 
 // Cuts `text` at the first `separator` and returns what came before.
@@ -67,7 +71,7 @@ class Reader {
     };
     // One member at a time: GCC 12 destroys nested braces twice if a later initialiser throws.
     ShapeTimings measured;
-    measured.shape = {harness::printable(cells["suite"]), harness::parseProblem(cells)};
+    measured.shape = harness::parseShape(cells);
     measured.device = {.name = cells["card"],
                        .sm = number("sm", 1, 9999),
                        .smCount = number("sm_count", 1, 9999),
@@ -92,7 +96,7 @@ class Reader {
       throw std::runtime_error("the timing '" + harness::printable(text.substr(0, 100)) +
                                "' is cut short or has lost its decimal point");
     }
-    const auto kernel = kernels_.find(takeUntil(text, '/'));
+    const std::string_view name = takeUntil(text, '/');
     Plan plan{.splitK = numberOf(takeUntil(text, '/'), "a plan's split", 1, kMaxInt)};
     const std::string_view way = takeUntil(text, '/');
     const std::optional<Reduction> reduction = parseReduction(way);
@@ -101,12 +105,15 @@ class Reader {
     }
     plan.band = numberOf(takeUntil(text, '='), "a plan's band", 1, kMaxInt);
     const double microseconds = numberOf(text, "a plan's time", 0.01, kLongest);
-    if (kernel != kernels_.end() && reduction) {
-      plan.kernel = kernel->second;
+    const Problem& problem = measured.shape.problem;
+    const auto kernel = kernels_.find(name);
+    const std::optional<MethodId> method = parseMethod(name);
+    if ((method || kernel != kernels_.end()) && reduction) {
+      plan.kernel = method ? kByProducts : kernel->second;
+      plan.method = method.value_or(methodFor(problem.form));
       plan.reduction = *reduction;
-      const KernelSpec& spec = specs_[static_cast<size_t>(plan.kernel)];
-      const Problem& problem = measured.shape.problem;
-      if (supports(spec, plan, problem, measured.device) && isAccurateEnough(spec, plan, problem)) {
+      if (whyIllegal(specs_, plan, problem, measured.device).empty() &&
+          isAccurateEnough(specs_, plan, problem)) {
         measured.timings.push_back({plan, microseconds});
         return;
       }
@@ -132,21 +139,13 @@ void putWinner(Table& table, const ShapeTimings& measured, std::span<const Kerne
   const Timing& winner = measured.timings.front();
   table.put({measured.shape.problem, winner.plan, static_cast<float>(winner.microseconds),
              static_cast<float>(measured.cublasMicroseconds)},
-            specs[static_cast<size_t>(winner.plan.kernel)].name);
+            kernelOrMethodOf(winner.plan, specs));
 }
 
-std::string shapeHeader() {
-  return "suite,type,layout,m,n,k,batch,output,precision,align_a,align_b,align_c,pointer_arrays,"
-         "scratch_limit";
-}
+std::string shapeHeader() { return "suite," + problemColumns(); }
 
 std::string shapeLine(const harness::Shape& shape) {
-  const Problem& p = shape.problem;
-  return fmt::format("{},{},{},{},{},{},{},{},{},{},{},{},{:d},{}",
-                     harness::csvCell(harness::printable(shape.suite)), shapeTypeOf(p),
-                     nameOf(p.layout), p.m, p.n, p.k, p.batch, nameOf(p.output),
-                     nameOf(p.precision), p.alignA, p.alignB, p.alignC, p.pointerArrays,
-                     p.scratchLimit);
+  return harness::csvCell(harness::printable(shape.suite)) + "," + problemCells(shape.problem);
 }
 
 TimingsWriter::TimingsWriter(const std::filesystem::path& path, std::span<const KernelSpec> specs)
@@ -154,21 +153,25 @@ TimingsWriter::TimingsWriter(const std::filesystem::path& path, std::span<const 
   const std::string old = std::filesystem::is_regular_file(path)
                               ? harness::normalizeText(harness::readFile(path, kMaxTimingsBytes))
                               : "";
-  if (!old.empty() && !old.starts_with(timingsHeader() + "\n")) {
+  const std::string_view oldHeader = std::string_view(old).substr(0, old.find('\n'));
+  if (!old.empty() && !(oldHeader.starts_with("suite,") && oldHeader.ends_with(kTimingColumns))) {
     throw std::runtime_error(path.string() +
                              ": does not start with the header of a timings file, "
                              "so nothing is appended to it");
   }
   file_.open(path, std::ios::app);
-  write(old.empty() ? timingsHeader() + "\n" : old.ends_with('\n') ? "" : "\n");
+  if (!old.empty() && !old.ends_with('\n')) write("\n");
+  // An earlier release wrote fewer columns. Its file is carried on as if two had been joined.
+  const std::string header = shapeHeader().append(kTimingColumns);
+  if (oldHeader != header) write(header + "\n");
 }
 
 void TimingsWriter::append(const ShapeTimings& measured) {
   const DeviceInfo& device = measured.device;
   std::vector<std::string> plans;
   for (const auto& [plan, microseconds] : measured.timings) {
-    plans.push_back(fmt::format("{}/{}/{}/{}={:.2f}", specs_[static_cast<size_t>(plan.kernel)].name,
-                                plan.splitK, nameOf(plan.reduction), plan.band, microseconds));
+    plans.push_back(fmt::format("{}/{}/{}/{}={:.2f}", kernelOrMethodOf(plan, specs_), plan.splitK,
+                                nameOf(plan.reduction), plan.band, microseconds));
   }
   write(fmt::format("{},{},{},{},{},{},{},{:.2f},{}\n", shapeLine(measured.shape),
                     harness::csvCell(device.name), device.sm, device.smCount,

@@ -1,6 +1,6 @@
 // Raw timings, from which the cost model is fitted and the selector scored without a GPU. The file
 // is a shapes CSV with more columns: the card, cuBLAS's time, and one cell that lists the plans as
-// `kernel/split/reduction/band=microseconds`.
+// `kernel/split/reduction/band=microseconds`. A plan without a kernel names its method there.
 #pragma once
 
 #include <filesystem>

@@ -9,15 +9,15 @@
 #include <string>
 #include <system_error>
 
+#include "core/problem_fields.hpp"
 #include "runtime/logging/log.hpp"
 
 namespace switchblas {
 namespace {
 
-constexpr std::string_view kTitle = "# switchblas recording, format 1";
-constexpr std::string_view kHeader =
-    "suite,type,layout,m,n,k,batch,output,precision,align_a,align_b,align_c,pointer_arrays,"
-    "scratch_limit";
+// Format 2 has more columns.
+constexpr std::string_view kTitle = "# switchblas recording, format 2";
+constexpr std::string_view kTitleOfFormat1 = "# switchblas recording, format 1";
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 // Open only while it is written, because the host program may close descriptors or fork.
@@ -67,38 +67,31 @@ class LockedFile {
   off_t size_ = 0;
 };
 
-bool startsARecording(std::string_view text) {
+std::string_view firstLineOf(std::string_view text) {
   if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
-  return text.substr(0, text.find_first_of("\r\n")) == kTitle;
+  return text.substr(0, text.find_first_of("\r\n"));
 }
 
-void appendLines(const std::filesystem::path& path, const std::string& lines) {
+// A recording of format 1 is carried on as if files had been joined. Its latest header is not
+// known, so there each line brings its own.
+void appendLine(const std::filesystem::path& path, const std::string& line) {
+  const std::string header = "suite," + problemColumns() + "\n";
   const LockedFile file(path);
-  if (file.size() <= 0) {
-    file.append(std::string(kTitle).append("\n").append(kHeader).append("\n") + lines);
-  } else if (startsARecording(file.textAt(0))) {
-    file.append(file.textAt(file.size() - 1) == "\n" ? lines : "\n" + lines);
-  } else {
+  if (file.size() <= 0) return file.append(std::string(kTitle) + "\n" + header + line);
+  const std::string start = file.textAt(0);
+  const std::string_view title = firstLineOf(start);
+  if (title != kTitle && title != kTitleOfFormat1) {
     throw std::runtime_error(path.string() + " exists, and its first line is not '" +
                              std::string(kTitle) + "'");
   }
-}
-
-std::string lineOf(const Problem& p) {
-  std::string line = "recorded";
-  const auto words = [&](const auto&... word) { (line.append(",").append(word), ...); };
-  const auto numbers = [&](auto... number) { words(std::to_string(number)...); };
-  words(shapeTypeOf(p), nameOf(p.layout));
-  numbers(p.m, p.n, p.k, p.batch);
-  words(nameOf(p.output), nameOf(p.precision));
-  numbers(p.alignA, p.alignB, p.alignC, p.pointerArrays, p.scratchLimit);
-  return line + "\n";
+  const std::string lineEnd = file.textAt(file.size() - 1) == "\n" ? "" : "\n";
+  file.append(lineEnd + (title == kTitle || line.empty() ? line : header + line));
 }
 
 }  // namespace
 
 Recorder::Recorder(const std::filesystem::path& path) : path_(std::filesystem::absolute(path)) {
-  appendLines(path_, "");
+  appendLine(path_, "");
 }
 
 void Recorder::record(const Problem& problem) {
@@ -107,7 +100,7 @@ void Recorder::record(const Problem& problem) {
   if (seen_.size() == kMaxRemembered) seen_.clear();
   seen_.insert(problem);
   try {
-    appendLines(path_, lineOf(problem));
+    appendLine(path_, "recorded," + problemCells(problem) + "\n");
   } catch (const std::runtime_error& error) {
     warn(std::string("the recording is incomplete: ") + error.what());
   }

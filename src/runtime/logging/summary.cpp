@@ -1,10 +1,8 @@
 #include "runtime/logging/summary.hpp"
 
-#include <algorithm>
-#include <cinttypes>
-#include <cstdio>
+#include <fmt/core.h>
 
-#include "kernels/catalogue.hpp"
+#include <algorithm>
 
 namespace switchblas {
 namespace {
@@ -16,42 +14,37 @@ std::string_view nameOf(Fate fate) {
 }
 
 std::string_view kernelOrFate(const Outcome& outcome) {
-  if (outcome.kernel != nullptr) return outcome.kernel;
   if (!outcome.choice) return nameOf(outcome.fate);
-  return kernelSpecs()[static_cast<size_t>(outcome.choice->plan.kernel)].name;
+  return outcome.choice->spec->name;
 }
 
-std::string describe(Form form, const Problem& problem) {
-  constexpr std::array kPrefixes{"", "complex ", "groups up to "};
-  constexpr std::array kSuffixes{"", "", ", batch-invariant because the caller forbids split-K"};
-  return kPrefixes.at(static_cast<size_t>(form)) + toString(problem) +
-         kSuffixes.at(static_cast<size_t>(problem.invariance)) +
+std::string describe(const Problem& problem) {
+  const bool isAsked = problem.invariance == Invariance::acrossCalls;
+  return toString(problem) +
+         (isAsked ? ", batch-invariant because the caller forbids split-K" : "") +
          (problem.withoutClusters ? ", after the driver refused a launch" : "");
 }
 
 std::string row(uint64_t calls, double flops, double allFlops, std::string_view label) {
-  std::array<char, 96> numbers{};
-  std::snprintf(numbers.data(), numbers.size(), "%10" PRIu64 " %13.3f %6.1f%%  ", calls,
-                flops / 1e9, allFlops > 0 ? 100 * flops / allFlops : 0.0);
-  return std::string(numbers.data()).append(label);
+  return fmt::format("{:10} {:13.3f} {:6.1f}%  {}", calls, flops / 1e9,
+                     allFlops > 0 ? 100 * flops / allFlops : 0.0, label);
+}
+
+// Where the choice came from and how it runs, or else why there is none.
+std::string detailsOf(const Outcome& outcome) {
+  if (!outcome.choice) return outcome.reason;
+  const Plan& plan = outcome.choice->plan;
+  const std::string split =
+      plan.splitK > 1 ? fmt::format(", split {} {}", plan.splitK, nameOf(plan.reduction)) : "";
+  return fmt::format("{}{}, {} method", nameOf(outcome.choice->source), split, nameOf(plan.method));
 }
 
 }  // namespace
 
 std::string describeCall(const char* function, const Outcome& outcome) {
-  std::string line = function;
-  if (outcome.problem) line.append(" ").append(describe(outcome.form, *outcome.problem));
-  line.append(": ").append(kernelOrFate(outcome));
-  if (outcome.kernel != nullptr) return line;
-  line.append(" (");
-  if (!outcome.choice) return line.append(outcome.reason).append(")");
-  const Plan& plan = outcome.choice->plan;
-  line.append(nameOf(outcome.choice->source));
-  if (plan.splitK > 1) {
-    line.append(", split ").append(std::to_string(plan.splitK));
-    line.append(" ").append(nameOf(plan.reduction));
-  }
-  return line.append(")");
+  return fmt::format("{}{}: {} ({})", function,
+                     outcome.problem ? " " + describe(*outcome.problem) : "", kernelOrFate(outcome),
+                     detailsOf(outcome));
 }
 
 void Summary::add(const Outcome& outcome) {
@@ -64,7 +57,7 @@ void Summary::add(const Outcome& outcome) {
   if (isByUserTable(outcome)) count(byUserTable_);
   if (outcome.fate != Fate::served) count(reasons_[{outcome.fate, outcome.reason}]);
   if (!outcome.problem) return;
-  const Shape shape{*outcome.problem, outcome.form, kernelOrFate(outcome)};
+  const Shape shape{*outcome.problem, kernelOrFate(outcome)};
   if (shapes_.size() < kMaxShapes || shapes_.contains(shape)) count(shapes_[shape]);
 }
 
@@ -92,7 +85,7 @@ std::vector<std::string> Summary::lines() const {
   top.resize(std::min(top.size(), kShapesShown));
   if (!top.empty()) lines.emplace_back("top shapes:");
   for (const auto& [shape, tally] : top) {
-    print(tally, describe(shape.form, shape.problem).append(": ").append(shape.kernel));
+    print(tally, describe(shape.problem).append(": ").append(shape.kernel));
   }
   return lines;
 }

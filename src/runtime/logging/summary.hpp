@@ -30,7 +30,6 @@ class Summary {
   };
   struct Shape {
     Problem problem;
-    Form form = Form::real;
     std::string_view kernel;  // or its fate, if it had none
 
     auto operator<=>(const Shape&) const = default;

@@ -46,6 +46,13 @@ struct Owners {
   std::unordered_map<const void*, Owner> byAddress;
 };
 
+Note noteOn(cublasHandle_t handle) {
+  Slot& slot = slotOf(handle);
+  const std::lock_guard lock(slot.mutex);
+  const auto note = std::ranges::find(slot.notes, handle, &Note::handle);
+  return note == slot.notes.end() ? Note{} : *note;
+}
+
 // An empty claimant marks the workspace as shared.
 bool claim(Workspace workspace, Owner claimant) {
   Owners& owners = immortal<Owners>();
@@ -71,6 +78,11 @@ void leaveToCublas(Workspace workspace, cudaStream_t stream) {
   capturePointOf(stream) ? claim(workspace, {}) : claimWorkspace(workspace, stream);
 }
 
+void leaveToCublas(cublasHandle_t handle) {
+  const Note note = noteOn(handle);
+  leaveToCublas(note.workspace, note.stream);
+}
+
 Workspace usableWorkspace(void* data, size_t bytes) {
   const bool aligned = reinterpret_cast<uintptr_t>(data) % kScratchAlignment == 0;
   if (data == nullptr || bytes == 0 || !aligned) return {};
@@ -87,10 +99,8 @@ void noteWorkspace(cublasHandle_t handle, cudaStream_t stream, Workspace workspa
 void forgetWorkspace(cublasHandle_t handle) { noteWorkspace(handle, nullptr, {}); }
 
 Workspace workspaceOf(cublasHandle_t handle, cudaStream_t stream) {
-  Slot& slot = slotOf(handle);
-  const std::lock_guard lock(slot.mutex);
-  const auto note = std::ranges::find(slot.notes, handle, &Note::handle);
-  return note != slot.notes.end() && note->stream == stream ? note->workspace : Workspace{};
+  const Note note = noteOn(handle);
+  return note.stream == stream ? note.workspace : Workspace{};
 }
 
 }  // namespace switchblas

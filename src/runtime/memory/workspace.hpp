@@ -22,6 +22,7 @@ bool claimWorkspace(Workspace workspace, cudaStream_t stream);
 
 // For a call that is forwarded. That is a claim too, and in a graph one from any stream at all.
 void leaveToCublas(Workspace workspace, cudaStream_t stream);
+void leaveToCublas(cublasHandle_t handle);  // with the workspace and the stream noted for it
 
 void noteWorkspace(cublasHandle_t handle, cudaStream_t stream, Workspace workspace);
 void forgetWorkspace(cublasHandle_t handle);

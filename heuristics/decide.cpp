@@ -1,0 +1,54 @@
+#include "heuristics/decide.hpp"
+
+#include "core/legality.hpp"
+#include "heuristics/tally.hpp"
+#include "methods/methods.hpp"
+
+namespace switchblas {
+namespace {
+
+// A smaller gap is within the noise of the tuner's timings.
+constexpr float kClearlySlower = 1.07F;
+
+const char* whyNoPlan(const Problem& problem, const Chooser& chooser) {
+  if (const char* why = whyFp8ModeIsUncovered(problem)) return why;
+  return problem.invariance == Invariance::acrossCalls || chooser.isBatchInvariant()
+             ? "no batch-invariant kernel for this call, memory or GPU"
+             : "no kernel for this GPU";
+}
+
+// cuBLAS is the last candidate. Its time is that of the problem's row, or follows from rows nearby.
+const char* whyCublasIsFaster(const Call& call, const Choice& choice, const DeviceInfo& device) {
+  if (choice.advice == Advice::onlySlowKernelIsAccurate) {
+    return "no fast kernel is as accurate as cuBLAS";
+  }
+  if (choice.slowdown == 0) {
+    return methodAt(choice.plan.method).whyExpectedToLose(call, choice.plan, device);
+  }
+  return choice.slowdown > kClearlySlower ? "cuBLAS measured faster" : nullptr;
+}
+
+}  // namespace
+
+Decision decide(const Call& call, const Chooser& chooser, bool insists) {
+  const std::optional<Choice> choice = chooser.choose(call.problem);
+  if (!choice) return {whyNoPlan(call.problem, chooser)};
+  if (!insists && choice->advice == Advice::architectureNotTuned) {
+    return {"no table for this GPU (see `switchblas tune`)"};
+  }
+  if (!insists && !call.staysHere) {
+    if (const char* why = whyCublasIsFaster(call, *choice, chooser.device())) return {why, true};
+  }
+
+  const Tally tally(call, *choice, chooser);
+  if (!tally.isComplete()) return {whyNoPlan(call.problem, chooser)};
+  Decision decision{.choice = *choice, .scratchBytes = tally.scratchBytes(), .shown = *choice};
+  if (!choice->plan.hasKernel()) {
+    decision.shown = tally.firstProduct();
+    decision.shown.plan.method = choice->plan.method;
+    if (choice->source != Source::rule) decision.shown.source = choice->source;
+  }
+  return decision;
+}
+
+}  // namespace switchblas

@@ -1,0 +1,22 @@
+// One call, whatever its entry point. The API fills it in, normalise() completes its Problem, and a
+// method turns it into launches.
+#pragma once
+
+#include <span>
+
+#include "core/operands.hpp"
+
+namespace switchblas {
+
+struct Call {
+  Problem problem;  // with m, n and batch positive
+  Operands operands;
+  // Of a complex call's scalars on the host. One on the device has both parts at its address.
+  double imaginaryAlpha = 0;
+  double imaginaryBeta = 0;
+  // A grouped call has these in place of operands. They share their types and precision.
+  std::span<Group> groups;
+  bool staysHere = false;  // is never forwarded for speed
+};
+
+}  // namespace switchblas

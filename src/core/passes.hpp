@@ -1,0 +1,86 @@
+// The launches that a method asks for beside the catalogue's GEMM kernels. Each is described here
+// without CUDA, and launched by its overload in kernels/passes/passes.hpp. A description refers to
+// the method's own data, and lives no longer than the step that it is given to.
+#pragma once
+
+#include <variant>
+
+#include "core/complex_product.hpp"
+#include "core/gemm_args.hpp"
+#include "core/group_table.hpp"
+
+namespace switchblas {
+
+struct RepackJob {
+  Matrix source;
+  void* target = nullptr;
+  Extent stored;  // in the target
+  int64_t targetLd = 0;
+  int64_t batch = 0;        // 0: nothing to copy
+  bool transposes = false;  // only for B, and only for 4-byte elements
+};
+
+// Aligned copies of both operands, in one launch.
+struct Repack {
+  const Problem& panel;
+  RepackJob a;
+  RepackJob b;
+};
+
+// Adds up the slots of every tile, and writes D. The order follows from `ofLargestPanel`, so that
+// it is the same in all panels of a call.
+struct Reduce {
+  const GemmArgs& args;
+  Schedule ofLargestPanel;
+};
+
+// Kernels only raise amax, so it must start at 0.
+struct ClearAmax {
+  float* amax = nullptr;
+};
+
+// In one launch: expands op(A), copies op(B), and applies what is not real of alpha and beta.
+struct Expand {
+  const ComplexPanel& panel;
+};
+
+// For X times its own transpose, whose imaginary parts the real kernels add in one order above the
+// diagonal and in another below it. Before the product, this notes in `flag`, an int in scratch
+// memory, whether C is symmetric or unread.
+struct CheckSymmetry {
+  const ComplexProduct& product;
+  void* flag = nullptr;
+};
+
+// If so, this then gives each element and its mirror image their mean.
+struct Symmetrise {
+  const ComplexProduct& product;
+  void* flag = nullptr;
+};
+
+// The whole product without scratch memory, for any size and stride and for k = 0. Slow.
+struct MultiplyComplex {
+  const ComplexProduct& product;
+};
+
+// Lists the tiles of 16-bit groups in `scratch`, and multiplies them in one persistent launch.
+struct MultiplyGroups {
+  const grouped::GroupTable& table;
+  DataType input = DataType::bf16;
+  DataType output = DataType::bf16;
+  void* scratch = nullptr;  // table.scratchBytes() of it
+};
+
+using Pass = std::variant<Repack, Reduce, ClearAmax, Expand, CheckSymmetry, Symmetrise,
+                          MultiplyComplex, MultiplyGroups>;
+
+// After such a pass, no other plan can start over.
+inline bool writesD(const Pass& pass) {
+  if (const auto* expand = std::get_if<Expand>(&pass)) {
+    return !expand->panel.part.beta.isKnownToBeReal();
+  }
+  return !std::holds_alternative<Repack>(pass) && !std::holds_alternative<ClearAmax>(pass) &&
+         !std::holds_alternative<CheckSymmetry>(pass);
+}
+
+}  // namespace switchblas

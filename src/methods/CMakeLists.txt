@@ -1,0 +1,3 @@
+add_library(switchblas_methods STATIC
+  accuracy_rules.cpp complex.cpp complex_panels.cpp direct.cpp grouped.cpp methods.cpp)
+target_link_libraries(switchblas_methods PUBLIC switchblas_core)

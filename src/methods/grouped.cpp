@@ -1,0 +1,82 @@
+// The grouped method: its own kernel takes all groups of a layout in one launch, or else each group
+// is a product of its own.
+#include <algorithm>
+#include <map>
+
+#include "methods/method.hpp"
+
+namespace switchblas {
+namespace {
+
+using Groups = std::span<const Group>;
+
+void expandLaunches(const Call& call, Steps& steps) {
+  const std::vector<grouped::GroupTable> tables = grouped::tablesOf(call.groups);
+  int64_t bytes = 0;
+  for (const auto& table : tables) bytes = std::max(bytes, table.scratchBytes());
+  void* const scratch = steps.scratch(bytes);
+  for (const auto& table : tables) {
+    steps.pass(MultiplyGroups{table, call.problem.input, call.problem.output, scratch});
+  }
+}
+
+// Whether two groups could hold equal rows, and yet get plans that add in different orders.
+bool mixesShapesOfOneDepth(Groups groups) {
+  std::map<int64_t, Problem> byDepth;
+  return std::ranges::any_of(groups, [&](const Group& group) {
+    const Problem shape = withoutEpilogue(group.problem);
+    return byDepth.try_emplace(shape.k, shape).first->second != shape;
+  });
+}
+
+void expandProducts(const Call& call, Steps& steps) {
+  const bool needsOneOrder = mixesShapesOfOneDepth(call.groups);
+  for (const Group& group : call.groups) {
+    Call part{group.problem, group.operands};
+    part.problem.scratchLimit = call.problem.scratchLimit;
+    part.problem.withoutClusters = call.problem.withoutClusters;
+    if (needsOneOrder) part.problem.invariance = Invariance::acrossGroups;
+    steps.gemm(part, part.problem);
+  }
+}
+
+void expandGrouped(const Call& call, const Recipe& recipe, Steps& steps) {
+  recipe.plan.hasKernel() ? expandLaunches(call, steps) : expandProducts(call, steps);
+}
+
+std::string_view whyGroupedIsIllegal(const Plan& plan, const Problem& problem) {
+  const bool isInvariant = problem.invariance == Invariance::acrossCalls;
+  return plan.hasKernel() && isInvariant ? "it is not batch-invariant" : "";
+}
+
+// The tiles are tall and k is never split, so the groups must fill most of them, and most SMs.
+bool oneLaunchBeatsCublas(Groups groups, const DeviceInfo& device) {
+  double tiles = 0;
+  double filled = 0;
+  for (const auto& [p, operands] : groups) {
+    const auto strips = static_cast<double>(ceilDiv(p.n, grouped::kMaxWidth) * p.batch);
+    tiles += strips * static_cast<double>(ceilDiv(p.m, grouped::kTileRows));
+    filled += strips * static_cast<double>(p.m) / grouped::kTileRows;
+  }
+  return filled >= 0.7 * tiles && 3 * tiles >= device.smCount;
+}
+
+// Only the FP32 split gains enough to pay for launches that each leave some SMs idle.
+bool productsBeatCublas(const Call& call) {
+  const Problem& p = call.problem;
+  const bool splits = p.input == DataType::f32 && p.precision == Precision::standard;
+  return splits && flopsOf(p) >= 4e9 * static_cast<double>(call.groups.size());
+}
+
+const char* whyGroupedLoses(const Call& call, const Plan& plan, const DeviceInfo& device) {
+  const bool wins =
+      plan.hasKernel() ? oneLaunchBeatsCublas(call.groups, device) : productsBeatCublas(call);
+  return wins ? nullptr : "grouped, where cuBLAS is expected to be faster";
+}
+
+}  // namespace
+
+constinit const Method kGroupedMethod{Form::grouped, whyGroupedIsIllegal, whyGroupedLoses,
+                                      expandGrouped};
+
+}  // namespace switchblas

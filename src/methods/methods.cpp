@@ -1,0 +1,36 @@
+#include "methods/methods.hpp"
+
+#include <algorithm>
+
+#include "core/legality.hpp"
+
+namespace switchblas {
+namespace {
+
+// In the order of MethodId.
+constexpr std::array kMethods{&kDirectMethod, &kComplexMethod, &kGroupedMethod};
+
+}  // namespace
+
+const Method& methodAt(MethodId id) { return *kMethods[static_cast<size_t>(id)]; }
+
+MethodId methodFor(Form form) {
+  return static_cast<MethodId>(std::ranges::find(kMethods, form, &Method::form) - kMethods.begin());
+}
+
+std::string_view whyIllegal(std::span<const KernelSpec> specs, const Plan& plan,
+                            const Problem& problem, const DeviceInfo& device) {
+  const Method& method = methodAt(plan.method);
+  if (method.form != problem.form) return "a method for another kind of call";
+  const std::string_view why = method.whyIllegal(plan, problem);
+  if (!why.empty() || !plan.hasKernel()) return why;
+  return whyPlanIsIllegal(specs[static_cast<size_t>(plan.kernel)], plan, problem, device);
+}
+
+Recipe recipeOf(std::span<const KernelSpec> specs, const Plan& plan, const Problem& problem) {
+  if (!plan.hasKernel()) return {plan};
+  const KernelSpec& spec = specs[static_cast<size_t>(plan.kernel)];
+  return {plan, &spec, layOutScratch(problem, spec, plan).value()};
+}
+
+}  // namespace switchblas

@@ -1,0 +1,216 @@
+// What dispatch asks of the driver when memory is short, when launches are refused, and in graphs.
+#include "runtime/dispatch.hpp"
+
+#include <algorithm>
+#include <fstream>
+
+#include "core/typical_call.hpp"
+#include "kernels/catalogue.hpp"
+#include "runtime/memory/scratch.hpp"
+#include "tests/simulated/simulated_cuda.hpp"
+#include "tests/support/catch.hpp"
+#include "tests/support/temporary_folder.hpp"
+
+namespace switchblas::test {
+namespace {
+
+Problem problemOf(std::string_view type, Problem problem) {
+  setShapeType(problem, type);
+  problem.layout = Layout::tn;
+  problem.pointerArrays = problem.form == Form::grouped;
+  setTightAlignments(problem);
+  return problem;
+}
+
+const Problem kSplitInClusters = problemOf("f32", {.m = 768, .n = 32, .k = 3072});
+const Problem kUnaligned = problemOf("bf16", {.m = 2048, .n = 2048, .k = 2049});
+const Problem kComplex = problemOf("f32", {.m = 1024, .n = 1024, .k = 1024, .form = Form::complex});
+const Problem kGroups =
+    problemOf("bf16", {.m = 4096, .n = 256, .k = 2048, .batch = 16, .form = Form::grouped});
+const Problem kBlockScaled =
+    problemOf("fp8", {.m = 4096, .n = 4096, .k = 4096, .scaling = Scaling::blocks});
+const Problem kFp8Output =
+    problemOf("fp8", {.m = 4096, .n = 4096, .k = 4096, .fp8Output = Fp8Format::e4m3});
+
+template <class T>
+T* address(uintptr_t number) {
+  return reinterpret_cast<T*>(number << 32);
+}
+
+void giveAddresses(Operands& o, const Problem& problem) {
+  o.a.data = address<void>(1);
+  o.b.data = address<void>(2);
+  o.c.data = o.d.data = address<void>(3);
+  o.fp8Output.format = problem.fp8Output;
+  if (hasBlockScales(problem.scaling)) o.scaleA = o.scaleB = {address<float>(4), true, true};
+}
+
+// Each starts in a new context, with the default settings.
+struct Program {
+  SimulatedCuda& cuda = simulatedCuda();
+
+  Program() {
+    cuda = {.context = cuda.context + 1};
+    changeSettings([](Settings& settings) { settings = {}; });
+  }
+  Program(const Program&) = delete;
+  Program& operator=(const Program&) = delete;
+  ~Program() {
+    destroyGraphs();
+    releaseIdleScratch();
+  }
+
+  static void neverFallBack() {
+    changeSettings([](Settings& settings) { settings.neverFallsBack = true; });
+  }
+
+  static Outcome multiply(const Problem& problem, uintptr_t stream = 1, Workspace workspace = {}) {
+    const TypicalCall typical(problem);
+    Call call = typical.call();
+    giveAddresses(call.operands, problem);
+    for (Group& group : call.groups) giveAddresses(group.operands, problem);
+    return dispatch(call, address<CUstream_st>(stream), workspace, thisThread());
+  }
+
+  bool launchedClusters() const {
+    return std::ranges::any_of(cuda.launches,
+                               [](const auto& launch) { return launch.clusterSize > 1; });
+  }
+};
+
+TEST_CASE_METHOD(Program, "Every kind of call takes its scratch once, and gives it back",
+                 "[dispatch]") {
+  neverFallBack();
+  Problem oddGroups = kGroups;
+  oddGroups.k += 1;
+  setTightAlignments(oddGroups);
+  const auto [problem, method] =
+      GENERATE_COPY(std::pair{kUnaligned, MethodId::direct}, std::pair{kComplex, MethodId::complex},
+                    std::pair{kGroups, MethodId::grouped}, std::pair{oddGroups, MethodId::grouped});
+  const Outcome outcome = multiply(problem);
+  CAPTURE(toString(problem));
+  REQUIRE(outcome.fate == Fate::served);
+  CHECK(outcome.choice->plan.method == method);
+  CHECK(cuda.allocations == std::vector{outcome.scratchBytes});
+  CHECK(cuda.heldBytes.empty());
+}
+
+TEST_CASE_METHOD(Program, "Without memory, a plan runs that needs none", "[dispatch]") {
+  neverFallBack();
+  cuda.freeBytes = 0;
+  const Outcome outcome = multiply(GENERATE(kUnaligned, kComplex, kGroups));
+  CHECK(outcome.fate == Fate::served);
+  CHECK(outcome.scratchBytes == 0);
+  CHECK(!cuda.launches.empty());
+}
+
+TEST_CASE_METHOD(Program, "In a graph, lack of memory sends no call to cuBLAS", "[dispatch]") {
+  cuda.freeBytes = 0;
+  const Problem problem = GENERATE(kComplex, kGroups);
+  CHECK(multiply(problem).fate == Fate::forwarded);
+  cuda.isCapturing = true;
+  CHECK(multiply(problem, 1, {address<void>(5), 1 << 28}).fate == Fate::served);
+}
+
+TEST_CASE_METHOD(Program, "Each graph has scratch of its own, until it is destroyed",
+                 "[dispatch]") {
+  cuda.isCapturing = true;
+  const Workspace shared{address<void>(6), 1 << 28};
+  for (const uintptr_t graph : {11, 11, 11, 12}) multiply(kUnaligned, graph, shared);
+  CHECK(cuda.heldBytes.size() == 2);
+  destroyGraphs();
+  multiply(kSplitInClusters, 13);
+  CHECK(cuda.heldBytes.empty());
+}
+
+TEST_CASE_METHOD(Program, "A workspace that cuBLAS may be using on another stream goes unused",
+                 "[dispatch]") {
+  const Workspace workspace{address<void>(7), 1 << 28};
+  multiply(kUnaligned, 1, workspace);
+  CHECK(cuda.allocations.empty());
+  auto* const handle = address<cublasContext>(8);
+  noteWorkspace(handle, address<CUstream_st>(2), workspace);
+  leaveToCublas(handle);
+  multiply(kUnaligned, 1, workspace);
+  CHECK(cuda.allocations.size() == 1);
+}
+
+TEST_CASE_METHOD(Program, "A refused cluster gives way, and is remembered for its context",
+                 "[dispatch]") {
+  neverFallBack();
+  const Problem problem =
+      GENERATE(kSplitInClusters, kGroups,
+               problemOf("f32", {.m = 384, .n = 32, .k = 1536, .form = Form::complex}));
+  CAPTURE(toString(problem));
+  multiply(problem);
+  REQUIRE(launchedClusters());
+
+  cuda = {.largestCluster = 1, .context = cuda.context + 1};
+  for (int call = 0; call < 3; ++call) CHECK(multiply(problem).fate == Fate::served);
+  CHECK(!launchedClusters());
+  CHECK(cuda.refusals == 1);
+
+  cuda = {.context = cuda.context + 1};
+  multiply(problem);
+  CHECK(launchedClusters());
+}
+
+TEST_CASE_METHOD(Program, "A capture refuses a cluster before the graph would", "[dispatch]") {
+  neverFallBack();
+  cuda.isCapturing = true;
+  cuda.largestCluster = 1;
+  CHECK(multiply(kSplitInClusters).fate == Fate::served);
+  CHECK(cuda.refusals == 0);
+}
+
+TEST_CASE_METHOD(Program, "If every launch is refused, cuBLAS gets the call", "[dispatch]") {
+  cuda.largestCluster = 0;
+  const Outcome outcome = multiply(GENERATE(kSplitInClusters, kUnaligned, kComplex, kGroups));
+  CHECK((outcome.fate == Fate::forwarded && !outcome.isForSpeed));
+  CHECK(cuda.heldBytes.empty());
+}
+
+TEST_CASE_METHOD(Program, "Once D has changed, a refusal is a failure", "[dispatch]") {
+  neverFallBack();
+  cuda.onLaunch = [this](const auto&, const auto&, void**) { cuda.largestCluster = 0; };
+  const Outcome outcome =
+      multiply(problemOf("f64", {.m = 512, .n = 512, .k = 64, .batch = 2, .form = Form::grouped}));
+  CHECK(outcome.status == CUBLAS_STATUS_EXECUTION_FAILED);
+}
+
+TEST_CASE_METHOD(Program, "A table decides whether an FP8 mode goes to cuBLAS", "[dispatch]") {
+  const Problem problem = GENERATE(kBlockScaled, kFp8Output);
+  const Outcome byRule = multiply(problem);
+  CHECK((byRule.fate == Fate::forwarded && byRule.isForSpeed));
+
+  const auto kernel = std::ranges::find(kernelSpecs(), fp8ModeOf(problem), &KernelSpec::fp8Mode);
+  auto table = std::make_shared<Table>(Table{describedDevice("h100").value()});
+  table->put({problem, {}, 90, 100}, kernel->name);
+  changeSettings([&](Settings& settings) { settings.userTable = table; });
+  const Outcome byTable = multiply(problem);
+  REQUIRE(byTable.fate == Fate::served);
+  CHECK(byTable.choice->spec->name == kernel->name);
+  CHECK(cuda.launches.size() == 1);
+}
+
+TEST_CASE_METHOD(Program, "A recording holds each call, and the products that it ran",
+                 "[dispatch]") {
+  const TemporaryFolder folder;
+  const std::string path = folder / "recording.csv";
+  changeSettings([&](Settings& settings) { settings.recorder = std::make_shared<Recorder>(path); });
+  for (const Problem& problem : {kComplex, kGroups, kBlockScaled, kFp8Output}) multiply(problem);
+  std::ifstream file(path);
+  const std::string text(std::istreambuf_iterator<char>(file), {});
+  INFO(text);
+  for (const char* line :
+       {"f32,TN,1024,1024,1024,1,f32,standard,16,16,16,0,268435456,complex,neither,0,none,tensor,"
+        "none",
+        "f32,TN,2048,1024,2048,1,f32,standard,16,16,16,0,",
+        "bf16,TN,4096,256,2048,16,bf16,standard,16,16,2,1,268435456,grouped,",
+        ",real,neither,0,none,blocks,none", ",real,neither,0,none,tensor,e4m3"}) {
+    CHECK(text.find(line) != std::string::npos);
+  }
+}
+
+}  // namespace
+}  // namespace switchblas::test
