@@ -1,6 +1,9 @@
 // Work that runs at the same time must not share scratch memory, and all of it must stay bounded.
+#include <cublasLt.h>
+
 #include <deque>
 
+#include "runtime/cublas/real_cublas.hpp"
 #include "tests/api/device_memory.hpp"
 #include "tests/api/observe.hpp"
 #include "tests/api/occupier.hpp"
@@ -144,7 +147,24 @@ TEST_CASE("graphs that die before their handle", "[.]") {
   for (int i = 0; i < 40; ++i) graphs.emplace_back(product.gpu, [&] { product.multiply(); });
   REQUIRE(freeAtFirst - freeDeviceBytes() > 600 * kMiB);
   graphs.clear();
-  REQUIRE(small.multiply() == CUBLAS_STATUS_SUCCESS);
+  // The driver reports the end of a graph on a thread of its own.
+  for (int call = 0; call < 1000 && freeAtFirst - freeDeviceBytes() >= kSlack; ++call) {
+    REQUIRE(small.multiply() == CUBLAS_STATUS_SUCCESS);
+  }
+  CHECK(freeAtFirst - freeDeviceBytes() < kSlack);
+}
+
+TEST_CASE("a handle of cuBLASLt alone", "[.]") {
+  const Product product(kUnaligned);
+  cublasLtHandle_t handle = nullptr;
+  REQUIRE(SWITCHBLAS_REAL(cublasLtCreate)(&handle) == CUBLAS_STATUS_SUCCESS);
+  const int64_t freeAtFirst = freeDeviceBytes();
+  std::deque<Graph> graphs;
+  for (int i = 0; i < 40; ++i)
+    graphs.emplace_back(product.gpu, [&] { product.multiply({Entry::lt}); });
+  REQUIRE(freeAtFirst - freeDeviceBytes() > 600 * kMiB);
+  graphs.clear();
+  REQUIRE(cublasLtDestroy(handle) == CUBLAS_STATUS_SUCCESS);
   CHECK(freeAtFirst - freeDeviceBytes() < kSlack);
 }
 
@@ -169,8 +189,8 @@ TEST_CASE("many streams", "[.]") {
 }
 
 TEST_CASE("The library's own memory is capped, and comes back", "[api][graphs][memory]") {
-  const std::string name =
-      GENERATE("many graphs", "graphs that die before their handle", "many streams");
+  const std::string name = GENERATE("many graphs", "graphs that die before their handle",
+                                    "a handle of cuBLASLt alone", "many streams");
   const ShellResult result = hiddenTest(name);
   CAPTURE(name, result.output);
   CHECK(result.status == 0);

@@ -8,6 +8,11 @@ int cublasLtMatmul(void) {
   return 0;
 }
 
+int cublasLtDestroy(void) {
+  printf("mock %d cublasLtDestroy\n", MAJOR);
+  return 0;
+}
+
 int cublasLtMatmulAlgoGetHeuristic(void) {
   printf("mock %d cublasLtMatmulAlgoGetHeuristic\n", MAJOR);
   return 1;

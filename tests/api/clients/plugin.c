@@ -29,5 +29,6 @@ void useEverything(int* bitCount) {
   cublasDgemm_64(handle, CUBLAS_OP_N, CUBLAS_OP_N, 1, 1, 1, matrix, matrix, 1, matrix, 1, matrix,
                  matrix, 1);
   cublasLtMatmulAlgoGetHeuristic(NULL, NULL, NULL, NULL, NULL, NULL, NULL, 0, NULL, NULL);
+  cublasLtDestroy(NULL);
   fflush(stdout);
 }
