@@ -24,8 +24,10 @@ extern "C" SWITCHBLAS_API cublasStatus_t cublasLtMatmulAlgoGetHeuristic(
     const bool isRequest = allowsNoReduction(preference, copy);
     if (!isRequest && !anyAlgorithmIsUnsplit()) return status;
     const LtLayout d = readLayout(layoutD, copy);
+    const LtLayout a = readLayout(layoutA, copy);
+    const int64_t depth = readOperation(operation, copy).transa == CUBLAS_OP_N ? a.columns : a.rows;
     for (const auto& result : std::span(results, static_cast<size_t>(*found))) {
-      const AlgorithmUse use{result.algo, operation, d.rows, d.columns};
+      const AlgorithmUse use{result.algo, operation, d.rows, d.columns, depth};
       isRequest ? noteUnsplitAlgorithm(use) : noteOrdinaryAlgorithm(use);
     }
     return status;

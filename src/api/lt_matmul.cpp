@@ -166,7 +166,7 @@ Outcome serveMatmul(CublasCopy copy, ThreadState& thread, cublasLtHandle_t,
   const Workspace workspace = usableWorkspace(memory, bytes);
   if (forbidsSplitting(workspace.bytes, problem) ||
       (algorithm != nullptr &&
-       wasRequestedUnsplit({*algorithm, descriptor, problem.m, problem.n}))) {
+       wasRequestedUnsplit({*algorithm, descriptor, problem.m, problem.n, problem.k}))) {
     problem.invariance = Invariance::acrossCalls;
   }
   call.staysHere = cublasLtRefuses(call, layouts.d);

@@ -17,7 +17,7 @@ namespace {
 constexpr size_t kMaxRemembered = 1 << 14;
 
 using Algorithm = std::array<char, sizeof(cublasLtMatmulAlgo_t)>;
-using Use = std::tuple<Algorithm, cublasLtMatmulDesc_t, int64_t, int64_t>;
+using Use = std::tuple<Algorithm, cublasLtMatmulDesc_t, int64_t, int64_t, int64_t>;
 
 // Callers keep an algorithm and use it for other sizes, so a request goes with the algorithm alone.
 struct Requests {
@@ -29,7 +29,7 @@ struct Requests {
 constinit std::atomic<bool> anyRequest = false;
 
 Use keyOf(const AlgorithmUse& use) {
-  return {std::bit_cast<Algorithm>(use.algorithm), use.operation, use.rows, use.columns};
+  return {std::bit_cast<Algorithm>(use.algorithm), use.operation, use.rows, use.columns, use.depth};
 }
 
 }  // namespace

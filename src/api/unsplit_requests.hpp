@@ -24,6 +24,7 @@ struct AlgorithmUse {
   cublasLtMatmulDesc_t operation;
   int64_t rows;  // of D
   int64_t columns;
+  int64_t depth;  // k
 };
 
 void noteUnsplitAlgorithm(const AlgorithmUse& use);
