@@ -4,7 +4,8 @@ include(${PROJECT_SOURCE_DIR}/cmake/WgmmaWidths.cmake)
 switchblas_expand_wgmma_widths(ptx/wgmma_width.cuh.in wgmma_widths.inc)
 include_directories(${CMAKE_CURRENT_BINARY_DIR})
 
-add_library(switchblas_kernels STATIC catalogue.cpp parts/launch.cpp wgmma/host.cpp)
+add_library(switchblas_kernels STATIC
+  catalogue.cpp parts/launch.cpp tma/tensor_maps.cpp wgmma/host.cpp)
 target_link_libraries(switchblas_kernels PUBLIC switchblas_core CUDA::cudart_static)
 set_target_properties(switchblas_kernels PROPERTIES LINKER_LANGUAGE CXX)
 

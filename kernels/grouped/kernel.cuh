@@ -28,32 +28,32 @@ __device__ void forEachTile(const Lists& lists, Visit visit) {
 }
 
 template <Config kConfig>
-__device__ void loadStep(const wgmma::TensorMaps& maps, const ListedTile& tile, int step,
+__device__ void loadStep(const tma::TensorMaps& maps, const ListedTile& tile, int step,
                          uint32_t stage, ptx::Barrier& full) {
   using Walk = wgmma::WorkWalk<kConfig>;
   constexpr int kBytesA = kConfig.a().bytes();
   constexpr int kSharers = kConfig.b().sharers;
-  constexpr ptx::RankMask kEveryBlock{wgmma::spacedBits(kSharers, 1)};
-  const int bytesB = tile.width * wgmma::kLineBytes;
+  constexpr ptx::RankMask kEveryBlock{tma::spacedBits(kSharers, 1)};
+  const int bytesB = tile.width * tma::kLineBytes;
   const auto loadB = [&](int offset, ptx::Corner at) {
     if (offset < bytesB) ptx::multicastBox(stage + kBytesA + offset, maps.b, at, full, kEveryBlock);
   };
   full.arriveExpecting(kBytesA + bytesB);
-  wgmma::forEachBox<kConfig, kConfig.a()>(
+  tma::forEachBox<kConfig.stage(), kConfig.a()>(
       0, tile.row + Walk::rowInCluster(), step, 0,
       [&](int offset, ptx::Corner at) { ptx::loadBox(stage + offset, maps.a, at, full); });
   if constexpr (kConfig.b().kMajor) {
     const int line = Walk::rankDown() * tile.width / kSharers;
-    loadB(line * wgmma::kLineBytes, {step * kConfig.k(), line, 0});
+    loadB(line * tma::kLineBytes, {step * kConfig.k(), line, 0});
   } else {
-    wgmma::forEachBox<kConfig, kConfig.b()>(Walk::rankDown(), 0, step, 0, loadB);
+    tma::forEachBox<kConfig.stage(), kConfig.b()>(Walk::rankDown(), 0, step, 0, loadB);
   }
 }
 
 // Also for the consumers, which use D's map only after a stage that the producer filled later.
 __device__ inline void acquireMaps(const Lists& lists, const ListedTile& tile) {
   if (tile.steps == 0) return;
-  const wgmma::TensorMaps& maps = lists.strips[tile.strip].maps;
+  const tma::TensorMaps& maps = lists.strips[tile.strip].maps;
   ptx::acquireTensorMaps(maps.a, maps.b, maps.d);
   ptx::prefetchTensorMap(maps.a);
   ptx::prefetchTensorMap(maps.b);
@@ -62,7 +62,7 @@ __device__ inline void acquireMaps(const Lists& lists, const ListedTile& tile) {
 template <Config kConfig>
 __device__ void produce(const Lists& lists, Shared<kConfig>& shared) {
   ptx::awaitPriorKernels<false>();
-  wgmma::Cursor<kConfig.stages()> place;
+  tma::Cursor<kConfig.stages()> place;
   bool isFirst = true;
   forEachTile<kConfig>(lists, [&](const ListedTile& tile, const ListedTile& next) {
     const auto loadSteps = [&](int first, int end) {
@@ -82,12 +82,7 @@ __device__ void produce(const Lists& lists, Shared<kConfig>& shared) {
     loadSteps(tile.steps / 2, tile.steps);
   });
   ptx::admitNextKernel();
-
-  // The block must outlive the other block's last arrivals on its barriers.
-#pragma unroll 1
-  for (int stage = 0; stage < kConfig.stages(); ++stage, place.next()) {
-    shared.loads.awaitEmpty(place);
-  }
+  shared.loads.awaitLastReleases(place);
 }
 
 template <Config kConfig>

@@ -4,7 +4,8 @@
 #include "core/group_table.hpp"
 #include "kernels/parts/element.cuh"
 #include "kernels/ptx/tensor_map.cuh"
-#include "kernels/wgmma/host.hpp"
+#include "kernels/tma/tensor_maps.hpp"
+#include "kernels/wgmma/config.hpp"
 
 namespace switchblas::grouped {
 
@@ -15,7 +16,7 @@ constexpr wgmma::Config configOf(DataType input, Layout layout) {
 
 // A strip is a product of its own, so TMA clips loads and stores to its columns.
 struct Strip {
-  wgmma::TensorMaps maps;
+  tma::TensorMaps maps;
   Product product;
 };
 
@@ -52,8 +53,8 @@ __device__ inline Product productOfStrip(const GroupTable& table, const StripPla
 template <Layout kLayout>
 __device__ void describeOperands(CUtensorMap (&maps)[3], const Product& p, int width) {
   constexpr wgmma::Config kConfig = configOf(DataType::bf16, kLayout);
-  constexpr wgmma::OperandTile kA = kConfig.a();
-  constexpr wgmma::OperandTile kB = kConfig.b();
+  constexpr tma::OperandTile kA = kConfig.a();
+  constexpr tma::OperandTile kB = kConfig.b();
   constexpr int kColumnsOfD = kConfig.storeBoxColumns(2);
   const Problem sizes{.m = p.m, .n = p.n, .k = p.k, .layout = kLayout};
   const auto describe = [](CUtensorMap& map, const void* data, Extent stored, int ld, int box) {

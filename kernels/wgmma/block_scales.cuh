@@ -2,8 +2,9 @@
 // step's scales in its stage, and consumers weigh the step's sums by them.
 #pragma once
 
+#include "core/gemm_args.hpp"
 #include "kernels/ptx/async_copy.cuh"
-#include "kernels/wgmma/pipeline.cuh"
+#include "kernels/wgmma/shared.cuh"
 
 namespace switchblas::wgmma {
 

@@ -10,29 +10,19 @@
 #include "core/fp8_modes.hpp"
 #include "core/integer_math.hpp"
 #include "core/kernel_spec.hpp"
+#include "kernels/tma/stage_layout.hpp"
 
 namespace switchblas::wgmma {
 
+using tma::kLineBytes;
+using tma::OperandTile;
+
 constexpr int kGroupThreads = 128;
 constexpr int kGroupWarps = 4;
-constexpr int kBlockRows = 64;   // of one instruction
-constexpr int kLineBytes = 128;  // of a swizzled line, and so of k in one stage
+constexpr int kBlockRows = 64;  // of one instruction
 constexpr int kInstructionsPerStep = 4;
 constexpr int kSplitParts = 3;
 constexpr int kSharedBytesPerSm = 228 << 10;
-
-// How the tile of one operand lies in a stage: as strips of swizzled lines. A k-major tile is one
-// strip with a line per row; otherwise each 128 bytes of rows make a strip with a line per k.
-struct OperandTile {
-  bool kMajor = true;
-  int strips = 1;
-  int lines = 0;
-  int sharers = 1;  // blocks that each load a share of the lines, and multicast it
-
-  constexpr int stripBytes() const { return lines * kLineBytes; }
-  constexpr int bytes() const { return strips * stripBytes(); }
-  constexpr int boxLines() const { return lines / sharers; }
-};
 
 // For each thread of a role.
 struct Registers {
@@ -58,19 +48,17 @@ struct Config {
   bool shallow = false;
   Fp8Mode fp8Mode = Fp8Mode::plain;
 
-  constexpr int k() const { return kLineBytes / sizeOf(input); }
   constexpr bool splits() const { return arithmetic == Arithmetic::splitBf16; }
   constexpr bool promotesFp8() const { return isFp8(input) && arithmetic == Arithmetic::tensor; }
   constexpr bool writesFp8() const { return fp8Mode == Fp8Mode::output; }
   constexpr bool scalesBlocks() const { return fp8Mode != Fp8Mode::plain && !writesFp8(); }
 
-  constexpr OperandTile operandTile(bool kMajor, int rows, int sharers) const {
-    return {kMajor, kMajor ? 1 : ceilDiv(rows, k()), kMajor ? rows : k(), sharers};
-  }
-  constexpr OperandTile a() const { return operandTile(transposesA(layout), m, cluster.n); }
-  constexpr OperandTile b() const { return operandTile(!transposesB(layout), n, cluster.m); }
+  constexpr tma::StageLayout stage() const { return {input, layout, m, n, cluster}; }
+  constexpr int k() const { return stage().k(); }
+  constexpr OperandTile a() const { return stage().a(); }
+  constexpr OperandTile b() const { return stage().b(); }
   constexpr int scaleBytes() const { return scalesBlocks() ? (m + n) * 4 : 0; }  // of a stage
-  constexpr int stageBytes() const { return a().bytes() + b().bytes(); }
+  constexpr int stageBytes() const { return stage().bytes(); }
 
   // wgmma reads TF32 from shared memory only if it is k-major, but takes A from registers too.
   constexpr bool convertsB() const { return splits() || (input == DataType::f32 && !b().kMajor); }
@@ -131,21 +119,6 @@ struct Config {
     return cluster.size() == 1 && !alternating && (m + 4) * n * 4 <= stages() * stageBytes();
   }
 };
-
-// Where byte `byte` of line `line` lies in a strip with the 128-byte swizzle.
-constexpr unsigned swizzled(unsigned line, unsigned byte) {
-  return line * kLineBytes + (byte ^ (line % 8 * 16));
-}
-
-// Where the 4-byte element (row, index) lies in strips of `lines` lines that run along the rows.
-constexpr unsigned offsetInStrips(unsigned row, unsigned index, unsigned lines) {
-  return row / 32 * lines * kLineBytes + swizzled(index, row % 32 * 4);
-}
-
-// Where the f32 element (row, k) lies in an operand's tile.
-constexpr unsigned floatOffset(OperandTile tile, unsigned row, unsigned k) {
-  return tile.kMajor ? swizzled(row, k * 4) : offsetInStrips(row, k, tile.lines);
-}
 
 // The parts of a split B, in their order in a converted stage.
 enum class Part : uint8_t { lo, mid, hi };

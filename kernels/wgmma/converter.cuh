@@ -2,8 +2,9 @@
 // and either whole (for TF32) or as three bf16 parts.
 #pragma once
 
+#include "core/gemm_args.hpp"
 #include "kernels/parts/bf16_split.cuh"
-#include "kernels/wgmma/pipeline.cuh"
+#include "kernels/wgmma/shared.cuh"
 
 namespace switchblas::wgmma {
 
@@ -14,7 +15,7 @@ __device__ Pack<float, N> loadAlongK(const char* tile, unsigned row, unsigned k)
   Pack<float, N> values;
 #pragma unroll
   for (int i = 0; i < N; i += kRun) {
-    const auto* run = reinterpret_cast<const float*>(tile + floatOffset(kTile, row, k + i));
+    const auto* run = reinterpret_cast<const float*>(tile + tma::floatOffset(kTile, row, k + i));
     storePack(values.at + i, loadPack<kRun>(run));
   }
   return values;
@@ -54,7 +55,7 @@ __device__ void transposeB(const char* loaded, char* converted) {
   forEachStripOfB<kConfig>(loaded, [&](int strip, const Pack<float, 8>& values) {
 #pragma unroll
     for (int i = 0; i < 8; i += 4) {
-      char* target = converted + swizzled(converterRow(), (converterK() + i) * 4);
+      char* target = converted + tma::swizzled(converterRow(), (converterK() + i) * 4);
       storePack(reinterpret_cast<float*>(target + strip * kStripOfRowsBytes),
                 loadPack<4>(values.at + i));
     }

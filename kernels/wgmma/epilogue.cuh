@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/parts/tile_epilogue.cuh"
+#include "kernels/tma/tensor_maps.hpp"
 #include "kernels/wgmma/fp8_output.cuh"
 #include "kernels/wgmma/fragment.cuh"
 
@@ -21,7 +22,7 @@ template <Config kConfig>
 class Epilogue {
  public:
   // Reads device scalars, so the kernels before this one must have finished.
-  __device__ Epilogue(const GemmArgs& args, const TensorMaps& maps, Shared<kConfig>& shared,
+  __device__ Epilogue(const GemmArgs& args, const tma::TensorMaps& maps, Shared<kConfig>& shared,
                       int consumer, int firstRow)
       : args_(args), maps_(maps), shared_(shared), consumer_(consumer), firstRow_(firstRow) {
     const Operands& operands = args.operands;
@@ -210,7 +211,7 @@ class Epilogue {
     for (int i = 0; i < kWideColumns / 2; ++i) {
       if (firstColumn + 2 * i >= kConfig.n) break;
       const unsigned offset =
-          offsetInStrips(rowInBlock() + i / 2 % 2 * 8, thread() % 4 * 2 + i % 2, kWideColumns);
+          tma::offsetInStrips(rowInBlock() + i / 2 % 2 * 8, thread() % 4 * 2 + i % 2, kWideColumns);
       *reinterpret_cast<Sum*>(buffer() + offset + i / 4 * 8 * kLineBytes) =
           valueAt(firstColumn / 2 + i);
     }
@@ -237,7 +238,7 @@ class Epilogue {
     constexpr int kColumns = kConfig.chunkColumns(2);
     const unsigned lane = thread() % kWarpSize;
     const unsigned line =
-        swizzled(lane / 16 * 8 + lane % 8, thread() / kWarpSize * 32 + lane / 8 % 2 * 16);
+        tma::swizzled(lane / 16 * 8 + lane % 8, thread() / kWarpSize * 32 + lane / 8 % 2 * 16);
 #pragma unroll
     for (int block = 0; block < kBlocks; ++block) {
       const auto bias = fragment.rowBias(block, !isFinished);
@@ -280,11 +281,12 @@ class Epilogue {
         const Region region =
             clip(args_.problem, corner.row + chunk / kWideChunks * kBlockRows,
                  corner.column + first, kBlockRows, min(kWideColumns, kConfig.n - first));
-        drain<kBlockRows, kPacksOfC>(output, region, {static_cast<int>(thread()), kGroupThreads},
-                                     [&](auto width, int row, int column) {
-                                       return loadPack<width>(reinterpret_cast<const Sum*>(
-                                           written + offsetInStrips(row, column, kWideColumns)));
-                                     });
+        drain<kBlockRows, kPacksOfC>(
+            output, region, {static_cast<int>(thread()), kGroupThreads},
+            [&](auto width, int row, int column) {
+              return loadPack<width>(reinterpret_cast<const Sum*>(
+                  written + tma::offsetInStrips(row, column, kWideColumns)));
+            });
       }
     });
   }
@@ -309,7 +311,7 @@ class Epilogue {
   }
 
   const GemmArgs& args_;
-  const TensorMaps& maps_;
+  const tma::TensorMaps& maps_;
   Shared<kConfig>& shared_;
   int consumer_;
   int firstRow_;

@@ -1,83 +1,9 @@
 #include "kernels/wgmma/host.hpp"
 
-#include <cudaTypedefs.h>
-
-#include <array>
-
-#include "core/per_thread.hpp"
+#include "kernels/tma/tensor_maps.hpp"
 
 namespace switchblas::wgmma {
 namespace {
-
-// All that a tensor map is made from. Boxes are one swizzled line wide.
-struct MapKey {
-  const char* address = nullptr;
-  std::array<cuuint64_t, 3> extents{};
-  std::array<cuuint64_t, 2> strideBytes{};
-  std::array<cuuint32_t, 3> box{};
-  CUtensorMapDataType type = CU_TENSOR_MAP_DATA_TYPE_UINT8;
-
-  bool operator==(const MapKey&) const = default;
-};
-
-struct CachedMap {
-  CUtensorMap map;
-  MapKey key;
-};
-
-CUtensorMapDataType mapTypeOf(DataType type, Arithmetic arithmetic) {
-  // With this type TMA rounds to TF32 as it loads; wgmma alone would truncate.
-  if (arithmetic == Arithmetic::tf32) return CU_TENSOR_MAP_DATA_TYPE_TFLOAT32;
-  if (sizeOf(type) == 1) return CU_TENSOR_MAP_DATA_TYPE_UINT8;
-  return sizeOf(type) == 2 ? CU_TENSOR_MAP_DATA_TYPE_UINT16 : CU_TENSOR_MAP_DATA_TYPE_UINT32;
-}
-
-MapKey keyOf(const Matrix& matrix, Extent stored, int64_t batch, DataType type, int boxLines,
-             Arithmetic arithmetic = Arithmetic::tensor) {
-  const int size = sizeOf(type);
-  if (matrix.batchStride == 0) batch = 1;
-  // A stride that is never stepped over may be odd, but TMA still checks it.
-  const auto stride = [size](int64_t count, int64_t elements) {
-    return static_cast<cuuint64_t>(count > 1 ? elements * size : kFullAlignment);
-  };
-  return {.address = static_cast<const char*>(matrix.data) + matrix.offset * size,
-          .extents = {static_cast<cuuint64_t>(stored.rows), static_cast<cuuint64_t>(stored.columns),
-                      static_cast<cuuint64_t>(batch)},
-          .strideBytes = {stride(stored.columns, matrix.ld), stride(batch, matrix.batchStride)},
-          .box = {static_cast<cuuint32_t>(kLineBytes / size), static_cast<cuuint32_t>(boxLines), 1},
-          .type = mapTypeOf(type, arithmetic)};
-}
-
-bool encode(const MapKey& key, CUtensorMap& map) {
-  static const auto encodeTiled = [] {
-    void* function = nullptr;
-    cudaGetDriverEntryPointByVersion("cuTensorMapEncodeTiled", &function, 12000, cudaEnableDefault);
-    return reinterpret_cast<PFN_cuTensorMapEncodeTiled_v12000>(function);
-  }();
-  constexpr std::array<cuuint32_t, 3> kEveryElement{1, 1, 1};
-  return encodeTiled != nullptr &&
-         encodeTiled(&map, key.type, 3, const_cast<char*>(key.address), key.extents.data(),
-                     key.strideBytes.data(), key.box.data(), kEveryElement.data(),
-                     CU_TENSOR_MAP_INTERLEAVE_NONE, CU_TENSOR_MAP_SWIZZLE_128B,
-                     CU_TENSOR_MAP_L2_PROMOTION_L2_128B,
-                     CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE) == CUDA_SUCCESS;
-}
-
-// Programs reuse their buffers, so each thread keeps the maps that it made last.
-bool findMap(const MapKey& key, CUtensorMap& map) {
-  constexpr int kIndexBits = 7;
-  auto& cache = perThread<std::array<CachedMap, 1 << kIndexBits>>();
-  const uint64_t hash =
-      (reinterpret_cast<uintptr_t>(key.address) + key.extents[1] + key.box[1]) * 0x9E3779B97F4A7C15;
-  CachedMap& entry = cache[hash >> (64 - kIndexBits)];
-  if (entry.key == key) {
-    map = entry.map;
-    return true;
-  }
-  if (!encode(key, map)) return false;
-  entry = {map, key};
-  return true;
-}
 
 std::string suffixOf(const Config& config) {
   if (config.writesFp8()) return "fp8out";
@@ -129,27 +55,11 @@ void addKernel(Catalogue& catalogue, const Config& config, int sharedBytes, cons
   catalogue.add(named(spec, suffix.empty() ? "turn" : suffix + "_turn"), function, launch);
 }
 
-cudaError_t launchWithMaps(const Config& config, const Kernel& kernel, const KernelSpec& spec,
-                           const Launch& launch) {
-  const Problem& problem = launch.args.problem;
-  const Operands& operands = launch.args.operands;
-  const auto mapOperand = [&](const Matrix& matrix, Extent stored, OperandTile tile,
-                              CUtensorMap& map) {
-    return findMap(
-        keyOf(matrix, stored, problem.batch, problem.input, tile.boxLines(), config.arithmetic),
-        map);
-  };
-  TensorMaps maps{};
-  if (!mapOperand(operands.a, storedA(problem), config.a(), maps.a) ||
-      !mapOperand(operands.b, storedB(problem), config.b(), maps.b)) {
-    return cudaErrorInvalidValue;
-  }
-  maps.hasD = problem.alignC == kFullAlignment && !problem.pointerArrays && !config.writesFp8() &&
-              findMap(keyOf(operands.d, storedC(problem), problem.batch, problem.output,
-                            config.storeBoxColumns(sizeOf(problem.output))),
-                      maps.d);
-  std::array<void*, 2> parameters{const_cast<GemmArgs*>(&launch.args), &maps};
-  return launchKernel(kernel, gridOfSchedule(spec, launch), parameters.data(), launch);
+cudaError_t launchConfig(const Config& config, const Kernel& kernel, const KernelSpec& spec,
+                         const Launch& launch) {
+  const int storeBoxColumns =
+      config.writesFp8() ? 0 : config.storeBoxColumns(sizeOf(launch.args.problem.output));
+  return tma::launchWithMaps(config.stage(), storeBoxColumns, kernel, spec, launch);
 }
 
 }  // namespace switchblas::wgmma

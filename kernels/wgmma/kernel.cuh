@@ -1,14 +1,15 @@
 // The wgmma kernel: sets up the rings, then gives each warpgroup its role.
 #pragma once
 
+#include "kernels/tma/producer.cuh"
 #include "kernels/wgmma/block_scales.cuh"
 #include "kernels/wgmma/epilogue.cuh"
-#include "kernels/wgmma/producer.cuh"
+#include "kernels/wgmma/host.hpp"
 
 namespace switchblas::wgmma {
 
 template <Config kConfig>
-__device__ __forceinline__ void consume(const GemmArgs& args, const TensorMaps& maps,
+__device__ __forceinline__ void consume(const GemmArgs& args, const tma::TensorMaps& maps,
                                         Shared<kConfig>& shared, int consumer) {
   ptx::awaitPriorKernels<false>();
   MainLoop<kConfig> loop(shared, consumer);
@@ -55,7 +56,7 @@ __device__ void initRings(Shared<kConfig>& shared) {
 
 template <class C>
 __global__ void __launch_bounds__(C::value.threads(), C::value.blocksPerSm)
-    gemm(const __grid_constant__ GemmArgs args, const __grid_constant__ TensorMaps maps) {
+    gemm(const __grid_constant__ GemmArgs args, const __grid_constant__ tma::TensorMaps maps) {
   constexpr Config kConfig = C::value;
   static_assert(kConfig.stages() >= 2);
   static_assert(!kConfig.alternating || kConfig.input != DataType::f32 ||
@@ -77,7 +78,9 @@ __global__ void __launch_bounds__(C::value.threads(), C::value.blocksPerSm)
 
   if (group == kConfig.producerGroup()) {
     if constexpr (kConfig.movesRegisters()) ptx::shrinkRegisters<kRegisters.producer>();
-    if (isProducer && ptx::electOne()) produce(args, maps, shared);
+    if (isProducer && ptx::electOne()) {
+      tma::produce<kConfig.stage()>(args, maps, shared.loads, shared.tiles);
+    }
     if constexpr (kConfig.scalesBlocks()) {
       const unsigned run = threadIdx.x % kGroupThreads - kWarpSize;
       if (run < scaleRunsOf(kConfig)) loadScales(args, shared, run);
@@ -95,7 +98,7 @@ template <class C>
 void addKernel(Catalogue& catalogue) {
   addKernel(catalogue, C::value, sizeof(Shared<C::value>), reinterpret_cast<const void*>(gemm<C>),
             [](const Kernel& kernel, const KernelSpec& spec, const Launch& launch) {
-              return launchWithMaps(C::value, kernel, spec, launch);
+              return launchConfig(C::value, kernel, spec, launch);
             });
 }
 

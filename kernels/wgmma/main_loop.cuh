@@ -194,8 +194,8 @@ class MainLoop {
 #pragma unroll
     for (int half = 0; half < 2; ++half) {
       const auto at = [&](unsigned column) {
-        return *reinterpret_cast<const uint32_t*>(a + k * kLineBytes +
-                                                  floatOffset(kConfig.a(), row + 8 * half, column));
+        return *reinterpret_cast<const uint32_t*>(
+            a + k * kLineBytes + tma::floatOffset(kConfig.a(), row + 8 * half, column));
       };
       const uint32_t first = at(swaps ? quad + 4 : quad);
       const uint32_t second = at(swaps ? quad : quad + 4);

@@ -1,10 +1,13 @@
-// The producer: one thread that keeps the ring of loaded stages full.
+// The start of a kernel's pipeline: one thread that has TMA load each step of each tile into the
+// next free stage of a ring. It never touches the data, and runs ahead into the next tile.
 #pragma once
 
 #include "kernels/ptx/tma.cuh"
-#include "kernels/wgmma/pipeline.cuh"
+#include "kernels/tma/ring.cuh"
+#include "kernels/tma/tensor_maps.hpp"
+#include "kernels/tma/work_walk.cuh"
 
-namespace switchblas::wgmma {
+namespace switchblas::tma {
 
 // `count` bits, `stride` apart.
 constexpr unsigned spacedBits(int count, int stride) {
@@ -12,25 +15,25 @@ constexpr unsigned spacedBits(int count, int stride) {
 }
 
 // Calls `visit(offset in the tile, corner)` for each box in this block's share of one operand.
-template <Config kConfig, OperandTile kTile, class Visit>
+template <StageLayout kStage, OperandTile kTile, class Visit>
 __device__ void forEachBox(int share, int row, int step, int batch, Visit visit) {
   const int line = share * kTile.boxLines();
-  const int k = step * kConfig.k();
+  const int k = step * kStage.k();
 #pragma unroll
   for (int strip = 0; strip < kTile.strips; ++strip) {
     visit(strip * kTile.stripBytes() + line * kLineBytes,
           kTile.kMajor ? ptx::Corner{k, row + line, batch}
-                       : ptx::Corner{row + strip * kConfig.k(), k + line, batch});
+                       : ptx::Corner{row + strip * kStage.k(), k + line, batch});
   }
 }
 
 // Calls `visit(map, offset in the stage, corner, ranks)` for each box of one step. `ranks` has a
 // bit for each block that needs the box, or is 0 if only this one does.
-template <Config kConfig, class Visit>
+template <StageLayout kStage, class Visit>
 __device__ void forEachBoxOfStep(const GemmArgs& args, const TensorMaps& maps, const Work& work,
                                  int step, Visit visit) {
-  using Walk = WorkWalk<kConfig>;
-  constexpr Cluster kCluster = kConfig.cluster;
+  using Walk = WorkWalk<kStage>;
+  constexpr Cluster kCluster = kStage.cluster;
   const unsigned sharersOfA =
       kCluster.n > 1 ? spacedBits(kCluster.n, kCluster.m) << Walk::rankDown() : 0;
   const unsigned sharersOfB =
@@ -39,47 +42,49 @@ __device__ void forEachBoxOfStep(const GemmArgs& args, const TensorMaps& maps, c
   const auto batchIn = [&](const Matrix& matrix) {
     return matrix.batchStride == 0 ? 0 : work.batch;
   };
-  forEachBox<kConfig, kConfig.a()>(
+  forEachBox<kStage, kStage.a()>(
       Walk::rankAcross(), work.row + Walk::rowInCluster(), work.firstStep + step,
       batchIn(args.operands.a),
       [&](int offset, ptx::Corner at) { visit(maps.a, offset, at, sharersOfA); });
-  forEachBox<kConfig, kConfig.b()>(Walk::rankDown(), work.column + Walk::columnInCluster(),
-                                   work.firstStep + step, batchIn(args.operands.b),
-                                   [&](int offset, ptx::Corner at) {
-                                     visit(maps.b, kConfig.a().bytes() + offset, at, sharersOfB);
-                                   });
+  forEachBox<kStage, kStage.b()>(Walk::rankDown(), work.column + Walk::columnInCluster(),
+                                 work.firstStep + step, batchIn(args.operands.b),
+                                 [&](int offset, ptx::Corner at) {
+                                   visit(maps.b, kStage.a().bytes() + offset, at, sharersOfB);
+                                 });
 }
 
 // Hides the first loads' latency behind the kernel before this one. A prefetch takes as much of
 // TMA's time as a load, so more steps would cost more than they save.
 constexpr int kPrefetchedSteps = 2;
 
-template <Config kConfig>
+template <StageLayout kStage>
 __device__ void prefetchFirstSteps(const GemmArgs& args, const TensorMaps& maps, const Work& work) {
 #pragma unroll 1
   for (int step = 0; step < min(work.steps, kPrefetchedSteps); ++step) {
-    forEachBoxOfStep<kConfig>(
+    forEachBoxOfStep<kStage>(
         args, maps, work, step,
         [](const CUtensorMap& map, int, ptx::Corner at, unsigned) { ptx::prefetchBox(map, at); });
   }
 }
 
-template <Config kConfig>
-__device__ void produce(const GemmArgs& args, const TensorMaps& maps, Shared<kConfig>& shared) {
-  WorkWalk<kConfig> walk{args.schedule};
+// `stages` is the first of the ring's, which follow each other.
+template <StageLayout kStage, class LoadRing>
+__device__ void produce(const GemmArgs& args, const TensorMaps& maps, LoadRing& ring,
+                        char* stages) {
+  WorkWalk<kStage> walk{args.schedule};
   Work work = walk.work();
-  prefetchFirstSteps<kConfig>(args, maps, work);
+  prefetchFirstSteps<kStage>(args, maps, work);
   ptx::awaitPriorKernels<false>();
 
-  Cursor<kConfig.stages()> place;
+  typename LoadRing::Place place;
   for (;; work = walk.work()) {
 #pragma unroll 1
     for (int step = 0; step < work.steps; ++step, place.next()) {
-      ptx::Barrier& full = shared.loads.full[place.stage];
-      const uint32_t stage = ptx::sharedAddress(shared.a(place.stage));
-      shared.loads.awaitEmpty(place);
-      full.arriveExpecting(kConfig.stageBytes());
-      forEachBoxOfStep<kConfig>(
+      ptx::Barrier& full = ring.full[place.stage];
+      const uint32_t stage = ptx::sharedAddress(stages + place.stage * kStage.bytes());
+      ring.awaitEmpty(place);
+      full.arriveExpecting(kStage.bytes());
+      forEachBoxOfStep<kStage>(
           args, maps, work, step,
           [&](const CUtensorMap& map, int offset, ptx::Corner at, unsigned ranks) {
             if (ranks != 0) {
@@ -94,14 +99,7 @@ __device__ void produce(const GemmArgs& args, const TensorMaps& maps, Shared<kCo
   }
   // Admitted any earlier, the next kernel's prefetches would only compete with these loads.
   ptx::admitNextKernel();
-
-  // The block must outlive the other blocks' last arrivals on its barriers.
-  if constexpr (kConfig.cluster.size() > 1) {
-#pragma unroll 1
-    for (int stage = 0; stage < kConfig.stages(); ++stage, place.next()) {
-      shared.loads.awaitEmpty(place);
-    }
-  }
+  ring.awaitLastReleases(place);
 }
 
-}  // namespace switchblas::wgmma
+}  // namespace switchblas::tma

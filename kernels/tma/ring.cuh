@@ -1,0 +1,78 @@
+// Between a producer and its readers: a ring of stages in shared memory, with two barriers for
+// each.
+//
+//   writer:  awaitEmpty(place), fill the stage, arrive at full[place.stage]
+//   reader:  awaitFull(place), read the stage, release(place)
+#pragma once
+
+#include "kernels/parts/element.cuh"
+#include "kernels/ptx/barrier.cuh"
+
+namespace switchblas::tma {
+
+// A place in a ring: the stage, and the parity of the lap.
+template <int kStages>
+struct Cursor {
+  unsigned stage = 0;
+  unsigned lap = 0;
+
+  __device__ void next() {
+    if (++stage == kStages) {
+      stage = 0;
+      lap ^= 1;
+    }
+  }
+
+  __device__ void skip(unsigned steps) {
+    lap ^= (stage + steps) / kStages % 2;
+    stage = (stage + steps) % kStages;
+  }
+};
+
+// The barriers of a ring that `kBlocks` blocks of a cluster fill together. One lane releases a
+// stage for its warp, unless kEveryLane. That costs more, but racecheck can follow it.
+template <int kStages, int kBlocks = 1, bool kEveryLane = false>
+struct Ring {
+  using Place = Cursor<kStages>;
+
+  // Keeps readers out of a stage until every writer has arrived, and all expected bytes are in.
+  ptx::Barrier full[kStages];
+  // Keeps writers out until every reading warp is done: of every block, since a multicast writes to
+  // the stage in all of them.
+  ptx::Barrier empty[kStages];
+
+  __device__ void init(int writers, int readingWarps) {
+#pragma unroll
+    for (int stage = 0; stage < kStages; ++stage) {
+      full[stage].init(writers);
+      empty[stage].init(readingWarps * (kBlocks + (kEveryLane ? kWarpSize : 0)));
+    }
+  }
+
+  // In the first lap this returns at once.
+  __device__ void awaitEmpty(Place place) { empty[place.stage].wait(place.lap ^ 1); }
+  __device__ void awaitFull(Place place) { full[place.stage].wait(place.lap); }
+
+  // Called by each warp that has finished reading the stage.
+  __device__ void release(Place place) {
+    const unsigned lane = threadIdx.x % kWarpSize;
+    if constexpr (kEveryLane) empty[place.stage].arrive();
+    if constexpr (kBlocks == 1) {
+      if (lane == 0) empty[place.stage].arrive();
+    } else {
+      if (lane < kBlocks) empty[place.stage].arriveInBlock(lane);
+    }
+    ptx::jitter();
+  }
+
+  // A block must outlive the other blocks' last arrivals on its barriers. Its producer calls this
+  // with the place that it would have filled next.
+  __device__ void awaitLastReleases(Place place) {
+    if constexpr (kBlocks > 1) {
+#pragma unroll 1
+      for (int stage = 0; stage < kStages; ++stage, place.next()) awaitEmpty(place);
+    }
+  }
+};
+
+}  // namespace switchblas::tma

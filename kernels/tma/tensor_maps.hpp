@@ -1,0 +1,23 @@
+// The host's last step before a kernel that loads by TMA: describes A, B and D to it, and launches.
+#pragma once
+
+#include <cuda.h>
+
+#include "kernels/parts/launch.hpp"
+#include "kernels/tma/stage_layout.hpp"
+
+namespace switchblas::tma {
+
+// The kernel's second parameter, after GemmArgs.
+struct TensorMaps {
+  CUtensorMap a;
+  CUtensorMap b;
+  CUtensorMap d;
+  bool hasD = false;  // D is aligned for TMA
+};
+
+// The kernel stores D in boxes of one swizzled line by `storeBoxColumns`; 0 if it never does.
+cudaError_t launchWithMaps(const StageLayout& stage, int storeBoxColumns, const Kernel& kernel,
+                           const KernelSpec& spec, const Launch& launch);
+
+}  // namespace switchblas::tma

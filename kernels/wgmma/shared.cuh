@@ -1,0 +1,46 @@
+// Where the roles of a wgmma kernel meet: its shared memory, and its named barriers.
+#pragma once
+
+#include "kernels/tma/ring.cuh"
+#include "kernels/tma/work_walk.cuh"
+#include "kernels/wgmma/config.hpp"
+
+namespace switchblas::wgmma {
+
+using tma::Cursor;
+
+template <Config kConfig>
+using WorkWalk = tma::WorkWalk<kConfig.stage()>;
+
+template <Config kConfig>
+struct Shared {
+  using LoadRing = tma::Ring<kConfig.stages(), kConfig.cluster.size(), kConfig.scalesBlocks()>;
+  using ConvertedRing = tma::Ring<kConfig.convertedStages()>;
+  static constexpr int kLoadedBytes = kConfig.stages() * kConfig.stageBytes();
+
+  // Every tile starts on a multiple of the period of its swizzle.
+  char tiles[kLoadedBytes + kConfig.convertedStages() * kConfig.convertedBytes() +
+             kConfig.stages() * kConfig.scaleBytes()];
+  alignas(1024) char chunks[kConfig.consumers][2][kConfig.chunkBytes()];
+  LoadRing loads;
+  ConvertedRing conversions;
+  // One byte for each converter warp: its part of B holds a value that the split cannot carry.
+  Pack<uint8_t, kGroupWarps> tripped[kConfig.convertedStages()];
+
+  __device__ char* a(unsigned stage) { return tiles + stage * kConfig.stageBytes(); }
+  __device__ char* b(unsigned stage) { return a(stage) + kConfig.a().bytes(); }
+  __device__ char* converted(unsigned stage) {
+    return tiles + kLoadedBytes + stage * kConfig.convertedBytes();
+  }
+  // Those of the tile's rows, then of its columns. No kernel has both these and converted stages.
+  __device__ float* scales(unsigned stage) {
+    return reinterpret_cast<float*>(tiles + kLoadedBytes + stage * kConfig.scaleBytes());
+  }
+};
+
+// Named barriers.
+constexpr int kAllConsumersBarrier = 1;
+constexpr int kFirstTurnBarrier = 2;   // one for each of two consumers
+constexpr int kFirstChunkBarrier = 4;  // one for each consumer
+
+}  // namespace switchblas::wgmma
