@@ -15,12 +15,13 @@ struct Config {
   int stepsInFlight = 2;
   int warps = 4;
   int blocksPerSm = 4;
-  bool narrow = false;  // loads single elements, and so is as fast at any alignment
+  // Loads single elements, and so is as fast at any alignment. In a kernel's name this is "odd".
+  bool unaligned = false;
 
   constexpr bool kMajor() const { return transposesA(layout); }
-  constexpr int perChunk() const { return narrow ? 1 : 16 / sizeOf(input); }
+  constexpr int perChunk() const { return unaligned ? 1 : 16 / sizeOf(input); }
   // A thread's chunks run along k in a k-major A, and along m otherwise.
-  constexpr int threadsDown() const { return kMajor() ? 1 : narrow ? 32 : 8; }
+  constexpr int threadsDown() const { return kMajor() ? 1 : unaligned ? 32 : 8; }
   constexpr int rowsPerThread() const { return kMajor() ? chunks : perChunk(); }
   constexpr int depthPerThread() const { return kMajor() ? perChunk() : chunks; }
   constexpr int threads() const { return 32 * warps; }
@@ -37,9 +38,9 @@ constexpr auto kConfigs = join(
         Config{.layout = Layout::tn, .n = 4, .blocksPerSm = 3},
         Config{.layout = Layout::nn, .n = 1, .stepsInFlight = 4},
         Config{.layout = Layout::nn, .n = 4, .blocksPerSm = 3},
-        Config{.layout = Layout::tn, .n = 1, .stepsInFlight = 4, .blocksPerSm = 8, .narrow = true},
-        Config{.layout = Layout::tn, .n = 4, .chunks = 8, .blocksPerSm = 3, .narrow = true},
-        Config{.layout = Layout::nn, .n = 1, .chunks = 8, .warps = 8, .narrow = true},
+        Config{.layout = Layout::tn, .n = 1, .stepsInFlight = 4, .blocksPerSm = 8, .unaligned = true},
+        Config{.layout = Layout::tn, .n = 4, .chunks = 8, .blocksPerSm = 3, .unaligned = true},
+        Config{.layout = Layout::nn, .n = 1, .chunks = 8, .warps = 8, .unaligned = true},
         Config{.layout = Layout::tt, .n = 1},
         Config{.layout = Layout::nt, .n = 1}}),
     std::array{

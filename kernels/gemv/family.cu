@@ -12,8 +12,8 @@ template <Config kConfig>
 class Thread {
  public:
   using In = Element<kConfig.input>;
-  using Sum = Accumulator<kConfig.input>;
-  using Tile = SumTile<Sum, kConfig.tile().m, kConfig.n>;
+  using Acc = Accumulator<kConfig.input>;
+  using Tile = AccumulatorTile<Acc, kConfig.tile().m, kConfig.n>;
 
   __device__ Thread(const GemmArgs& args, const Work& work)
       : problem_(args.problem),
@@ -41,7 +41,7 @@ class Thread {
     const In* a = batchOf<In>(operands_.a, batch, problem_);
     const In* b = batchOf<In>(operands_.b, batch, problem_);
     const bool wholeA = isAligned(a, operands_.a.ld, sizeof(RunOfA)) &&
-                        (kConfig.kMajor() || kConfig.narrow || row_ + kRows <= problem_.m);
+                        (kConfig.kMajor() || kConfig.unaligned || row_ + kRows <= problem_.m);
     const bool wholeB =
         !kLoadsRunsOfB || isAligned(b, problem_.n > 1 ? operands_.b.ld : 0, alignof(RunOfB));
     int k = firstK_;
@@ -52,9 +52,9 @@ class Thread {
     multiplySteps<1, false>(a, b, k);
   }
 
-  // Adds up the lanes that hold the same rows. While a lane has several sums, it keeps one half and
-  // trades away the other, so each round has half as many shuffles as the one before.
-  __device__ void writeWarpSums(Tile& tile) {
+  // Adds up the lanes that hold the same rows. While a lane has several accumulators, it keeps one
+  // half and trades away the other, so each round has half as many shuffles as the one before.
+  __device__ void reduceInWarp(Tile& tile) {
     constexpr int kCount = kRows * kConfig.n;
     constexpr int kSharers = kWarpSize / kConfig.threadsDown();
     int first = 0;
@@ -63,19 +63,19 @@ class Thread {
       const int partner = kConfig.threadsDown() << round;
       const int half = kCount >> (round + 1);
       const bool upper = (threadIdx.x & partner) != 0;
-      if (half == 0) sums_[0] += __shfl_xor_sync(kFullWarp, sums_[0], partner);
+      if (half == 0) acc_[0] += __shfl_xor_sync(kFullWarp, acc_[0], partner);
 #pragma unroll
       for (int i = 0; i < kCount / 2; ++i) {
         if (i >= half) break;
-        const Sum traded = __shfl_xor_sync(kFullWarp, upper ? sums_[i] : sums_[i + half], partner);
-        sums_[i] = (upper ? sums_[i + half] : sums_[i]) + traded;
+        const Acc traded = __shfl_xor_sync(kFullWarp, upper ? acc_[i] : acc_[i + half], partner);
+        acc_[i] = (upper ? acc_[i + half] : acc_[i]) + traded;
       }
       first += upper ? half : 0;
     }
     if (threadIdx.x % kWarpSize / kConfig.threadsDown() >= kCount) return;
 #pragma unroll
     for (int i = 0; i < ceilDiv(kCount, kSharers); ++i) {
-      tile.at(rowInTile() + (first + i) % kRows, (first + i) / kRows) = sums_[i];
+      tile.at(rowInTile() + (first + i) % kRows, (first + i) / kRows) = acc_[i];
     }
   }
 
@@ -84,14 +84,14 @@ class Thread {
   static constexpr int kDepth = kConfig.depthPerThread();
   static constexpr int kChunks = kConfig.chunks;
   static constexpr int kStep = kConfig.tile().k;
-  static constexpr bool kLoadsRunsOfB = !transposesB(kConfig.layout) && !kConfig.narrow;
+  static constexpr bool kLoadsRunsOfB = !transposesB(kConfig.layout) && !kConfig.unaligned;
   using RunOfA = Pack<In, kConfig.perChunk()>;
   using RunOfB = Pack<In, kDepth>;
 
   __device__ static int rowInTile() { return threadIdx.x % kConfig.threadsDown() * kRows; }
 
-  // Rows and columns past an edge repeat the last one, which spares the loop its tests. Their sums
-  // are never stored.
+  // Rows and columns past an edge repeat the last one, which spares the loop its tests. Their
+  // accumulators are never stored.
   __device__ int lastRow() const { return static_cast<int>(problem_.m) - 1; }
   __device__ int firstInLine(int k) const { return kConfig.kMajor() ? k : min(row_, lastRow()); }
   __device__ const In* lineOfA(const In* a, int k, int chunk) const {
@@ -105,7 +105,7 @@ class Thread {
   // A whole chunk is aligned, and lies inside the matrix.
   template <bool kWhole>
   __device__ RunOfA loadA(const In* a, int k, int chunk) const {
-    if constexpr (kConfig.narrow) {
+    if constexpr (kConfig.unaligned) {
       const bool exists = kWhole || kConfig.kMajor() || k + chunk < endK_;
       return exists ? RunOfA{lineOfA(a, k, chunk)[firstInLine(k)]} : RunOfA{};
     }
@@ -162,7 +162,7 @@ class Thread {
       for (int row = 0; row < kRows; ++row) {
         const In element = kConfig.kMajor() ? a[row % kChunks].at[k % kConfig.perChunk()]
                                             : a[k % kChunks].at[row % kConfig.perChunk()];
-        sums_[row + column * kRows] += static_cast<Sum>(element) * static_cast<Sum>(b.at[k]);
+        acc_[row + column * kRows] += static_cast<Acc>(element) * static_cast<Acc>(b.at[k]);
       }
     }
   }
@@ -172,7 +172,7 @@ class Thread {
   int row_;
   int firstK_;
   int endK_;
-  Sum sums_[kRows * kConfig.n] = {};
+  Acc acc_[kRows * kConfig.n] = {};
 };
 
 template <class C>
@@ -184,7 +184,7 @@ __global__ void __launch_bounds__(C::value.threads(), C::value.blocksPerSm)
   thread.prefetch(work.batch);
   ptx::awaitPriorKernels();
   thread.multiply(work.batch);
-  thread.writeWarpSums(tiles[threadIdx.x / kWarpSize]);
+  thread.reduceInWarp(tiles[threadIdx.x / kWarpSize]);
   ptx::syncBlock();
   finishTile<C::value.input, C::value.warps>(args, work, tiles,
                                              {static_cast<int>(threadIdx.x), C::value.threads()});
@@ -201,7 +201,7 @@ inline KernelSpec describe(const Config& config) {
                   .addsPerStep = config.depthPerThread(),
                   .splitsK = true,
                   .reducesInCluster = true};
-  return named(spec, config.narrow ? "odd" : "");
+  return named(spec, config.unaligned ? "odd" : "");
 }
 
 }  // namespace gemv

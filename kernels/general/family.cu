@@ -39,7 +39,7 @@ template <DataType kInput>
 __device__ Accumulator<kInput> dot(const GemmArgs& args, int64_t row, int64_t column,
                                    int64_t batch) {
   using In = Element<kInput>;
-  using Sum = Accumulator<kInput>;
+  using Acc = Accumulator<kInput>;
   const Problem& problem = args.problem;
   const Operands& operands = args.operands;
   const bool transA = transposesA(problem.layout);
@@ -48,10 +48,10 @@ __device__ Accumulator<kInput> dot(const GemmArgs& args, int64_t row, int64_t co
   const In* b = batchOf<In>(operands.b, batch, problem) + column * (transB ? 1 : operands.b.ld);
   const int64_t stepA = transA ? 1 : operands.a.ld;
   const int64_t stepB = transB ? operands.b.ld : 1;
-  std::conditional_t<std::is_integral_v<Sum>, Sum, double> total = 0;
+  std::conditional_t<std::is_integral_v<Acc>, Acc, double> total = 0;
   for (int64_t first = 0; first < problem.k; first += kRun) {
     const int64_t end = min(first + kRun, problem.k);
-    Sum run = 0;
+    Acc run = 0;
     for (int64_t i = first; i < end; ++i) {
       run += widen<kInput>(a[i * stepA], kInput == DataType::e5m2E4m3) *
              widen<kInput>(b[i * stepB], kInput == DataType::e4m3E5m2);
@@ -60,7 +60,7 @@ __device__ Accumulator<kInput> dot(const GemmArgs& args, int64_t row, int64_t co
   }
   if constexpr (isFp8(kInput))
     total *= scaleAt(operands.scaleA, row) * scaleAt(operands.scaleB, column);
-  return static_cast<Sum>(total);
+  return static_cast<Acc>(total);
 }
 
 template <class C>

@@ -133,16 +133,16 @@ __device__ void consume(const Lists& lists, Shared<kConfig>& shared, int consume
     }
     const Work work{.row = tile.row};
     epilogue.prepare(work);
-    wgmma::Sums<kConfig> sums;
+    wgmma::Accumulators<kConfig> acc;
     wgmma::withConstant<kMaxWidth / kGrain>(tile.width / kGrain - 1, [&](auto index) {
-      // ptxas serialises loops that share their sums. The zeros lie outside the strip.
+      // ptxas serialises loops that share their accumulators. The zeros lie outside the strip.
       constexpr int kCount = (index + 1) * kGrain / 2;
       float narrow[1][kCount];
       loop.run(narrow, tile.steps, [] {});
 #pragma unroll
-      for (int i = 0; i < kMaxWidth / 2; ++i) sums[0][i] = i < kCount ? narrow[0][i] : 0;
+      for (int i = 0; i < kMaxWidth / 2; ++i) acc[0][i] = i < kCount ? narrow[0][i] : 0;
     });
-    epilogue.store(sums, work);
+    epilogue.store(acc, work);
   });
   // Shared memory must outlive the stores that read it.
   ptx::awaitStoreReads();

@@ -19,7 +19,8 @@ constexpr Atom kBf16{DataType::bf16, Arithmetic::tensor, 16};
 constexpr Atom kTf32{DataType::f32, Arithmetic::tf32, 8};
 constexpr Atom kSplit{DataType::f32, Arithmetic::splitBf16, 16};
 constexpr Atom kF64{DataType::f64, Arithmetic::tensor, 8};
-constexpr Atom kShortF64{DataType::f64, Arithmetic::tensor, 4};  // leaves more registers for sums
+constexpr Atom kShortF64{DataType::f64, Arithmetic::tensor,
+                         4};  // leaves more registers for accumulators
 constexpr Atom kI8{DataType::i8, Arithmetic::tensor, 32};
 
 struct Config {

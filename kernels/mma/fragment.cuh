@@ -54,7 +54,7 @@ __device__ void loadFragment(Fragment<Word, kGroups>& fragment, uint32_t first, 
   }
 }
 
-// Calls `visit(fragment of A, strip of B)` for each 16 x 8 block of a warp's sums.
+// Calls `visit(fragment of A, strip of B)` for each 16 x 8 block of a warp's accumulators.
 template <int kDown, int kAcross, class Visit>
 __device__ void forEachBlock(Visit visit) {
 #pragma unroll
@@ -62,8 +62,8 @@ __device__ void forEachBlock(Visit visit) {
 }
 
 // Adds the product of `a` and one strip of `b` to a 16 x 8 block.
-template <DataType kInput, class Sum, class Word, int kGroups>
-__device__ void multiplyStrip(Sum (&sums)[4], const Fragment<Word, kGroups>& a,
+template <DataType kInput, class Acc, class Word, int kGroups>
+__device__ void multiplyStrip(Acc (&acc)[4], const Fragment<Word, kGroups>& a,
                               const Fragment<Word, kGroups>& b, int strip) {
   Word fromA[2 * kGroups];
   Word fromB[kGroups];
@@ -73,7 +73,7 @@ __device__ void multiplyStrip(Sum (&sums)[4], const Fragment<Word, kGroups>& a,
     fromA[2 * group + 1] = a.words[group][1];
     fromB[group] = b.words[group][strip];
   }
-  ptx::mma<kInput>(sums, fromA, fromB);
+  ptx::mma<kInput>(acc, fromA, fromB);
 }
 
 __device__ inline void roundToTf32(Fragment<uint32_t, 2>& fragment) {

@@ -58,7 +58,7 @@ constexpr Spot spotOfLane(StagedTile tile, bool isA, int side, int k, int lane) 
   return {corner.along, corner.line + lane % 8};
 }
 
-// Where sum `index` of a lane lies in the 16 x 8 block of one mma.
+// Where accumulator `index` of a lane lies in the 16 x 8 block of one mma.
 constexpr Tile placeOfSum(int lane, int index) {
   return {lane / 4 + index / 2 * kStrip, lane % 4 * 2 + index % 2, 0};
 }

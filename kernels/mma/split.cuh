@@ -66,10 +66,10 @@ class EscapingLines {
   unsigned lanes_;
 };
 
-// Adds by FMAs to the sums whose row or column escapes the split. Each lane takes its factors from
-// the lanes that hold them.
+// Adds by FMAs to the accumulators whose row or column escapes the split. Each lane takes its
+// factors from the lanes that hold them.
 template <int kDown, int kAcross>
-__device__ void multiplyEscapingLines(float (&sums)[kDown][2 * kAcross][4],
+__device__ void multiplyEscapingLines(float (&acc)[kDown][2 * kAcross][4],
                                       const FloatFragment (&a)[kDown],
                                       const FloatFragment (&b)[kAcross]) {
   const Tile first = placeOfSum(threadIdx.x % kWarpSize, 0);
@@ -100,15 +100,17 @@ __device__ void multiplyEscapingLines(float (&sums)[kDown][2 * kAcross][4],
         for (int i = 0; i < 4; ++i) {
           const int row = 2 * down + i / 2;
           const int column = 2 * strip + i % 2;
-          float& sum = sums[down][strip][i];
-          if (rowEscapes[row] || columnEscapes[column]) sum = fmaf(fromA[row], fromB[column], sum);
+          float& value = acc[down][strip][i];
+          if (rowEscapes[row] || columnEscapes[column]) {
+            value = fmaf(fromA[row], fromB[column], value);
+          }
         }
       });
     }
   }
 }
 
-// The tensor cores then add nothing to the sums that the FMAs have served.
+// The tensor cores then add nothing to the accumulators that the FMAs have served.
 template <int kCount>
 __device__ void clearEscapingLines(SplitFragment (&parts)[kCount],
                                    const FloatFragment (&floats)[kCount]) {
@@ -126,7 +128,7 @@ __device__ void clearEscapingLines(SplitFragment (&parts)[kCount],
 // Tensor cores truncate as they add, so the six products start from zero, smallest first, and join
 // the running sum by an ordinary addition.
 template <int kDown, int kAcross>
-__device__ void multiplySplit(float (&sums)[kDown][2 * kAcross][4], const FloatFragment (&a)[kDown],
+__device__ void multiplySplit(float (&acc)[kDown][2 * kAcross][4], const FloatFragment (&a)[kDown],
                               const FloatFragment (&b)[kAcross]) {
   SplitGuard guard;
   SplitFragment partsA[kDown];
@@ -136,7 +138,7 @@ __device__ void multiplySplit(float (&sums)[kDown][2 * kAcross][4], const FloatF
 #pragma unroll
   for (int i = 0; i < kAcross; ++i) partsB[i] = split(b[i], guard);
   if (__builtin_expect(__any_sync(kFullWarp, guard.tripped()), false)) {
-    multiplyEscapingLines(sums, a, b);
+    multiplyEscapingLines(acc, a, b);
     clearEscapingLines(partsA, a);
     clearEscapingLines(partsB, b);
   }
@@ -158,7 +160,7 @@ __device__ void multiplySplit(float (&sums)[kDown][2 * kAcross][4], const FloatF
     add(paired(x.hi, x.mid, 1), paired(y.mid, y.hi, 1));
     add(x.hi, y.hi);
 #pragma unroll
-    for (int j = 0; j < 8; ++j) sums[down][2 * across + j / 4][j % 4] += products[j / 4][j % 4];
+    for (int j = 0; j < 8; ++j) acc[down][2 * across + j / 4][j % 4] += products[j / 4][j % 4];
   }
 }
 

@@ -58,24 +58,24 @@ class Warp {
       for (auto& fragment : fragments.b) roundToTf32(fragment);
     }
     if constexpr (kAtom.arithmetic == Arithmetic::splitBf16) {
-      multiplySplit(sums_, fragments.a, fragments.b);
+      multiplySplit(acc_, fragments.a, fragments.b);
     } else {
       forEachBlock<kDown, kAcross>([&](int down, int strip) {
-        multiplyStrip<kInput>(sums_[down][strip], fragments.a[down], fragments.b[strip / 2],
+        multiplyStrip<kInput>(acc_[down][strip], fragments.a[down], fragments.b[strip / 2],
                               strip % 2);
       });
     }
   }
 
-  template <class Sums>
-  __device__ void store(Sums& tile) const {
+  template <class AccTile>
+  __device__ void store(AccTile& tile) const {
     const Tile corner = cornerOfWarp(kBlocking, threadIdx.x / kWarpSize);
     forEachBlock<kDown, kAcross>([&](int down, int strip) {
 #pragma unroll
       for (int i = 0; i < 4; ++i) {
         const Tile place = placeOfSum(threadIdx.x % kWarpSize, i);
         tile.at(corner.m + down * kFragmentSide + place.m, corner.n + strip * kStrip + place.n) =
-            sums_[down][strip][i];
+            acc_[down][strip][i];
       }
     });
   }
@@ -83,7 +83,7 @@ class Warp {
  private:
   uint32_t firstA_;
   uint32_t firstB_;
-  Accumulator<kInput> sums_[kDown][2 * kAcross][4] = {};
+  Accumulator<kInput> acc_[kDown][2 * kAcross][4] = {};
 };
 
 }  // namespace switchblas::mma

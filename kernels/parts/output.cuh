@@ -1,5 +1,5 @@
-// Turns sums into elements of D: alpha, beta, bias, activation and the output type. Every family
-// and the reduce pass end here, so all of them agree on the edge cases.
+// Turns accumulators into elements of D: alpha, beta, bias, activation and the output type. Every
+// family and the reduce pass end here, so all of them agree on the edge cases.
 #pragma once
 
 #include <type_traits>
@@ -78,15 +78,15 @@ struct Output {
     return isAligned(d, ldd, kBytes) && (c == nullptr || isAligned(c, operands.c.ld, kBytes));
   }
 
-  // Whether D is just alpha times the sums, which scaled() gives.
+  // Whether D is just alpha times the accumulators, which scaled() gives.
   __device__ bool isPlain() const { return c == nullptr && !fused && alpha != 0; }
 
-  template <class Sum, int N>
-  __device__ Pack<Out, N> scaled(const Pack<Sum, N>& sums) const {
+  template <class Acc, int N>
+  __device__ Pack<Out, N> scaled(const Pack<Acc, N>& acc) const {
     Pack<Out, N> result;
 #pragma unroll
     for (int i = 0; i < N; ++i)
-      result.at[i] = static_cast<Out>(alpha * static_cast<Factor>(sums.at[i]));
+      result.at[i] = static_cast<Out>(alpha * static_cast<Factor>(acc.at[i]));
     return result;
   }
 
@@ -107,14 +107,14 @@ struct Output {
   }
 
   // Loading apart from finishing lets a caller keep several loads in flight.
-  template <class Sum, int N>
-  __device__ Pack<Out, N> finished(const Pack<Sum, N>& sums, const Pack<Out, N>& old,
+  template <class Acc, int N>
+  __device__ Pack<Out, N> finished(const Pack<Acc, N>& acc, const Pack<Out, N>& old,
                                    const Pack<Factor, N>& rowBias, int64_t column) const {
     Factor values[N];
 #pragma unroll
     for (int i = 0; i < N; ++i) {
       // With alpha = 0, NaN in A or B must not reach D.
-      values[i] = alpha == 0 ? 0 : roundedProduct(alpha, static_cast<Factor>(sums.at[i]));
+      values[i] = alpha == 0 ? 0 : roundedProduct(alpha, static_cast<Factor>(acc.at[i]));
       if (c != nullptr)
         values[i] = fusedMultiplyAdd(beta, static_cast<Factor>(old.at[i]), values[i]);
     }
@@ -136,27 +136,27 @@ struct Output {
     return result;
   }
 
-  template <class Sum, int N>
-  __device__ void store(int64_t row, int64_t column, const Pack<Sum, N>& sums) const {
+  template <class Acc, int N>
+  __device__ void store(int64_t row, int64_t column, const Pack<Acc, N>& acc) const {
     storePack(d + row + column * ldd,
-              finished(sums, loadC<N>(row, column), loadRowBias<N>(row), column));
+              finished(acc, loadC<N>(row, column), loadRowBias<N>(row), column));
   }
 
-  template <class Sum>
-  __device__ void store(int64_t row, int64_t column, Sum sum) const {
-    store(row, column, Pack<Sum, 1>{sum});
+  template <class Acc>
+  __device__ void store(int64_t row, int64_t column, Acc acc) const {
+    store(row, column, Pack<Acc, 1>{acc});
   }
 
   // Stores up to `rows` of a pack, at any alignment.
-  template <class Sum, int N>
-  __device__ void storeClipped(int64_t row, int64_t column, Pack<Sum, N> sums, int rows) const {
-    if (rows >= N && movesPacksOf<N>()) return store(row, column, sums);
+  template <class Acc, int N>
+  __device__ void storeClipped(int64_t row, int64_t column, Pack<Acc, N> acc, int rows) const {
+    if (rows >= N && movesPacksOf<N>()) return store(row, column, acc);
 #pragma unroll 1
     for (int i = 0; i < min(rows, N); ++i) {
-      store(row + i, column, sums.at[0]);
+      store(row + i, column, acc.at[0]);
       // Shifting keeps the pack in registers, where indexing it would not.
 #pragma unroll
-      for (int j = 1; j < N; ++j) sums.at[j - 1] = sums.at[j];
+      for (int j = 1; j < N; ++j) acc.at[j - 1] = acc.at[j];
     }
   }
 
@@ -184,14 +184,14 @@ __device__ Output<Out> outputOfBatch(const GemmArgs& args, int64_t batch) {
           .fused = operands.bias.data != nullptr || operands.activation != Activation::none};
 }
 
-// Turns `output` to a slot of scratch, addressed by the rows and columns that its sums have in D.
-// A second Output would make the compiler read `operands` as any memory, not as constants.
-template <class Sum>
-__device__ void turnToSlot(Output<Sum>& output, const GemmArgs& args, const Work& work) {
+// Turns `output` to a slot of scratch, addressed by the rows and columns that its accumulators have
+// in D. A second Output would make the compiler read `operands` as any memory, not as constants.
+template <class Acc>
+__device__ void turnToSlot(Output<Acc>& output, const GemmArgs& args, const Work& work) {
   const Schedule& schedule = args.schedule;
   const int64_t column = int64_t{work.slot} * schedule.slotColumns - work.column;
   output.c = nullptr;
-  output.d = static_cast<Sum*>(args.partials) + column * schedule.slotRows - work.row;
+  output.d = static_cast<Acc*>(args.partials) + column * schedule.slotRows - work.row;
   output.ldd = schedule.slotRows;
   output.alpha = 1;
   output.fused = false;
@@ -226,13 +226,13 @@ __device__ void withOutputOfBatch(const GemmArgs& args, int64_t batch, Use use) 
   use(outputOfBatch<Accumulator<kInput>>(args, batch));
 }
 
-// The same for an item of the schedule, whose sums may go to scratch.
+// The same for an item of the schedule, whose accumulators may go to scratch.
 template <DataType kInput, class Use>
 __device__ void withOutput(const GemmArgs& args, const Work& work, Use use) {
-  using Sum = Accumulator<kInput>;
+  using Acc = Accumulator<kInput>;
   const bool partial = writesPartials(args, work);
   if (!partial && withConvertingOutput<kInput>(args, work.batch, use)) return;
-  Output<Sum> output = outputOfBatch<Sum>(args, work.batch);
+  Output<Acc> output = outputOfBatch<Acc>(args, work.batch);
   if (partial) turnToSlot(output, args, work);
   use(output);
 }

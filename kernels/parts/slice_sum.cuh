@@ -6,9 +6,9 @@
 
 namespace switchblas {
 
-// Sums move in packs of 16 bytes.
-template <class Sum>
-constexpr int kSumsPerPack = 16 / sizeof(Sum);
+// Accumulators move in packs of 16 bytes.
+template <class Acc>
+constexpr int kAccumulatorsPerPack = 16 / sizeof(Acc);
 
 // The packs that one thread takes.
 struct PackRange {
@@ -19,14 +19,14 @@ struct PackRange {
 
 template <int kPacks, int kSlices, class Load, class Use>
 __device__ void addSlicesInGroups(PackRange range, int slices, Load load, Use use) {
-  using Sums = decltype(load(0, 0));
+  using AccPack = decltype(load(0, 0));
 #pragma unroll 1
   for (unsigned first = range.first; first < range.end; first += kPacks * range.stride) {
-    Sums totals[kPacks] = {};
+    AccPack totals[kPacks] = {};
     int slice = 0;
 #pragma unroll 1
     do {
-      Sums loaded[kPacks * kSlices] = {};
+      AccPack loaded[kPacks * kSlices] = {};
 #pragma unroll
       for (int i = 0; i < kPacks * kSlices; ++i) {
         const unsigned pack = first + i / kSlices * range.stride;

@@ -4,8 +4,8 @@
 //   kSlices                             how many slices of k a warp takes from each stage
 //   kHoldsTwoSlices                     whether it has the registers to fetch a step ahead
 //   fetch(a, b, slice)                  reads a slice from the tiles at those addresses
-//   multiply(fragments)                 adds what fetch() returned to its sums
-//   store(sumTile)                      writes the sums out
+//   multiply(fragments)                 adds what fetch() returned to its accumulators
+//   store(tile)                         writes the accumulators out
 #pragma once
 
 #include "kernels/parts/tile_epilogue.cuh"
@@ -14,8 +14,8 @@
 namespace switchblas {
 
 template <class Warp>
-using SumTileOf =
-    SumTile<Accumulator<Warp::kInput>, Warp::kBlocking.tile.m, Warp::kBlocking.tile.n>;
+using AccumulatorTileOf =
+    AccumulatorTile<Accumulator<Warp::kInput>, Warp::kBlocking.tile.m, Warp::kBlocking.tile.n>;
 
 // Fills the ring. Every step is one group of copies, which is empty once k has run out.
 template <class Warp>
@@ -164,9 +164,9 @@ __global__ void __launch_bounds__(Warp::kBlocking.threads(), Warp::kBlocking.blo
   multiplySteps(warp, feeder, ring, work.steps);
   ptx::admitNextKernel();
 
-  // Every copy has landed, so the sums can take the ring's place.
+  // Every copy has landed, so the accumulators can take the ring's place.
   ptx::syncBlock();
-  auto* layers = reinterpret_cast<SumTileOf<Warp>*>(stagedMemory);
+  auto* layers = reinterpret_cast<AccumulatorTileOf<Warp>*>(stagedMemory);
   const int layer = cornerOfWarp(kBlocking, threadIdx.x / kWarpSize).k / kBlocking.warpTile().k;
   warp.store(layers[layer]);
   ptx::syncBlock();
@@ -180,7 +180,7 @@ void addStagedGemm(Catalogue& catalogue, std::string_view family, Arithmetic ari
                    SumOrder orderOfOneWarp) {
   constexpr Blocking kBlocking = Warp::kBlocking;
   constexpr Tile kWarps = kBlocking.warps;
-  constexpr int kSumBytes = sizeof(SumTileOf<Warp>) * kWarps.k;
+  constexpr int kAccumulatorBytes = sizeof(AccumulatorTileOf<Warp>) * kWarps.k;
   const bool roundsSums = arithmetic == Arithmetic::cudaCore || arithmetic == Arithmetic::splitBf16;
   KernelSpec spec{.family = family,
                   .input = Warp::kInput,
@@ -189,7 +189,7 @@ void addStagedGemm(Catalogue& catalogue, std::string_view family, Arithmetic ari
                   .tile = kBlocking.tile,
                   .stages = kBlocking.stages,
                   .threads = kBlocking.threads(),
-                  .sharedBytes = std::max(Feeder<Warp>::kRingBytes, kSumBytes),
+                  .sharedBytes = std::max(Feeder<Warp>::kRingBytes, kAccumulatorBytes),
                   .blocksPerSm = kBlocking.blocksPerSm,
                   .addsPerStep = roundsSums ? Warp::kSlices : 0,
                   .sumOrder = kWarps.k == 1 ? orderOfOneWarp : SumOrder::ofItsOwn,

@@ -1,5 +1,5 @@
-// Moves a tile of sums from shared memory to its Output in coalesced stores, adding up the slices
-// of a k that was split among warps or among the blocks of a cluster.
+// Moves a tile of accumulators from shared memory to its Output in coalesced stores, adding up the
+// slices of a k that was split among warps or among the blocks of a cluster.
 #pragma once
 
 #include "kernels/parts/output.cuh"
@@ -55,12 +55,12 @@ __device__ void drainRows(const Output<Out>& output, Region region, int row, int
     const auto storeRuns = [&]<int kInFlight>() {
 #pragma unroll 1
       for (; column + (kInFlight - 1) * stride < region.columns; column += kInFlight * stride) {
-        decltype(read(kWidth, 0, 0)) sums[kInFlight];
+        decltype(read(kWidth, 0, 0)) acc[kInFlight];
 #pragma unroll
-        for (int i = 0; i < kInFlight; ++i) sums[i] = read(kWidth, row, column + i * stride);
+        for (int i = 0; i < kInFlight; ++i) acc[i] = read(kWidth, row, column + i * stride);
 #pragma unroll
         for (int i = 0; i < kInFlight; ++i, target += step)
-          storePack(target, output.scaled(sums[i]));
+          storePack(target, output.scaled(acc[i]));
       }
     };
     storeRuns.template operator()<(N == 1 ? 8 : kPacksOfC == 1 ? 2 : 4)>();
@@ -102,9 +102,9 @@ __device__ void drainPacks(const Output<Out>& output, Region region, Team team, 
   }
 }
 
-// Stores a region of at most kRows rows. `read(width, row, column)` returns a Pack of `width` sums,
-// where `width` is an integral_constant, and the position counts from the region's corner. A thread
-// keeps kPacksOfC loads of C in flight.
+// Stores a region of at most kRows rows. `read(width, row, column)` returns a Pack of `width`
+// accumulators, where `width` is an integral_constant, and the position counts from the region's
+// corner. A thread keeps kPacksOfC loads of C in flight.
 template <int kRows, int kPacksOfC, class Out, class Read>
 __device__ void drain(const Output<Out>& output, Region region, Team team, Read read) {
   constexpr int kWide = sizeof(Out) == 8 ? 2 : 4;
@@ -115,16 +115,17 @@ __device__ void drain(const Output<Out>& output, Region region, Team team, Read 
   }
 }
 
-// Column-major sums in shared memory. The padding spreads the fragments of an mma over all banks.
-template <class Sum, int kRows, int kColumns>
-struct SumTile {
-  static constexpr int kLd = kRows + 16 / sizeof(Sum);
+// Column-major accumulators in shared memory. The padding spreads the fragments of an mma over all
+// banks.
+template <class Acc, int kRows, int kColumns>
+struct AccumulatorTile {
+  static constexpr int kLd = kRows + 16 / sizeof(Acc);
   static constexpr int kTileRows = kRows;
   static constexpr int kTileColumns = kColumns;
 
-  alignas(16) Sum sums[kColumns * kLd];
+  alignas(16) Acc acc[kColumns * kLd];
 
-  __device__ Sum& at(int row, int column) { return sums[row + column * kLd]; }
+  __device__ Acc& at(int row, int column) { return acc[row + column * kLd]; }
 };
 
 template <int N, int kLayers, class Tile>
@@ -139,7 +140,7 @@ __device__ auto addLayers(Tile* layers, int row, int column) {
 // share of the columns in its first layer, and returns that share of `region`'s columns.
 template <int kLayers, class Tile>
 __device__ Region reduceInCluster(Tile* layers, int blocks, Region region, Team team) {
-  constexpr int kWide = kSumsPerPack<decltype(+layers->sums[0])>;
+  constexpr int kWide = kAccumulatorsPerPack<decltype(+layers->acc[0])>;
   constexpr unsigned kPerColumn = Tile::kTileRows / kWide;
   const auto rowOf = [](unsigned pack) { return pack % kPerColumn * kWide; };
   const auto packOf = [&](Tile* tile, unsigned pack) {
@@ -175,7 +176,7 @@ __device__ Region reduceInCluster(Tile* layers, int blocks, Region region, Team 
 template <DataType kInput, int kLayers = 1, class Tile>
 __device__ void finishTile(const GemmArgs& args, const Work& work, Tile* layers, Team team) {
   Region region = clip(args.problem, work.row, work.column, Tile::kTileRows, Tile::kTileColumns);
-  constexpr int kSums = Tile::kTileRows * Tile::kTileColumns;
+  constexpr int kElements = Tile::kTileRows * Tile::kTileColumns;
   int firstColumn = 0;
   bool flat = kLayers == 1;
 #if __CUDA_ARCH__ >= 900
@@ -189,8 +190,8 @@ __device__ void finishTile(const GemmArgs& args, const Work& work, Tile* layers,
   }
 #endif
   withOutput<kInput>(args, work, [&](const auto& output) {
-    if constexpr (kSums >= 64 * 64) prefetchC<Tile::kTileRows>(output, region, team);
-    drain<Tile::kTileRows, (kSums >= 32 * 32 ? 4 : 1)>(
+    if constexpr (kElements >= 64 * 64) prefetchC<Tile::kTileRows>(output, region, team);
+    drain<Tile::kTileRows, (kElements >= 32 * 32 ? 4 : 1)>(
         output, region, team, [&](auto width, int row, int column) {
           return flat ? addLayers<width, 1>(layers, row, firstColumn + column)
                       : addLayers<width, kLayers>(layers, row, column);

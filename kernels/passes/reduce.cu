@@ -18,22 +18,22 @@ constexpr int kMaxSharers = 64;
 constexpr int kSlicesPerSharer = 8;
 
 // The result is valid in the threads with y = 0.
-template <class Sums>
-__device__ Sums addSharers(Sums sums) {
-  __shared__ Sums shared[kThreads];
+template <class AccPack>
+__device__ AccPack addSharers(AccPack acc) {
+  __shared__ AccPack shared[kThreads];
   const int thread = threadIdx.y * blockDim.x + threadIdx.x;
   for (int half = blockDim.y / 2; half > 0; half /= 2) {
-    if (threadIdx.y >= half && threadIdx.y < 2 * half) shared[thread] = sums;
+    if (threadIdx.y >= half && threadIdx.y < 2 * half) shared[thread] = acc;
     ptx::syncBlock();
-    if (threadIdx.y < half) sums += shared[thread + half * blockDim.x];
+    if (threadIdx.y < half) acc += shared[thread + half * blockDim.x];
   }
-  return sums;
+  return acc;
 }
 
 template <DataType kInput>
 __global__ void __launch_bounds__(kThreads, kBlocksPerSm)
     reduce(const __grid_constant__ GemmArgs args, const Divisor packsPerColumn) {
-  using Sums = Pack<Accumulator<kInput>, kRows>;
+  using AccPack = Pack<Accumulator<kInput>, kRows>;
   const Schedule& schedule = args.schedule;
   const int slices = schedule.slices.value();
   const unsigned packsPerSlot = packsPerColumn.value() * schedule.slotColumns;
@@ -44,8 +44,8 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerSm)
                         static_cast<unsigned>(packsPerColumn.value() * columns),
                         gridDim.y * blockDim.x};
   // Rows past the matrix's edge are added too, whatever they hold, but never stored.
-  const Sums* slots =
-      static_cast<const Sums*>(args.partials) + (blockIdx.x * slices + threadIdx.y) * packsPerSlot;
+  const AccPack* slots = static_cast<const AccPack*>(args.partials) +
+                         (blockIdx.x * slices + threadIdx.y) * packsPerSlot;
   const auto load = [&](unsigned pack, unsigned slice) {
     return slots[slice * blockDim.y * packsPerSlot + pack];
   };
@@ -53,7 +53,7 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerSm)
   ptx::awaitPriorKernels();
   withOutputOfBatch<kInput>(args, tile.batch, [&](const auto& output) {
     const bool plain = output.isPlain() && output.template movesPacksOf<kRows>();
-    const auto store = [&](unsigned pack, const Sums& total) {
+    const auto store = [&](unsigned pack, const AccPack& total) {
       const int column = packsPerColumn.divide(pack);
       const int row = (pack - column * packsPerColumn.value()) * kRows;
       if (plain && row + kRows <= rows) {
@@ -65,9 +65,9 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerSm)
     };
     if (blockDim.y == 1) return addSlices(range, slices, load, store);
     // The grid then has a thread for every pack.
-    Sums own{};
+    AccPack own{};
     addSlicesInGroups<1, kSlicesPerSharer>(range, ceilDiv(slices - threadIdx.y, blockDim.y), load,
-                                           [&](unsigned, const Sums& total) { own = total; });
+                                           [&](unsigned, const AccPack& total) { own = total; });
     own = addSharers(own);
     if (threadIdx.y == 0 && range.first < range.end) store(range.first, own);
   });

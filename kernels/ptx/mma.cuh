@@ -1,4 +1,4 @@
-// Warp-wide matrix instructions: ldmatrix, and mma.sync on a 16 x 8 block of sums.
+// Warp-wide matrix instructions: ldmatrix, and mma.sync on a 16 x 8 block of accumulators.
 #pragma once
 
 #include <cstdint>
@@ -25,15 +25,15 @@ __device__ uint4 loadMatrices(uint32_t address) {
   return words;
 }
 
-#define SWITCHBLAS_MMA(shapeAndTypes, sum, word)                        \
+#define SWITCHBLAS_MMA(shapeAndTypes, acc, word)                        \
   asm volatile("mma.sync.aligned." shapeAndTypes                        \
                " {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};" \
-               : sum(d[0]), sum(d[1]), sum(d[2]), sum(d[3])             \
+               : acc(d[0]), acc(d[1]), acc(d[2]), acc(d[3])             \
                : word(a[0]), word(a[1]), word(a[2]), word(a[3]), word(b[0]), word(b[1]))
 
 // d += a b over 32 bytes of k. f32 inputs are taken as TF32.
-template <DataType kInput, class Sum>
-__device__ void mma(Sum (&d)[4], const uint32_t (&a)[4], const uint32_t (&b)[2]) {
+template <DataType kInput, class Acc>
+__device__ void mma(Acc (&d)[4], const uint32_t (&a)[4], const uint32_t (&b)[2]) {
   if constexpr (kInput == DataType::f16) {
     SWITCHBLAS_MMA("m16n8k16.row.col.f32.f16.f16.f32", "+f", "r");
   } else if constexpr (kInput == DataType::bf16) {

@@ -8,9 +8,10 @@
 
 namespace switchblas::ptx {
 
-// run<Form>(sums, a, b, add) starts sums = a b + (add ? sums : 0). `b` is a descriptor, and `a` is
-// a descriptor or a fragment in registers. In each 8 columns, a thread holds sums 0 and 1 at row
-// 16 warp + lane / 4, columns 2 (lane % 4) and the next; sums 2 and 3 lie 8 rows further down.
+// run<Form>(accumulators, a, b, add) starts accumulators = a b + (add ? accumulators : 0). `b` is a
+// descriptor, and `a` is a descriptor or a fragment in registers. In each 8 columns, a thread holds
+// accumulators 0 and 1 at row 16 warp + lane / 4, columns 2 (lane % 4) and the next; accumulators 2
+// and 3 lie 8 rows further down.
 template <int N>
 struct Wgmma;
 

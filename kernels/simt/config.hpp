@@ -11,7 +11,7 @@ struct Config {
   Layout layout = Layout::nn;
 };
 
-// A warp's lanes stand in a grid, and each takes squares of kQuad x kQuad sums.
+// A warp's lanes stand in a grid, and each takes squares of kQuad x kQuad accumulators.
 constexpr int kQuad = 4;
 constexpr int kLanesDown = 8;
 constexpr int kLanesAcross = 4;

@@ -1,5 +1,5 @@
 // The arithmetic of the simt family, for stagedGemm(): each thread adds an outer product to its
-// sums for every k.
+// accumulators for every k.
 #pragma once
 
 #include "kernels/parts/staged_gemm.cuh"
@@ -46,21 +46,21 @@ class Warp {
 #pragma unroll
       for (int i = 0; i < kRows; ++i) {
         const int row = column % 2 == 0 ? i : kRows - 1 - i;
-        sums_[column][row] = fmaf(fragments.a[row], fragments.b[column], sums_[column][row]);
+        acc_[column][row] = fmaf(fragments.a[row], fragments.b[column], acc_[column][row]);
       }
     }
   }
 
-  // Adding zero frees the sums from the register order of a 16-byte store. In that order each one
-  // would share a register bank with its factor from A, and every FMA would wait a cycle.
-  template <class Sums>
-  __device__ void store(Sums& tile) const {
+  // Adding zero frees the accumulators from the register order of a 16-byte store. In that order
+  // each one would share a register bank with its factor from A, and every FMA would wait a cycle.
+  template <class AccTile>
+  __device__ void store(AccTile& tile) const {
 #pragma unroll
     for (int column = 0; column < kColumns; ++column) {
 #pragma unroll
       for (int row = 0; row < kRows; ++row) {
         tile.at(corner_.m + spread(row, kLanesDown), corner_.n + spread(column, kLanesAcross)) =
-            __fadd_rn(sums_[column][row], 0);
+            __fadd_rn(acc_[column][row], 0);
       }
     }
   }
@@ -87,7 +87,7 @@ class Warp {
   Tile corner_;
   uint32_t firstA_;
   uint32_t firstB_;
-  float sums_[kColumns][kRows] = {};
+  float acc_[kColumns][kRows] = {};
 };
 
 }  // namespace switchblas::simt

@@ -73,8 +73,8 @@ struct Runs {
   }
 };
 
-template <Config kConfig, bool kWholePacks, class In, class Sum>
-__device__ void multiply(Pack<Sum, kRun> (&sums)[kConfig.columnsPerThread], const Runs<In>& a,
+template <Config kConfig, bool kWholePacks, class In, class Acc>
+__device__ void multiply(Pack<Acc, kRun> (&acc)[kConfig.columnsPerThread], const Runs<In>& a,
                          const Runs<In>& b, int row, int column) {
   constexpr int kDepth = kWholePacks ? kConfig.tile.k : kRun;
 #pragma unroll 1
@@ -95,9 +95,9 @@ __device__ void multiply(Pack<Sum, kRun> (&sums)[kConfig.columnsPerThread], cons
     for (int i = 0; i < kDepth; ++i) {
 #pragma unroll
       for (int j = 0; j < kConfig.columnsPerThread; ++j) {
-        const auto factor = static_cast<Sum>(fromB[j][i / kRun].at[i % kRun]);
+        const auto factor = static_cast<Acc>(fromB[j][i / kRun].at[i % kRun]);
 #pragma unroll
-        for (int r = 0; r < kRun; ++r) sums[j].at[r] += static_cast<Sum>(fromA[i].at[r]) * factor;
+        for (int r = 0; r < kRun; ++r) acc[j].at[r] += static_cast<Acc>(fromA[i].at[r]) * factor;
       }
     }
   }
@@ -123,15 +123,15 @@ __global__ void __launch_bounds__(kThreads, C::value.blocksPerSm())
                    transposesA(problem.layout), problem.m, problem.k);
   const Runs<In> b(batchOf<In>(operands.b, work.batch, problem), operands.b.ld,
                    transposesB(problem.layout), problem.k, problem.n);
-  Pack<Accumulator<kConfig.input>, kRun> sums[kConfig.columnsPerThread] = {};
+  Pack<Accumulator<kConfig.input>, kRun> acc[kConfig.columnsPerThread] = {};
   if (a.hasWholePacks() && b.hasWholePacks()) {
-    multiply<kConfig, true>(sums, a, b, row, column);
+    multiply<kConfig, true>(acc, a, b, row, column);
   } else {
-    multiply<kConfig, false>(sums, a, b, row, column);
+    multiply<kConfig, false>(acc, a, b, row, column);
   }
   // The two pad k with unequal numbers of zeros, which could leave -0 in one and +0 in the other.
 #pragma unroll
-  for (auto& sum : sums) sum += {};
+  for (auto& pack : acc) pack += {};
 
   withOutputOfBatch<kConfig.input>(args, work.batch, [&](const auto& output) {
     const int rows = a.length - row;
@@ -139,17 +139,17 @@ __global__ void __launch_bounds__(kThreads, C::value.blocksPerSm())
 #pragma unroll
       for (int j = 0; j < kConfig.columnsPerThread; ++j) {
         const int next = column + j * kConfig.threadsAcross();
-        if (next < b.count) storePack(output.d + row + next * output.ldd, output.scaled(sums[j]));
+        if (next < b.count) storePack(output.d + row + next * output.ldd, output.scaled(acc[j]));
       }
       return;
     }
 #pragma unroll 1
     for (int next = column; next < min(b.count, work.column + kConfig.tile.n);
          next += kConfig.threadsAcross()) {
-      output.storeClipped(row, next, sums[0], rows);
-      // Shifting keeps the sums in registers, where indexing them would not.
+      output.storeClipped(row, next, acc[0], rows);
+      // Shifting keeps the accumulators in registers, where indexing them would not.
 #pragma unroll
-      for (int j = 1; j < kConfig.columnsPerThread; ++j) sums[j - 1] = sums[j];
+      for (int j = 1; j < kConfig.columnsPerThread; ++j) acc[j - 1] = acc[j];
     }
   });
 }

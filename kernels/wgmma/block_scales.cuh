@@ -1,5 +1,5 @@
 // FP8 scales that change along k. A step is one block of k, so threads beside the producer put each
-// step's scales in its stage, and consumers weigh the step's sums by them.
+// step's scales in its stage, and consumers weigh the step's accumulators by them.
 #pragma once
 
 #include "core/gemm_args.hpp"
@@ -16,7 +16,7 @@ constexpr int scaleRunsOf(const Config& config) {
 }
 
 // One thread for each run of the tile's rows, then of its columns. A run past the operand's edge
-// is left as it was, since its sums are never stored.
+// is left as it was, since its accumulators are never stored.
 template <Config kConfig>
 __device__ void loadScales(const GemmArgs& args, Shared<kConfig>& shared, int run) {
   using Walk = WorkWalk<kConfig>;
@@ -49,10 +49,10 @@ __device__ void loadScales(const GemmArgs& args, Shared<kConfig>& shared, int ru
   ptx::awaitCopies<0>();
 }
 
-// Adds one block of a step's sums, laid out as in a Fragment, to the running ones. `upperRow` is
-// the thread's in that block, within the tile.
+// Adds one block of a step's accumulators, laid out as in a Fragment, to the running ones.
+// `upperRow` is the thread's in that block, within the tile.
 template <Config kConfig, int kCount>
-__device__ void addScaled(float (&sums)[kCount], const float (&ofStep)[kCount], const float* scales,
+__device__ void addScaled(float (&acc)[kCount], const float (&ofStep)[kCount], const float* scales,
                           unsigned upperRow, bool rowsAreVector) {
   const unsigned mask = rowsAreVector ? ~0u : ~(kScaleRunLines - 1u);
   const float* ofRows = scales + (upperRow & mask);
@@ -62,13 +62,13 @@ __device__ void addScaled(float (&sums)[kCount], const float (&ofStep)[kCount], 
     static_assert(kScaleBlock % kConfig.n == 0);
     const float column = *ofColumns;
 #pragma unroll
-    for (int i = 0; i < kCount; ++i) sums[i] = fmaf(rows[i / 2 % 2] * column, ofStep[i], sums[i]);
+    for (int i = 0; i < kCount; ++i) acc[i] = fmaf(rows[i / 2 % 2] * column, ofStep[i], acc[i]);
   } else {
     const auto addWith = [&](float lower) {
 #pragma unroll
       for (int i = 0; i < kCount; ++i) {
         const float column = loadPack<2>(ofColumns + threadIdx.x % 4 * 2 + i / 4 * 8).at[i % 2];
-        sums[i] = fmaf((i / 2 % 2 == 0 ? rows[0] : lower) * column, ofStep[i], sums[i]);
+        acc[i] = fmaf((i / 2 % 2 == 0 ? rows[0] : lower) * column, ofStep[i], acc[i]);
       }
     };
     // Within a square both rows have one scale, which saves a multiplication in four.

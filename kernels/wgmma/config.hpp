@@ -41,7 +41,8 @@ struct Config {
   Cluster cluster;  // blocks along m share B, and blocks along n share A
   int blocksPerSm = 1;
   // Each consumer takes whole tiles in turn, so that one's epilogue hides behind the other's loop.
-  bool alternating = false;
+  // In a kernel's name this is "alt".
+  bool pingPong = false;
   // Enters the catalogue a second time, for a transposed B that the repack pass turns first.
   bool alsoTurnsB = false;
   // Gives a converted stage to the epilogue, which matters more when k is short.
@@ -70,9 +71,9 @@ struct Config {
   }
   constexpr int convertedStages() const { return shallow || convertedBytes() > (24 << 10) ? 2 : 3; }
 
-  constexpr int consumersPerTile() const { return alternating ? 1 : consumers; }
+  constexpr int consumersPerTile() const { return pingPong ? 1 : consumers; }
   constexpr int blocksPerConsumer() const { return m / kBlockRows / consumersPerTile(); }
-  // For loads in flight beside a consumer's sums.
+  // For loads in flight beside a consumer's accumulators.
   constexpr int spareRegisters() const { return blocksPerConsumer() * n <= 256 ? 32 : 12; }
   constexpr int producerGroup() const { return consumers + (convertsB() ? 1 : 0); }
   // Registers move between whole warpgroups, so the producer is then one too.
@@ -114,9 +115,9 @@ struct Config {
     return std::gcd(n, chunkColumns(elementBytes));
   }
 
-  // The tile of sums takes the place of the ring.
+  // The tile of accumulators takes the place of the ring.
   constexpr bool reducesInCluster() const {
-    return cluster.size() == 1 && !alternating && (m + 4) * n * 4 <= stages() * stageBytes();
+    return cluster.size() == 1 && !pingPong && (m + 4) * n * 4 <= stages() * stageBytes();
   }
 };
 

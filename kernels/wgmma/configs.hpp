@@ -28,9 +28,9 @@ constexpr auto kHalfTiles = join(
     inLayouts(kAllLayouts, std::array{
         Config{.m = 128, .n = 256, .cluster = kShareB},
         Config{.m = 256, .n = 192, .cluster = kShareA},
-        Config{.m = 128, .n = 192, .cluster = kShareB, .alternating = true},
-        Config{.m = 128, .n = 128, .cluster = kShareB, .alternating = true},
-        Config{.m = 128, .n = 128, .alternating = true},
+        Config{.m = 128, .n = 192, .cluster = kShareB, .pingPong = true},
+        Config{.m = 128, .n = 128, .cluster = kShareB, .pingPong = true},
+        Config{.m = 128, .n = 128, .pingPong = true},
         Config{.m = 128, .n = 256},
         Config{.m = 128, .n = 128},
         Config{.m = 128, .n =  64, .cluster = kShareA},
@@ -86,7 +86,7 @@ constexpr auto kTf32Tiles = join(
         Config{.m = 256, .n = 192, .cluster = kShareA},
         Config{.m = 128, .n = 160},
         Config{.m = 128, .n =  96},
-        Config{.m = 128, .n = 128, .cluster = kShareB, .alternating = true}}),
+        Config{.m = 128, .n = 128, .cluster = kShareB, .pingPong = true}}),
     inLayouts(std::array{Layout::nt}, std::array{
         Config{.m = 256, .n = 128, .cluster = kShareA}}),
     inLayouts(kBIsTransposed, std::array{
@@ -110,7 +110,7 @@ constexpr auto kSplitTiles = join(
 
 constexpr std::array kInt8Tiles{
     Config{.m = 128, .n = 256, .cluster = kShareB},
-    Config{.m = 128, .n = 128, .cluster = kShareB, .alternating = true},
+    Config{.m = 128, .n = 128, .cluster = kShareB, .pingPong = true},
     Config{.m = 128, .n = 128},
     Config{.m = 128, .n =  64},
     Config{.m =  64, .n =  64, .consumers = 1},
@@ -142,7 +142,7 @@ constexpr auto kFp8Tiles = join(kMixedFp8Tiles, std::array{
 
 constexpr std::array kFastFp8Tiles{
     Config{.m = 128, .n = 256, .cluster = kShareB},
-    Config{.m = 128, .n = 128, .cluster = kShareB, .alternating = true}};
+    Config{.m = 128, .n = 128, .cluster = kShareB, .pingPong = true}};
 
 constexpr auto kConfigs = join(
     ofType(DataType::bf16, Arithmetic::tensor, kHalfTiles),

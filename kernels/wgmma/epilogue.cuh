@@ -1,5 +1,6 @@
-// A consumer's way from registers to D. Sums pass through shared memory in chunks of 64 rows.
-// TMA stores them while the next tile runs; drain() stores partial sums, and a D that TMA cannot.
+// A consumer's way from registers to D. Accumulators pass through shared memory in chunks of 64
+// rows. TMA stores them while the next tile runs; drain() stores partial sums, and a D that TMA
+// cannot.
 #pragma once
 
 #include "kernels/parts/tile_epilogue.cuh"
@@ -35,7 +36,7 @@ class Epilogue {
     const bool suitsTma =
         kIsFloat ? !readsC || cIsInWords : !readsC && args.problem.output == DataType::i32;
     if (kConfig.writesFp8() || (maps.hasD && suitsTma)) {
-      tmaAlpha_ = valueOf<Sum>(operands.alpha, operands.scalarType);
+      tmaAlpha_ = valueOf<Acc>(operands.alpha, operands.scalarType);
     }
     readsC_ = readsC;
   }
@@ -51,22 +52,21 @@ class Epilogue {
     });
   }
 
-  // A call would put the sums on the stack.
-  __device__ __forceinline__ void store(Sums<kConfig>& sums, const Work& work) {
+  // A call would put the accumulators on the stack.
+  __device__ __forceinline__ void store(Accumulators<kConfig>& acc, const Work& work) {
     // Otherwise every address below is worked out before the main loop, and crowds it.
     ptx::pinRegisters(thread_);
     const ptx::Corner corner = cornerOf(work);
-    const Fragment<kConfig> fragment{args_, sums, corner, thread()};
+    const Fragment<kConfig> fragment{args_, acc, corner, thread()};
     if constexpr (isFp8(kConfig.input) && !kConfig.scalesBlocks()) fragment.applyScales();
     if constexpr (kConfig.writesFp8()) return storeAsFp8(fragment);
     if constexpr (kConfig.reducesInCluster()) {
-      if (args_.schedule.reduction == Reduction::cluster) return storeThroughCluster(sums, work);
+      if (args_.schedule.reduction == Reduction::cluster) return storeThroughCluster(acc, work);
     }
     // TMA clips a store to whole 16 bytes, not to elements.
     const bool clipsExactly =
         corner.row + kBlocks * kBlockRows <= args_.problem.m || args_.problem.m % 8 == 0;
-    if (tmaAlpha_ == 0 || work.slot >= 0 || !clipsExactly)
-      return storeByThreads(sums, work, corner);
+    if (tmaAlpha_ == 0 || work.slot >= 0 || !clipsExactly) return storeByThreads(acc, work, corner);
 
     // Alpha or a bias by the row costs nothing on the way out. All else takes a pass of its own: so
     // do both together, which would be rounded once here and twice in the tiles that threads store.
@@ -93,10 +93,10 @@ class Epilogue {
   }
 
  private:
-  using Sum = Accumulator<kConfig.input>;
+  using Acc = Accumulator<kConfig.input>;
   using Walk = WorkWalk<kConfig>;
   static constexpr int kBlocks = kConfig.blocksPerConsumer();
-  static constexpr bool kIsFloat = std::is_same_v<Sum, float>;
+  static constexpr bool kIsFloat = std::is_same_v<Acc, float>;
   static constexpr int kWideColumns = kConfig.chunkColumns(4);
   static constexpr int kWideChunks = ceilDiv(kConfig.n, kWideColumns);
   static constexpr int kPacksOfC = kConfig.spareRegisters() < 16 ? 1 : 2;
@@ -152,8 +152,8 @@ class Epilogue {
     ptx::commitStores();
   }
 
-  __device__ Sum beta() const {
-    return valueOf<Sum>(args_.operands.beta, args_.operands.scalarType);
+  __device__ Acc beta() const {
+    return valueOf<Acc>(args_.operands.beta, args_.operands.scalarType);
   }
 
   template <class Use>
@@ -165,13 +165,13 @@ class Epilogue {
     } else if constexpr (sizeOf(kConfig.input) == 2) {
       if (output == kConfig.input) return use.template operator()<Element<kConfig.input>>();
     }
-    use.template operator()<Sum>();
+    use.template operator()<Acc>();
   }
 
   // Takes the steps of Output::finished() in its order, so that both give the same bits.
   __device__ void finishInRegisters(const Fragment<kConfig>& fragment) {
     const Operands& operands = args_.operands;
-    fragment.forEach([&](float& sum, int, int) { sum = __fmul_rn(sum, tmaAlpha_); });
+    fragment.forEach([&](float& value, int, int) { value = __fmul_rn(value, tmaAlpha_); });
     if (readsC_) withOutputType([&]<class Out>() { fragment.template addC<Out>(beta()); });
     if (operands.bias.data != nullptr) {
       operands.bias.perColumn ? fragment.addColumnBias(stageColumnBias(fragment.corner))
@@ -183,7 +183,7 @@ class Epilogue {
 
   __device__ void storeAsFp8(const Fragment<kConfig>& fragment) {
     // With alpha = 0, NaN in A or B must not reach D.
-    if (tmaAlpha_ == 0) fragment.forEach([](float& sum, int, int) { sum = 0; });
+    if (tmaAlpha_ == 0) fragment.forEach([](float& value, int, int) { value = 0; });
     finishInRegisters(fragment);
     raiseAmax(fragment);
     const auto next = [this] { return buffer(); };
@@ -204,7 +204,7 @@ class Epilogue {
     return reinterpret_cast<const float*>(sealChunk());
   }
 
-  // Writes `valueAt(i)` for each of this thread's sums in one chunk of 4-byte elements.
+  // Writes `valueAt(i)` for each of this thread's accumulators in one chunk of 4-byte elements.
   template <class ValueAt>
   __device__ void writeWideChunk(int firstColumn, ValueAt valueAt) {
 #pragma unroll
@@ -212,13 +212,13 @@ class Epilogue {
       if (firstColumn + 2 * i >= kConfig.n) break;
       const unsigned offset =
           tma::offsetInStrips(rowInBlock() + i / 2 % 2 * 8, thread() % 4 * 2 + i % 2, kWideColumns);
-      *reinterpret_cast<Sum*>(buffer() + offset + i / 4 * 8 * kLineBytes) =
+      *reinterpret_cast<Acc*>(buffer() + offset + i / 4 * 8 * kLineBytes) =
           valueAt(firstColumn / 2 + i);
     }
   }
 
   __device__ void storeWide(const Fragment<kConfig>& fragment, bool isFinished) {
-    const Sum alpha = isFinished ? 1 : tmaAlpha_;
+    const Acc alpha = isFinished ? 1 : tmaAlpha_;
 #pragma unroll
     for (int block = 0; block < kBlocks; ++block) {
       const auto bias = fragment.rowBias(block, !isFinished);
@@ -226,7 +226,7 @@ class Epilogue {
       for (int first = 0; first < kConfig.n; first += kWideColumns) {
         awaitStores<1>();
         writeWideChunk(first,
-                       [&](int i) { return alpha * fragment.sums[block][i] + bias.at[i / 2 % 2]; });
+                       [&](int i) { return alpha * fragment.acc[block][i] + bias.at[i / 2 % 2]; });
         sendChunk<4>(fragment.corner, block, first);
       }
     }
@@ -234,7 +234,7 @@ class Epilogue {
 
   template <class Out>
   __device__ void storeNarrow(const Fragment<kConfig>& fragment, bool isFinished) {
-    const Sum alpha = isFinished ? 1 : tmaAlpha_;
+    const Acc alpha = isFinished ? 1 : tmaAlpha_;
     constexpr int kColumns = kConfig.chunkColumns(2);
     const unsigned lane = thread() % kWarpSize;
     const unsigned line =
@@ -243,8 +243,8 @@ class Epilogue {
     for (int block = 0; block < kBlocks; ++block) {
       const auto bias = fragment.rowBias(block, !isFinished);
       const auto pair = [&](int i) {
-        return roundPair<Out>(alpha * fragment.sums[block][2 * i] + bias.at[i % 2],
-                              alpha * fragment.sums[block][2 * i + 1] + bias.at[i % 2]);
+        return roundPair<Out>(alpha * fragment.acc[block][2 * i] + bias.at[i % 2],
+                              alpha * fragment.acc[block][2 * i + 1] + bias.at[i % 2]);
       };
 #pragma unroll
       for (int first = 0; first < kConfig.n; first += kColumns) {
@@ -267,14 +267,14 @@ class Epilogue {
   }
 
   // The loop over chunks stays rolled, so that drain() is compiled once.
-  __device__ void storeByThreads(Sums<kConfig>& sums, const Work& work, ptx::Corner corner) {
+  __device__ void storeByThreads(Accumulators<kConfig>& acc, const Work& work, ptx::Corner corner) {
     awaitStores<0>();
     withOutput<kConfig.input>(args_, work, [&](const auto& output) {
 #pragma unroll 1
       for (int chunk = 0; chunk < kBlocks * kWideChunks; ++chunk) {
         withConstant<kBlocks * kWideChunks>(chunk, [&](auto known) {
           writeWideChunk(known % kWideChunks * kWideColumns,
-                         [&](int i) { return sums[known / kWideChunks][i]; });
+                         [&](int i) { return acc[known / kWideChunks][i]; });
         });
         const char* written = sealChunk();
         const int first = chunk % kWideChunks * kWideColumns;
@@ -284,7 +284,7 @@ class Epilogue {
         drain<kBlockRows, kPacksOfC>(
             output, region, {static_cast<int>(thread()), kGroupThreads},
             [&](auto width, int row, int column) {
-              return loadPack<width>(reinterpret_cast<const Sum*>(
+              return loadPack<width>(reinterpret_cast<const Acc*>(
                   written + tma::offsetInStrips(row, column, kWideColumns)));
             });
       }
@@ -292,9 +292,9 @@ class Epilogue {
   }
 
   // The block has one item of work, so its ring is free once every consumer is done.
-  __device__ void storeThroughCluster(Sums<kConfig>& sums, const Work& work) {
+  __device__ void storeThroughCluster(Accumulators<kConfig>& acc, const Work& work) {
     constexpr int kThreads = kConfig.consumers * kGroupThreads;
-    auto* tile = reinterpret_cast<SumTile<Sum, kConfig.m, kConfig.n>*>(shared_.tiles);
+    auto* tile = reinterpret_cast<AccumulatorTile<Acc, kConfig.m, kConfig.n>*>(shared_.tiles);
     static_assert(sizeof(*tile) <= Shared<kConfig>::kLoadedBytes);
     // Warps of one consumer drift apart too, and a late one may still be reading the ring.
     ptx::syncNamed(kAllConsumersBarrier, kThreads);
@@ -303,7 +303,7 @@ class Epilogue {
 #pragma unroll
       for (int i = 0; i < kConfig.n / 2; ++i) {
         tile->at(firstRow_ + block * kBlockRows + rowInBlock() + i / 2 % 2 * 8,
-                 i / 4 * 8 + thread() % 4 * 2 + i % 2) = sums[block][i];
+                 i / 4 * 8 + thread() % 4 * 2 + i % 2) = acc[block][i];
       }
     }
     finishTile<kConfig.input>(args_, work, tile,
@@ -318,7 +318,7 @@ class Epilogue {
   unsigned thread_ = threadIdx.x % kGroupThreads;
   int bufferIndex_ = 0;
   bool readsC_ = false;
-  Sum tmaAlpha_ = 0;  // 0 if this call cannot store by TMA
+  Acc tmaAlpha_ = 0;  // 0 if this call cannot store by TMA
 };
 
 }  // namespace switchblas::wgmma

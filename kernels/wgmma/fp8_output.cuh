@@ -1,4 +1,5 @@
-// Makes an FP8 D from finished sums: takes amax, scales, rounds, and stores through shared memory.
+// Makes an FP8 D from finished accumulators: takes amax, scales, rounds, and stores through shared
+// memory.
 #pragma once
 
 #include <cuda_fp8.h>
@@ -16,9 +17,9 @@ __device__ void raiseAmax(const Fragment<kConfig>& fragment) {
   const int columnsLeft = args.problem.n - fragment.corner.column - fragment.firstColumn();
   // Magnitudes order as their bits do, with NaN on top.
   unsigned largest = 0;
-  fragment.forEach([&](float sum, int block, int i) {
+  fragment.forEach([&](float value, int block, int i) {
     if (block * kBlockRows < rowsLeft && i / 4 * 8 + i % 2 < columnsLeft) {
-      largest = max(largest, __float_as_uint(sum) & 0x7fffffff);
+      largest = max(largest, __float_as_uint(value) & 0x7fffffff);
     }
   });
   largest = __reduce_max_sync(kFullWarp, largest);
@@ -51,9 +52,9 @@ __device__ void storeFp8(const Fragment<kConfig>& fragment, Buffer buffer, Seal 
       char* const own = buffer() + fragment.upperRow() + fragment.firstColumn() * kLd;
 #pragma unroll
       for (int i = 0; i < kColumns / 2; i += 2) {
-        const float* sums = fragment.sums[block] + first / 2 + i;
+        const float* acc = fragment.acc[block] + first / 2 + i;
         const unsigned pair =
-            __nv_cvt_float2_to_fp8x2({scale * sums[0], scale * sums[1]}, __NV_SATFINITE, kFormat);
+            __nv_cvt_float2_to_fp8x2({scale * acc[0], scale * acc[1]}, __NV_SATFINITE, kFormat);
         char* const at = own + i / 2 % 2 * 8 + i / 4 * 8 * kLd;
         at[0] = static_cast<char>(pair);
         at[kLd] = static_cast<char>(pair >> 8);

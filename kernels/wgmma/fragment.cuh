@@ -1,4 +1,5 @@
-// What an epilogue does to sums while they are still in registers: scales, C, bias and activation.
+// What an epilogue does to accumulators while they are still in registers: scales, C, bias and
+// activation.
 #pragma once
 
 #include "kernels/parts/output.cuh"
@@ -7,18 +8,19 @@
 
 namespace switchblas::wgmma {
 
-// One thread's sums of a consumer's tile. In each block of 64 rows, sum `i` lies in the thread's
-// upper row or, if `i / 2` is odd, 8 rows below; and `i / 4 * 8 + i % 2` past its first column.
+// One thread's accumulators of a consumer's tile. In each block of 64 rows, sum `i` lies in the
+// thread's upper row or, if `i / 2` is odd, 8 rows below; and `i / 4 * 8 + i % 2` past its first
+// column.
 template <Config kConfig>
 struct Fragment {
-  using Sum = Accumulator<kConfig.input>;
+  using Acc = Accumulator<kConfig.input>;
   static constexpr int kBlocks = kConfig.blocksPerConsumer();
   static constexpr int kCount = kConfig.n / 2;
   // Adding it changes nothing, not even the sign of a zero.
-  static constexpr Sum kNoBias = static_cast<Sum>(-0.0F);
+  static constexpr Acc kNoBias = static_cast<Acc>(-0.0F);
 
   const GemmArgs& args;
-  Sums<kConfig>& sums;
+  Accumulators<kConfig>& acc;
   ptx::Corner corner;
   unsigned thread;
 
@@ -27,13 +29,13 @@ struct Fragment {
   __device__ unsigned upperRow() const { return firstRowOfWarp() + lane() / 4; }
   __device__ unsigned firstColumn() const { return thread % 4 * 2; }
 
-  // Calls `change(sum, block, i)` for each sum.
+  // Calls `change(value, block, i)` for each accumulator.
   template <class Change>
   __device__ void forEach(Change change) const {
 #pragma unroll
     for (int block = 0; block < kBlocks; ++block) {
 #pragma unroll
-      for (int i = 0; i < kCount; ++i) change(sums[block][i], block, i);
+      for (int i = 0; i < kCount; ++i) change(acc[block][i], block, i);
     }
   }
 
@@ -55,7 +57,7 @@ struct Fragment {
         const float scale = scaleOfColumn(corner.column + j / 2 * 8 + firstColumn() + j % 2);
 #pragma unroll
         for (int i = 0; i < 2 * kBlocks; ++i) {
-          sums[i / 2][j / 2 * 4 + i % 2 * 2 + j % 2] *= ofRows[i] * scale;
+          acc[i / 2][j / 2 * 4 + i % 2 * 2 + j % 2] *= ofRows[i] * scale;
         }
       }
     };
@@ -67,9 +69,9 @@ struct Fragment {
   }
 
   // Of the upper and the lower row in a block.
-  __device__ Pack<Sum, 2> rowBias(int block, bool wanted) const {
-    Pack<Sum, 2> values{kNoBias, kNoBias};
-    if constexpr (std::is_same_v<Sum, float>) {
+  __device__ Pack<Acc, 2> rowBias(int block, bool wanted) const {
+    Pack<Acc, 2> values{kNoBias, kNoBias};
+    if constexpr (std::is_same_v<Acc, float>) {
       const Bias& bias = args.operands.bias;
 #pragma unroll
       for (int half = 0; half < 2; ++half) {
@@ -87,13 +89,13 @@ struct Fragment {
     for (int block = 0; block < kBlocks; ++block) {
       const auto bias = rowBias(block, true);
 #pragma unroll
-      for (int i = 0; i < kCount; ++i) sums[block][i] += bias.at[i / 2 % 2];
+      for (int i = 0; i < kCount; ++i) acc[block][i] += bias.at[i / 2 % 2];
     }
   }
 
   __device__ void addColumnBias(const float* ofTile) const {
-    forEach([&](float& sum, int, int i) {
-      sum += loadPack<2>(ofTile + firstColumn() + i / 4 * 8).at[i % 2];
+    forEach([&](float& value, int, int i) {
+      value += loadPack<2>(ofTile + firstColumn() + i / 4 * 8).at[i % 2];
     });
   }
 
@@ -141,8 +143,9 @@ struct Fragment {
         const auto& old = reinterpret_cast<const Pack<Out, 4 / sizeof(Out)>&>(bits);
 #pragma unroll
         for (int j = 0; j < (kPaired ? 2 : 1); ++j) {
-          float& sum = sums[strip % kBlocks][strip / kBlocks * 4 + (kPaired ? 2 * word + j : word)];
-          sum = fmaf(beta, static_cast<float>(old.at[j]), sum);
+          float& value =
+              acc[strip % kBlocks][strip / kBlocks * 4 + (kPaired ? 2 * word + j : word)];
+          value = fmaf(beta, static_cast<float>(old.at[j]), value);
         }
       }
     }
@@ -150,7 +153,7 @@ struct Fragment {
 
   template <Activation kActivation>
   __device__ void activateAll() const {
-    forEach([](float& sum, int, int) { sum = activate(sum, kActivation); });
+    forEach([](float& value, int, int) { value = activate(value, kActivation); });
   }
 };
 

@@ -8,7 +8,7 @@ namespace {
 std::string suffixOf(const Config& config) {
   if (config.writesFp8()) return "fp8out";
   if (config.scalesBlocks()) return config.fp8Mode == Fp8Mode::vectorsOfB ? "vec" : "blk";
-  if (config.alternating) return "alt";
+  if (config.pingPong) return "alt";
   return config.blocksPerSm > 1 ? "b" + std::to_string(config.blocksPerSm) : "";
 }
 

@@ -20,22 +20,22 @@ __device__ __forceinline__ void consume(const GemmArgs& args, const tma::TensorM
   WorkWalk<kConfig> walk{args.schedule};
   for (int item = 0; walk.more(); walk.next(), ++item) {
     const int steps = walk.work().steps;
-    if (kConfig.alternating && item % 2 != consumer) {
+    if (kConfig.pingPong && item % 2 != consumer) {
       loop.skip(steps);
       continue;
     }
     epilogue.prepare(walk.work());
     // Turns also keep a consumer from waiting on a stage a whole lap early.
-    if (kConfig.alternating && item > 0) turns.await();
-    Sums<kConfig> sums;
+    if (kConfig.pingPong && item > 0) turns.await();
+    Accumulators<kConfig> acc;
     if constexpr (kConfig.scalesBlocks()) {
-      loop.runPromoted(sums, steps, args.operands.scaleA.isVector);
+      loop.runPromoted(acc, steps, args.operands.scaleA.isVector);
     } else {
-      loop.run(sums, steps, [&] {
-        if (kConfig.alternating && !walk.isLast()) turns.pass();
+      loop.run(acc, steps, [&] {
+        if (kConfig.pingPong && !walk.isLast()) turns.pass();
       });
     }
-    epilogue.store(sums, walk.work());
+    epilogue.store(acc, walk.work());
   }
 
   if (loop.kStepsInTurns && consumer == 0) turns.await();
@@ -59,7 +59,7 @@ __global__ void __launch_bounds__(C::value.threads(), C::value.blocksPerSm)
     gemm(const __grid_constant__ GemmArgs args, const __grid_constant__ tma::TensorMaps maps) {
   constexpr Config kConfig = C::value;
   static_assert(kConfig.stages() >= 2);
-  static_assert(!kConfig.alternating || kConfig.input != DataType::f32 ||
+  static_assert(!kConfig.pingPong || kConfig.input != DataType::f32 ||
                 kConfig.layout == Layout::tn);
   static_assert(kConfig.a().boxLines() % 8 == 0 && kConfig.b().boxLines() % 8 == 0);
   constexpr Registers kRegisters = kConfig.registers();

@@ -1,5 +1,5 @@
 // A consumer's loop over k, in four forms: operands straight from shared memory; FP8 with promoted
-// sums; TF32 with A in registers; and FP32 as six bf16 products.
+// accumulators; TF32 with A in registers; and FP32 as six bf16 products.
 #pragma once
 
 #include "kernels/ptx/wgmma.cuh"
@@ -10,7 +10,7 @@ namespace switchblas::wgmma {
 
 // One thread's share of a consumer's blocks of 64 rows.
 template <Config kConfig>
-using Sums = Accumulator<kConfig.input>[kConfig.blocksPerConsumer()][kConfig.n / 2];
+using Accumulators = Accumulator<kConfig.input>[kConfig.blocksPerConsumer()][kConfig.n / 2];
 
 // Two consumers use the tensor cores in turn, so that one prepares while the other multiplies.
 struct Turns {
@@ -25,14 +25,14 @@ struct Turns {
 template <Config kConfig>
 class MainLoop {
  public:
-  // Loops that wait for every step's result take turns by the step; alternating ones by the tile.
+  // Loops that wait for every step's result take turns by the step; ping-pong ones by the tile.
   static constexpr bool kStepsInTurns = (kConfig.loadsAToRegisters() || kConfig.promotesFp8()) &&
                                         kConfig.consumers == 2 && kConfig.n >= 64;
 
   __device__ MainLoop(Shared<kConfig>& shared, int consumer)
       : shared_(shared),
         turns_{consumer},
-        firstRow_(kConfig.alternating ? 0 : consumer * kBlocks * kBlockRows) {}
+        firstRow_(kConfig.pingPong ? 0 : consumer * kBlocks * kBlockRows) {}
 
   __device__ int firstRow() const { return firstRow_; }
 
@@ -40,26 +40,27 @@ class MainLoop {
   __device__ void skip(int steps) { loaded_.skip(steps); }
 
   // `issued` is called once the last instruction has been started. Where both operands come
-  // straight from shared memory, `sums` may be narrower than the tile.
-  template <class Sum, int kCount, class Issued>
-  __device__ void run(Sum (&sums)[kConfig.blocksPerConsumer()][kCount], int steps, Issued issued) {
+  // straight from shared memory, `acc` may be narrower than the tile.
+  template <class Acc, int kCount, class Issued>
+  __device__ void run(Acc (&acc)[kConfig.blocksPerConsumer()][kCount], int steps, Issued issued) {
     __builtin_assume(steps > 0);
     if constexpr (kConfig.splits()) {
-      runSplit(sums, steps);
+      runSplit(acc, steps);
     } else if constexpr (kConfig.promotesFp8()) {
-      runPromoted(sums, steps);
+      runPromoted(acc, steps);
     } else if constexpr (kConfig.loadsAToRegisters()) {
-      runFromRegisters(sums, steps);
+      runFromRegisters(acc, steps);
     } else {
-      runFromShared(sums, steps, issued);
+      runFromShared(acc, steps, issued);
     }
   }
 
   // Tensor cores keep only about 13 bits of an FP8 sum, so each step's joins the rest by FP32 adds.
   // Only block scales need `scalesOfAAreVector`.
-  __device__ void runPromoted(Sums<kConfig>& sums, int steps, bool scalesOfAAreVector = false) {
+  __device__ void runPromoted(Accumulators<kConfig>& acc, int steps,
+                              bool scalesOfAAreVector = false) {
 #pragma unroll
-    for (int i = 0; i < kBlocks * kConfig.n / 2; ++i) sums[i % kBlocks][i / kBlocks] = 0;
+    for (int i = 0; i < kBlocks * kConfig.n / 2; ++i) acc[i % kBlocks][i / kBlocks] = 0;
 #pragma unroll 1
     for (int step = 0; step < steps; ++step) {
       const Place place = take();
@@ -67,26 +68,26 @@ class MainLoop {
       const uint64_t b = awaitB(place);
 #pragma unroll
       for (int block = 0; block < kBlocks; ++block) {
-        float stepSums[kConfig.n / 2];
-        runInTurn(stepSums, [&] {
+        float stepAcc[kConfig.n / 2];
+        runInTurn(stepAcc, [&] {
 #pragma unroll
           for (int i = 0; i < kInstructionsPerStep; ++i) {
             Instruction::template run<ptx::KMajorForm<kConfig.input>>(
-                stepSums, ptx::advanceDescriptor(a, block * kBlockRows * kLineBytes + i * kStrideA),
+                stepAcc, ptx::advanceDescriptor(a, block * kBlockRows * kLineBytes + i * kStrideA),
                 ptx::advanceDescriptor(b, i * kStrideB), i > 0);
           }
         });
         if constexpr (kConfig.scalesBlocks()) {
-          addScaled<kConfig>(sums[block], stepSums, shared_.scales(place.loaded.stage),
+          addScaled<kConfig>(acc[block], stepAcc, shared_.scales(place.loaded.stage),
                              rowOfThread() + block * kBlockRows, scalesOfAAreVector);
           __syncwarp();
         }
         if (block == kBlocks - 1) release(place);
         if constexpr (!kConfig.scalesBlocks()) {
 #pragma unroll
-          for (int i = 0; i < kConfig.n / 2; ++i) sums[block][i] += stepSums[i];
+          for (int i = 0; i < kConfig.n / 2; ++i) acc[block][i] += stepAcc[i];
         }
-        ptx::pinRegisters(sums[block]);
+        ptx::pinRegisters(acc[block]);
       }
     }
   }
@@ -133,8 +134,8 @@ class MainLoop {
     if constexpr (kConfig.convertsB()) shared_.conversions.release(place.converted);
   }
 
-  // The upper of the two rows of which this thread holds sums and fragments of A in its first
-  // block.
+  // The upper of the two rows of which this thread holds accumulators and fragments of A in its
+  // first block.
   __device__ unsigned rowOfThread() const {
     return firstRow_ + threadIdx.x / kWarpSize % kGroupWarps * 16 + threadIdx.x % kWarpSize / 4;
   }
@@ -153,8 +154,8 @@ class MainLoop {
     ptx::jitter();
   }
 
-  template <class Sum, int kCount, class Issued>
-  __device__ void runFromShared(Sum (&sums)[kBlocks][kCount], int steps, Issued issued) {
+  template <class Acc, int kCount, class Issued>
+  __device__ void runFromShared(Acc (&acc)[kBlocks][kCount], int steps, Issued issued) {
     using Form =
         std::conditional_t<sizeOf(kConfig.input) == 2,
                            ptx::AnyMajorForm<kConfig.input, kConfig.a().kMajor, kConfig.b().kMajor>,
@@ -171,8 +172,7 @@ class MainLoop {
 #pragma unroll
         for (int block = 0; block < kBlocks; ++block) {
           ptx::Wgmma<2 * kCount>::template run<Form>(
-              sums[block],
-              ptx::advanceDescriptor(a, block * kBlockRows * kLineBytes + i * kStrideA),
+              acc[block], ptx::advanceDescriptor(a, block * kBlockRows * kLineBytes + i * kStrideA),
               ptx::advanceDescriptor(b, i * kStrideB), i > 0 || step > 0);
         }
       }
@@ -183,7 +183,7 @@ class MainLoop {
     }
     issued();
     ptx::awaitWgmmas<0>();
-    ptx::pinRegisters(sums);
+    ptx::pinRegisters(acc);
     release(previous);
   }
 
@@ -204,7 +204,7 @@ class MainLoop {
     }
   }
 
-  __device__ void runFromRegisters(Sums<kConfig>& sums, int steps) {
+  __device__ void runFromRegisters(Accumulators<kConfig>& acc, int steps) {
 #pragma unroll 1
     for (int step = 0; step < steps; ++step) {
       const Place place = take();
@@ -220,22 +220,22 @@ class MainLoop {
       });
       const uint64_t b = awaitB(place);
       ptx::pinRegisters(a);
-      runInTurn(sums, [&] {
+      runInTurn(acc, [&] {
         forEachInstruction([&](int i, int block) {
           Instruction::template run<ptx::KMajorForm<DataType::f32>>(
-              sums[block], a[i][block], ptx::advanceDescriptor(b, i * kStrideB), i > 0 || step > 0);
+              acc[block], a[i][block], ptx::advanceDescriptor(b, i * kStrideB), i > 0 || step > 0);
         });
       });
       release(place);
     }
   }
 
-  // Tensor cores truncate as they add. So each step starts from zero, and joins the running sums by
-  // ordinary rounded adds.
-  __device__ void runSplit(Sums<kConfig>& sums, int steps) {
+  // Tensor cores truncate as they add. So each step starts from zero, and joins the running
+  // accumulators by ordinary rounded adds.
+  __device__ void runSplit(Accumulators<kConfig>& acc, int steps) {
     static_assert(kBlocks == 1);
 #pragma unroll
-    for (float& sum : sums[0]) sum = 0;
+    for (float& value : acc[0]) value = 0;
 #pragma unroll 1
     for (int step = 0; step < steps; ++step) {
       const Place place = take();
@@ -246,17 +246,17 @@ class MainLoop {
       // Only the lane that will release the stage reads its flags.
       const auto& flags = reinterpret_cast<uint32_t&>(shared_.tripped[place.converted.stage]);
       const uint32_t trippedB = threadIdx.x % kWarpSize == 0 ? flags : 0;
-      float stepSums[kConfig.n / 2];
+      float stepAcc[kConfig.n / 2];
       parts.pin();
-      runInTurn(stepSums, [&] { multiplyParts<kConfig>(stepSums, parts, b); });
+      runInTurn(stepAcc, [&] { multiplyParts<kConfig>(stepAcc, parts, b); });
       if (__any_sync(kFullWarp, trippedA || trippedB != 0)) {
-        redoOnCudaCores<kConfig>(stepSums, a, shared_.b(place.loaded.stage), rowOfThread());
+        redoOnCudaCores<kConfig>(stepAcc, a, shared_.b(place.loaded.stage), rowOfThread());
       }
       // One lane releases the stage, so all must have read it.
       __syncwarp();
       release(place);
 #pragma unroll
-      for (int i = 0; i < kConfig.n / 2; ++i) sums[0][i] += stepSums[i];
+      for (int i = 0; i < kConfig.n / 2; ++i) acc[0][i] += stepAcc[i];
     }
   }
 

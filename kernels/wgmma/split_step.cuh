@@ -49,10 +49,10 @@ __device__ bool splitA(SplitA& parts, const char* a, unsigned upperRow) {
 
 // Starts the step's products from zero. Tensor cores truncate as they add, so the largest is last.
 template <Config kConfig>
-__device__ void multiplyParts(float (&sums)[kConfig.n / 2], const SplitA& a, uint64_t b) {
+__device__ void multiplyParts(float (&acc)[kConfig.n / 2], const SplitA& a, uint64_t b) {
   const auto add = [&](const uint32_t(&fragment)[4], unsigned first, unsigned second, bool adds) {
     ptx::Wgmma<kConfig.n>::template run<ptx::Bf16RegisterForm>(
-        sums, fragment, ptx::withHalvesAt(b, first, second), adds);
+        acc, fragment, ptx::withHalvesAt(b, first, second), adds);
   };
   const auto at = [](Part part, int group) { return groupOffset(kConfig.n, part, group); };
 #pragma unroll
@@ -80,12 +80,12 @@ __device__ unsigned escapingLines(const char* tile, unsigned line) {
   return __ballot_sync(kFullWarp, escapes);
 }
 
-// Replaces the step's sums in the rows and columns that escape the split, by FMAs on the tiles as
-// they were loaded: IEEE arithmetic for any value.
+// Replaces the step's accumulators in the rows and columns that escape the split, by FMAs on the
+// tiles as they were loaded: IEEE arithmetic for any value.
 template <Config kConfig>
-__device__ void redoOnCudaCores(float (&sums)[kConfig.n / 2], const char* a, const char* b,
+__device__ void redoOnCudaCores(float (&acc)[kConfig.n / 2], const char* a, const char* b,
                                 unsigned upperRow) {
-  constexpr int kSumsPerStrip = kWarpSize / 2;
+  constexpr int kAccumulatorsPerStrip = kWarpSize / 2;
   unsigned lane = threadIdx.x % kWarpSize;
   // Otherwise every address below is worked out before the main loop, and crowds it.
   ptx::pinRegisters(lane);
@@ -98,13 +98,13 @@ __device__ void redoOnCudaCores(float (&sums)[kConfig.n / 2], const char* a, con
     const char* const lines = b + strip * kStripOfRowsBytes;
     const unsigned columns = escapingLines<kConfig.b()>(lines, lane);
     if (rows == 0 && columns == 0) continue;
-    float redone[kSumsPerStrip] = {};
+    float redone[kAccumulatorsPerStrip] = {};
 #pragma unroll 1
     for (unsigned k = 0; k < kConfig.k(); ++k) {
       const float upper = loadAlongK<kConfig.a(), 1>(a, upperRow, k).at[0];
       const float lower = loadAlongK<kConfig.a(), 1>(a, upperRow + 8, k).at[0];
 #pragma unroll
-      for (int i = 0; i < kSumsPerStrip / 2; ++i) {
+      for (int i = 0; i < kAccumulatorsPerStrip / 2; ++i) {
         const float factor =
             loadAlongK<kConfig.b(), 1>(lines, firstColumn + i / 2 * 8 + i % 2, k).at[0];
         float* const ofColumn = redone + i / 2 * 4 + i % 2;
@@ -113,10 +113,10 @@ __device__ void redoOnCudaCores(float (&sums)[kConfig.n / 2], const char* a, con
       }
     }
 #pragma unroll
-    for (int i = 0; i < kSumsPerStrip; ++i) {
+    for (int i = 0; i < kAccumulatorsPerStrip; ++i) {
       const unsigned ofRow = rows >> lane / 4 >> i / 2 % 2 * 8;
       const unsigned ofColumn = columns >> firstColumn >> (i / 4 * 8 + i % 2);
-      if (((ofRow | ofColumn) & 1) != 0) sums[strip * kSumsPerStrip + i] = redone[i];
+      if (((ofRow | ofColumn) & 1) != 0) acc[strip * kAccumulatorsPerStrip + i] = redone[i];
     }
   }
 }
