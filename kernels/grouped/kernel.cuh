@@ -121,12 +121,12 @@ __device__ void consume(const Lists& lists, Shared<kConfig>& shared, int consume
   static_assert(kConfig.n / kConfig.chunkColumns(2) % 2 == 0);
   static_assert(kConfig.m == wgmma::kGroupThreads && kConfig.blocksPerConsumer() == 1);
   ptx::awaitPriorKernels<false>();
-  wgmma::MainLoop<kConfig> loop(shared, consumer);
+  wgmma::StageReader<kConfig> reader(shared, consumer);
   forEachTile<kConfig>(lists, [&](const ListedTile& tile, const ListedTile&) {
     const Strip& strip = lists.strips[tile.strip];
     const Product product = strip.product;
     const GemmArgs args = argsOf<kConfig>(product, lists.output);
-    wgmma::Epilogue<kConfig> epilogue(args, strip.maps, shared, consumer, loop.firstRow());
+    wgmma::Epilogue<kConfig> epilogue(args, strip.maps, shared, consumer, reader.firstRow());
     if (tile.steps == 0) {
       return multiplyOnCudaCores<kConfig>(product, args,
                                           tile.row + wgmma::WorkWalk<kConfig>::rowInCluster());
@@ -138,7 +138,7 @@ __device__ void consume(const Lists& lists, Shared<kConfig>& shared, int consume
       // ptxas serialises loops that share their accumulators. The zeros lie outside the strip.
       constexpr int kCount = (index + 1) * kGrain / 2;
       float narrow[1][kCount];
-      loop.run(narrow, tile.steps, [] {});
+      wgmma::runMainLoop(reader, narrow, tile.steps, [] {});
 #pragma unroll
       for (int i = 0; i < kMaxWidth / 2; ++i) acc[0][i] = i < kCount ? narrow[0][i] : 0;
     });

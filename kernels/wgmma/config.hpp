@@ -24,6 +24,9 @@ constexpr int kInstructionsPerStep = 4;
 constexpr int kSplitParts = 3;
 constexpr int kSharedBytesPerSm = 228 << 10;
 
+// Each has a file of its own, loop_<name>.cuh.
+enum class MainLoop : uint8_t { plain, fp8, tf32, split };
+
 // For each thread of a role.
 struct Registers {
   int producer = 0;
@@ -50,7 +53,6 @@ struct Config {
   Fp8Mode fp8Mode = Fp8Mode::plain;
 
   constexpr bool splits() const { return arithmetic == Arithmetic::splitBf16; }
-  constexpr bool promotesFp8() const { return isFp8(input) && arithmetic == Arithmetic::tensor; }
   constexpr bool writesFp8() const { return fp8Mode == Fp8Mode::output; }
   constexpr bool scalesBlocks() const { return fp8Mode != Fp8Mode::plain && !writesFp8(); }
 
@@ -63,14 +65,20 @@ struct Config {
 
   // wgmma reads TF32 from shared memory only if it is k-major, but takes A from registers too.
   constexpr bool convertsB() const { return splits() || (input == DataType::f32 && !b().kMajor); }
-  constexpr bool loadsAToRegisters() const {
-    return splits() || (input == DataType::f32 && !a().kMajor);
+  constexpr MainLoop mainLoop() const {
+    if (splits()) return MainLoop::split;
+    if (isFp8(input) && arithmetic == Arithmetic::tensor) return MainLoop::fp8;
+    return input == DataType::f32 && !a().kMajor ? MainLoop::tf32 : MainLoop::plain;
   }
   constexpr int convertedBytes() const {
     return convertsB() ? n * k() * (splits() ? kSplitParts * 2 : 4) : 0;
   }
   constexpr int convertedStages() const { return shallow || convertedBytes() > (24 << 10) ? 2 : 3; }
 
+  // All loops but the plain one wait for every step's result, so they play ping-pong by the step.
+  constexpr bool stepsInTurns() const {
+    return mainLoop() != MainLoop::plain && consumers == 2 && n >= 64;
+  }
   constexpr int consumersPerTile() const { return pingPong ? 1 : consumers; }
   constexpr int blocksPerConsumer() const { return m / kBlockRows / consumersPerTile(); }
   // For loads in flight beside a consumer's accumulators.

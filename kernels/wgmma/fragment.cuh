@@ -4,7 +4,8 @@
 
 #include "kernels/parts/output.cuh"
 #include "kernels/ptx/tma.cuh"
-#include "kernels/wgmma/main_loop.cuh"
+#include "kernels/ptx/wgmma.cuh"
+#include "kernels/wgmma/shared.cuh"
 
 namespace switchblas::wgmma {
 

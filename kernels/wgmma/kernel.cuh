@@ -3,44 +3,11 @@
 
 #include "kernels/tma/producer.cuh"
 #include "kernels/wgmma/block_scales.cuh"
-#include "kernels/wgmma/epilogue.cuh"
+#include "kernels/wgmma/consumer.cuh"
+#include "kernels/wgmma/converter.cuh"
 #include "kernels/wgmma/host.hpp"
 
 namespace switchblas::wgmma {
-
-template <Config kConfig>
-__device__ __forceinline__ void consume(const GemmArgs& args, const tma::TensorMaps& maps,
-                                        Shared<kConfig>& shared, int consumer) {
-  ptx::awaitPriorKernels<false>();
-  MainLoop<kConfig> loop(shared, consumer);
-  Epilogue<kConfig> epilogue(args, maps, shared, consumer, loop.firstRow());
-  const Turns turns{consumer};
-  if (loop.kStepsInTurns && consumer == 1) turns.pass();
-
-  WorkWalk<kConfig> walk{args.schedule};
-  for (int item = 0; walk.more(); walk.next(), ++item) {
-    const int steps = walk.work().steps;
-    if (kConfig.pingPong && item % 2 != consumer) {
-      loop.skip(steps);
-      continue;
-    }
-    epilogue.prepare(walk.work());
-    // Turns also keep a consumer from waiting on a stage a whole lap early.
-    if (kConfig.pingPong && item > 0) turns.await();
-    Accumulators<kConfig> acc;
-    if constexpr (kConfig.scalesBlocks()) {
-      loop.runPromoted(acc, steps, args.operands.scaleA.isVector);
-    } else {
-      loop.run(acc, steps, [&] {
-        if (kConfig.pingPong && !walk.isLast()) turns.pass();
-      });
-    }
-    epilogue.store(acc, walk.work());
-  }
-
-  if (loop.kStepsInTurns && consumer == 0) turns.await();
-  epilogue.finish();
-}
 
 template <Config kConfig>
 __device__ void initRings(Shared<kConfig>& shared) {

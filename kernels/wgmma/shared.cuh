@@ -12,6 +12,10 @@ using tma::Cursor;
 template <Config kConfig>
 using WorkWalk = tma::WorkWalk<kConfig.stage()>;
 
+// One thread's share of a consumer's blocks of 64 rows.
+template <Config kConfig>
+using Accumulators = Accumulator<kConfig.input>[kConfig.blocksPerConsumer()][kConfig.n / 2];
+
 template <Config kConfig>
 struct Shared {
   using LoadRing = tma::Ring<kConfig.stages(), kConfig.cluster.size(), kConfig.scalesBlocks()>;

@@ -1,9 +1,9 @@
-// One step of a consumer's FP32 loop: splits A in registers, multiplies it by the parts that the
-// converter made of B, and redoes on CUDA cores what the split cannot carry.
+// The main loop for FP32 as six bf16 products. Each step splits A in registers, multiplies it by
+// the parts that the converter made of B, and redoes on CUDA cores what the split cannot carry.
 #pragma once
 
-#include "kernels/ptx/wgmma.cuh"
 #include "kernels/wgmma/converter.cuh"
+#include "kernels/wgmma/stage_reader.cuh"
 
 namespace switchblas::wgmma {
 
@@ -118,6 +118,38 @@ __device__ void redoOnCudaCores(float (&acc)[kConfig.n / 2], const char* a, cons
       const unsigned ofColumn = columns >> firstColumn >> (i / 4 * 8 + i % 2);
       if (((ofRow | ofColumn) & 1) != 0) acc[strip * kAccumulatorsPerStrip + i] = redone[i];
     }
+  }
+}
+
+// Tensor cores truncate as they add. So each step starts from zero, and joins the accumulators by
+// ordinary rounded adds.
+template <Config kConfig>
+__device__ void splitLoop(StageReader<kConfig>& reader, Accumulators<kConfig>& acc, int steps) {
+  static_assert(kConfig.blocksPerConsumer() == 1);
+  Shared<kConfig>& shared = reader.shared();
+#pragma unroll
+  for (float& value : acc[0]) value = 0;
+#pragma unroll 1
+  for (int step = 0; step < steps; ++step) {
+    const auto place = reader.take();
+    const char* const a = shared.a(place.loaded.stage);
+    SplitA parts;
+    const bool trippedA = splitA<kConfig>(parts, a, reader.upperRow());
+    const uint64_t b = reader.awaitB(place);
+    // Only the lane that will release the stage reads its flags.
+    const auto& flags = reinterpret_cast<uint32_t&>(shared.tripped[place.converted.stage]);
+    const uint32_t trippedB = threadIdx.x % kWarpSize == 0 ? flags : 0;
+    float stepAcc[kConfig.n / 2];
+    parts.pin();
+    reader.runInTurn(stepAcc, [&] { multiplyParts<kConfig>(stepAcc, parts, b); });
+    if (__any_sync(kFullWarp, trippedA || trippedB != 0)) {
+      redoOnCudaCores<kConfig>(stepAcc, a, shared.b(place.loaded.stage), reader.upperRow());
+    }
+    // One lane releases the stage, so all must have read it.
+    __syncwarp();
+    reader.release(place);
+#pragma unroll
+    for (int i = 0; i < kConfig.n / 2; ++i) acc[0][i] += stepAcc[i];
   }
 }
 

@@ -1,0 +1,65 @@
+// The consumer: a warpgroup that, for each of its tiles, runs a main loop over k and then the
+// epilogue. A kernel has one of the four loops.
+#pragma once
+
+#include "kernels/wgmma/epilogue.cuh"
+#include "kernels/wgmma/loop_fp8.cuh"
+#include "kernels/wgmma/loop_plain.cuh"
+#include "kernels/wgmma/loop_split.cuh"
+#include "kernels/wgmma/loop_tf32.cuh"
+
+namespace switchblas::wgmma {
+
+// Only the plain loop calls `issued`, so only it can play ping-pong by the tile.
+template <Config kConfig, class Acc, class Issued>
+__device__ void runMainLoop(StageReader<kConfig>& reader, Acc& acc, int steps, Issued issued) {
+  static_assert(!kConfig.pingPong || kConfig.mainLoop() == MainLoop::plain);
+  __builtin_assume(steps > 0);
+  if constexpr (kConfig.mainLoop() == MainLoop::plain) {
+    plainLoop(reader, acc, steps, issued);
+  } else if constexpr (kConfig.mainLoop() == MainLoop::fp8) {
+    fp8Loop(reader, acc, steps);
+  } else if constexpr (kConfig.mainLoop() == MainLoop::tf32) {
+    tf32Loop(reader, acc, steps);
+  } else {
+    splitLoop(reader, acc, steps);
+  }
+}
+
+template <Config kConfig>
+__device__ __forceinline__ void consume(const GemmArgs& args, const tma::TensorMaps& maps,
+                                        Shared<kConfig>& shared, int consumer) {
+  ptx::awaitPriorKernels<false>();
+  StageReader<kConfig> reader(shared, consumer);
+  Epilogue<kConfig> epilogue(args, maps, shared, consumer, reader.firstRow());
+  const Turns turns{consumer};
+  // Gives consumer 0 the first turn.
+  if (kConfig.stepsInTurns() && consumer == 1) turns.pass();
+
+  WorkWalk<kConfig> walk{args.schedule};
+  for (int item = 0; walk.more(); walk.next(), ++item) {
+    const int steps = walk.work().steps;
+    if (kConfig.pingPong && item % 2 != consumer) {
+      reader.skip(steps);
+      continue;
+    }
+    epilogue.prepare(walk.work());
+    // Turns also keep a consumer from waiting on a stage a whole lap early.
+    if (kConfig.pingPong && item > 0) turns.await();
+    Accumulators<kConfig> acc;
+    if constexpr (kConfig.scalesBlocks()) {
+      fp8Loop(reader, acc, steps, args.operands.scaleA.isVector);
+    } else {
+      runMainLoop(reader, acc, steps, [&] {
+        if (kConfig.pingPong && !walk.isLast()) turns.pass();
+      });
+    }
+    epilogue.store(acc, walk.work());
+  }
+
+  // Takes consumer 1's last pass, so that no barrier is left half full.
+  if (kConfig.stepsInTurns() && consumer == 0) turns.await();
+  epilogue.finish();
+}
+
+}  // namespace switchblas::wgmma
