@@ -83,6 +83,7 @@ struct Config {
   constexpr int blocksPerConsumer() const { return m / kBlockRows / consumersPerTile(); }
   // For loads in flight beside a consumer's accumulators.
   constexpr int spareRegisters() const { return blocksPerConsumer() * n <= 256 ? 32 : 12; }
+  constexpr int packsOfCInFlight() const { return spareRegisters() < 16 ? 1 : 2; }
   constexpr int producerGroup() const { return consumers + (convertsB() ? 1 : 0); }
   // Registers move between whole warpgroups, so the producer is then one too.
   constexpr bool movesRegisters() const { return splits() || (consumers > 1 && blocksPerSm == 1); }

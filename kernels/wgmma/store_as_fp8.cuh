@@ -1,10 +1,10 @@
-// Makes an FP8 D from finished accumulators: takes amax, scales, rounds, and stores through shared
-// memory.
+// The epilogue's way to store an FP8 D: finishes the accumulators in registers, takes amax, scales
+// and rounds them, and has the threads copy the bytes out of a chunk.
 #pragma once
 
 #include <cuda_fp8.h>
 
-#include "kernels/wgmma/fragment.cuh"
+#include "kernels/wgmma/finish.cuh"
 
 namespace switchblas::wgmma {
 
@@ -28,9 +28,8 @@ __device__ void raiseAmax(const Fragment<kConfig>& fragment) {
   }
 }
 
-// `buffer()` is the chunk to write next. `seal()` ends the writing, and returns the chunk.
-template <__nv_fp8_interpretation_t kFormat, Config kConfig, class Buffer, class Seal>
-__device__ void storeFp8(const Fragment<kConfig>& fragment, Buffer buffer, Seal seal) {
+template <__nv_fp8_interpretation_t kFormat, Config kConfig>
+__device__ void roundAndStore(const Fragment<kConfig>& fragment, Chunks<kConfig>& chunks) {
   constexpr int kColumns = kConfig.chunkColumns(2);
   constexpr int kPacksPerColumn = kBlockRows / sizeof(uint4);
   constexpr int kColumnsPerPass = kGroupThreads / kPacksPerColumn;
@@ -49,7 +48,7 @@ __device__ void storeFp8(const Fragment<kConfig>& fragment, Buffer buffer, Seal 
   for (int block = 0; block < fragment.kBlocks; ++block) {
 #pragma unroll
     for (int first = 0; first < kConfig.n; first += kColumns) {
-      char* const own = buffer() + fragment.upperRow() + fragment.firstColumn() * kLd;
+      char* const own = chunks.buffer() + fragment.upperRow() + fragment.firstColumn() * kLd;
 #pragma unroll
       for (int i = 0; i < kColumns / 2; i += 2) {
         const float* acc = fragment.acc[block] + first / 2 + i;
@@ -59,7 +58,7 @@ __device__ void storeFp8(const Fragment<kConfig>& fragment, Buffer buffer, Seal 
         at[0] = static_cast<char>(pair);
         at[kLd] = static_cast<char>(pair >> 8);
       }
-      const char* const written = seal() + ownRow + ownColumn * kLd;
+      const char* const written = chunks.seal() + ownRow + ownColumn * kLd;
 #pragma unroll
       for (int next = 0; next < kColumns; next += kColumnsPerPass) {
         if (row + block * kBlockRows >= args.problem.m || column + first + next >= args.problem.n) {
@@ -70,6 +69,18 @@ __device__ void storeFp8(const Fragment<kConfig>& fragment, Buffer buffer, Seal 
       }
     }
   }
+}
+
+template <Config kConfig>
+__device__ void storeAsFp8(const Fragment<kConfig>& fragment, Chunks<kConfig>& chunks, float alpha,
+                           bool readsC) {
+  // With alpha = 0, NaN in A or B must not reach D.
+  if (alpha == 0) fragment.forEach([](float& value, int, int) { value = 0; });
+  finishInRegisters(fragment, chunks, alpha, readsC);
+  raiseAmax(fragment);
+  fragment.args.operands.fp8Output.format == Fp8Format::e5m2
+      ? roundAndStore<__NV_E5M2>(fragment, chunks)
+      : roundAndStore<__NV_E4M3>(fragment, chunks);
 }
 
 }  // namespace switchblas::wgmma
