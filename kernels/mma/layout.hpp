@@ -6,6 +6,7 @@
 // strip and group.
 #pragma once
 
+#include "kernels/parts/accumulator_layout.hpp"
 #include "kernels/parts/staging.hpp"
 
 namespace switchblas::mma {
@@ -58,9 +59,11 @@ constexpr Spot spotOfLane(StagedTile tile, bool isA, int side, int k, int lane) 
   return {corner.along, corner.line + lane % 8};
 }
 
-// Where accumulator `index` of a lane lies in the 16 x 8 block of one mma.
-constexpr Tile placeOfSum(int lane, int index) {
-  return {lane / 4 + index / 2 * kStrip, lane % 4 * 2 + index % 2, 0};
+// Where accumulator `i` of a lane lies in the 16 x 8 block of one mma.
+constexpr Tile placeInBlock(unsigned lane, int i) {
+  const AccumulatorLayout layout{lane};
+  return {static_cast<int>(layout.firstRowInWarp()) + AccumulatorLayout::rowOffset(i),
+          static_cast<int>(layout.column(i)), 0};
 }
 
 }  // namespace switchblas::mma

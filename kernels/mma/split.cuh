@@ -72,7 +72,7 @@ template <int kDown, int kAcross>
 __device__ void multiplyEscapingLines(float (&acc)[kDown][2 * kAcross][4],
                                       const FloatFragment (&a)[kDown],
                                       const FloatFragment (&b)[kAcross]) {
-  const Tile first = placeOfSum(threadIdx.x % kWarpSize, 0);
+  const Tile first = placeInBlock(threadIdx.x % kWarpSize, 0);
   bool rowEscapes[2 * kDown];
   bool columnEscapes[4 * kAcross];
 #pragma unroll

@@ -73,7 +73,7 @@ class Warp {
     forEachBlock<kDown, kAcross>([&](int down, int strip) {
 #pragma unroll
       for (int i = 0; i < 4; ++i) {
-        const Tile place = placeOfSum(threadIdx.x % kWarpSize, i);
+        const Tile place = placeInBlock(threadIdx.x % kWarpSize, i);
         tile.at(corner.m + down * kFragmentSide + place.m, corner.n + strip * kStrip + place.n) =
             acc_[down][strip][i];
       }

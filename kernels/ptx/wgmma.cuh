@@ -8,10 +8,8 @@
 
 namespace switchblas::ptx {
 
-// run<Form>(accumulators, a, b, add) starts accumulators = a b + (add ? accumulators : 0). `b` is a
-// descriptor, and `a` is a descriptor or a fragment in registers. In each 8 columns, a thread holds
-// accumulators 0 and 1 at row 16 warp + lane / 4, columns 2 (lane % 4) and the next; accumulators 2
-// and 3 lie 8 rows further down.
+// run<Form>(acc, a, b, add) starts acc = a b + (add ? acc : 0). `b` is a descriptor, and `a` is a
+// descriptor or a fragment in registers. AccumulatorLayout says where `acc` lies in the result.
 template <int N>
 struct Wgmma;
 

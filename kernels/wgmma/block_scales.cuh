@@ -49,7 +49,7 @@ __device__ void loadScales(const GemmArgs& args, Shared<kConfig>& shared, int ru
   ptx::awaitCopies<0>();
 }
 
-// Adds one block of a step's accumulators, laid out as in a Fragment, to the running ones.
+// Adds one block of a step's accumulators to the running ones.
 // `upperRow` is the thread's in that block, within the tile.
 template <Config kConfig, int kCount>
 __device__ void addScaled(float (&acc)[kCount], const float (&ofStep)[kCount], const float* scales,
@@ -62,13 +62,18 @@ __device__ void addScaled(float (&acc)[kCount], const float (&ofStep)[kCount], c
     static_assert(kScaleBlock % kConfig.n == 0);
     const float column = *ofColumns;
 #pragma unroll
-    for (int i = 0; i < kCount; ++i) acc[i] = fmaf(rows[i / 2 % 2] * column, ofStep[i], acc[i]);
+    for (int i = 0; i < kCount; ++i)
+      acc[i] = fmaf(rows[AccumulatorLayout::half(i)] * column, ofStep[i], acc[i]);
   } else {
+    const AccumulatorLayout layout{threadIdx.x % kGroupThreads};
     const auto addWith = [&](float lower) {
 #pragma unroll
       for (int i = 0; i < kCount; ++i) {
-        const float column = loadPack<2>(ofColumns + threadIdx.x % 4 * 2 + i / 4 * 8).at[i % 2];
-        acc[i] = fmaf((i / 2 % 2 == 0 ? rows[0] : lower) * column, ofStep[i], acc[i]);
+        const float column =
+            loadPack<2>(ofColumns + layout.firstColumn() + AccumulatorLayout::pairOffset(i))
+                .at[i % 2];
+        acc[i] =
+            fmaf((AccumulatorLayout::half(i) == 0 ? rows[0] : lower) * column, ofStep[i], acc[i]);
       }
     };
     // Within a square both rows have one scale, which saves a multiplication in four.

@@ -20,6 +20,7 @@ class Chunks {
 
   // Within the consumer. Thread 0 starts all of its TMA stores, so only it can wait for them.
   __device__ unsigned thread() const { return thread_; }
+  __device__ AccumulatorLayout layout() const { return {thread_}; }
 
   // Keeps the addresses that follow from thread() from being worked out any earlier.
   __device__ void pinThread() { ptx::pinRegisters(thread_); }
@@ -49,15 +50,13 @@ class Chunks {
 #pragma unroll
     for (int i = 0; i < kWideColumns / 2; ++i) {
       if (firstColumn + 2 * i >= kConfig.n) break;
+      // Whole periods of the swizzle are added apart, so that they become constant offsets.
       const unsigned offset =
-          tma::offsetInStrips(rowInBlock() + i / 2 % 2 * 8, thread() % 4 * 2 + i % 2, kWideColumns);
-      *reinterpret_cast<Accumulator<kConfig.input>*>(buffer() + offset + i / 4 * 8 * kLineBytes) =
+          tma::offsetInStrips(layout().row(i), layout().column(i % 4), kWideColumns);
+      *reinterpret_cast<Accumulator<kConfig.input>*>(
+          buffer() + offset + AccumulatorLayout::pairOffset(i) * kLineBytes) =
           valueAt(firstColumn / 2 + i);
     }
-  }
-
-  __device__ unsigned rowInBlock() const {
-    return thread() / kWarpSize * 16 + thread() % kWarpSize / 4;
   }
 
  private:

@@ -53,7 +53,7 @@ class Epilogue {
     // Otherwise every address below is worked out before the main loop, and crowds it.
     chunks_.pinThread();
     const ptx::Corner corner = cornerOf(work);
-    const Fragment<kConfig> fragment{args_, acc, corner, chunks_.thread()};
+    const Fragment<kConfig> fragment{args_, acc, corner, chunks_.layout()};
     if constexpr (isFp8(kConfig.input) && !kConfig.scalesBlocks()) fragment.applyScales();
     if constexpr (kConfig.writesFp8()) return storeAsFp8(fragment, chunks_, alpha_, readsC_);
     if constexpr (kConfig.reducesInCluster()) {

@@ -9,9 +9,7 @@
 
 namespace switchblas::wgmma {
 
-// One thread's accumulators of a consumer's tile. In each block of 64 rows, sum `i` lies in the
-// thread's upper row or, if `i / 2` is odd, 8 rows below; and `i / 4 * 8 + i % 2` past its first
-// column.
+// One thread's accumulators of a consumer's tile, which starts at `corner` in D.
 template <Config kConfig>
 struct Fragment {
   using Acc = Accumulator<kConfig.input>;
@@ -23,12 +21,9 @@ struct Fragment {
   const GemmArgs& args;
   Accumulators<kConfig>& acc;
   ptx::Corner corner;
-  unsigned thread;
+  AccumulatorLayout layout;  // within each block of 64 rows
 
-  __device__ unsigned lane() const { return thread % kWarpSize; }
-  __device__ unsigned firstRowOfWarp() const { return thread / kWarpSize * 16; }
-  __device__ unsigned upperRow() const { return firstRowOfWarp() + lane() / 4; }
-  __device__ unsigned firstColumn() const { return thread % 4 * 2; }
+  __device__ unsigned upperRow() const { return layout.firstRowOfWarp() + layout.firstRowInWarp(); }
 
   // Calls `change(value, block, i)` for each accumulator.
   template <class Change>
@@ -55,10 +50,11 @@ struct Fragment {
     const auto scaleColumns = [&](auto scaleOfColumn) {
 #pragma unroll
       for (int j = 0; j < kCount / 2; ++j) {
-        const float scale = scaleOfColumn(corner.column + j / 2 * 8 + firstColumn() + j % 2);
+        const int across = AccumulatorLayout::columnOffset(AccumulatorLayout::indexOf(0, j));
+        const float scale = scaleOfColumn(corner.column + across + layout.firstColumn());
 #pragma unroll
         for (int i = 0; i < 2 * kBlocks; ++i) {
-          acc[i / 2][j / 2 * 4 + i % 2 * 2 + j % 2] *= ofRows[i] * scale;
+          acc[i / 2][AccumulatorLayout::indexOf(i % 2, j)] *= ofRows[i] * scale;
         }
       }
     };
@@ -90,13 +86,14 @@ struct Fragment {
     for (int block = 0; block < kBlocks; ++block) {
       const auto bias = rowBias(block, true);
 #pragma unroll
-      for (int i = 0; i < kCount; ++i) acc[block][i] += bias.at[i / 2 % 2];
+      for (int i = 0; i < kCount; ++i) acc[block][i] += bias.at[AccumulatorLayout::half(i)];
     }
   }
 
   __device__ void addColumnBias(const float* ofTile) const {
     forEach([&](float& value, int, int i) {
-      value += loadPack<2>(ofTile + firstColumn() + i / 4 * 8).at[i % 2];
+      value +=
+          loadPack<2>(ofTile + layout.firstColumn() + AccumulatorLayout::pairOffset(i)).at[i % 2];
     });
   }
 
@@ -109,8 +106,9 @@ struct Fragment {
     constexpr int kStrips = kConfig.n / 8;
     constexpr int kStripsInFlight = kConfig.spareRegisters() / kWordsPerStrip;
     const int64_t ld = args.operands.c.ld;
-    const int row = corner.row + (kPaired ? firstRowOfWarp() + firstColumn() : upperRow());
-    const int column = corner.column + (kPaired ? lane() / 4 : firstColumn());
+    const int row =
+        corner.row + (kPaired ? layout.firstRowOfWarp() + layout.firstColumn() : upperRow());
+    const int column = corner.column + (kPaired ? layout.firstRowInWarp() : layout.firstColumn());
     const int rowsLeft = static_cast<int>(args.problem.m) - row;
     const int columnsLeft = static_cast<int>(args.problem.n) - column;
     const Matrix& c = args.operands.c;

@@ -90,7 +90,7 @@ __device__ void redoOnCudaCores(float (&acc)[kConfig.n / 2], const char* a, cons
   // Otherwise every address below is worked out before the main loop, and crowds it.
   ptx::pinRegisters(lane);
   ptx::pinRegisters(upperRow);
-  const unsigned firstColumn = lane % 4 * 2;
+  const unsigned firstColumn = AccumulatorLayout{lane}.firstColumn();
   ptx::jitter();
   const unsigned rows = escapingLines<kConfig.a()>(a, upperRow - lane / 4 + lane % 16);
 #pragma unroll
@@ -105,17 +105,19 @@ __device__ void redoOnCudaCores(float (&acc)[kConfig.n / 2], const char* a, cons
       const float lower = loadAlongK<kConfig.a(), 1>(a, upperRow + 8, k).at[0];
 #pragma unroll
       for (int i = 0; i < kAccumulatorsPerStrip / 2; ++i) {
-        const float factor =
-            loadAlongK<kConfig.b(), 1>(lines, firstColumn + i / 2 * 8 + i % 2, k).at[0];
-        float* const ofColumn = redone + i / 2 * 4 + i % 2;
-        ofColumn[0] = fmaf(upper, factor, ofColumn[0]);
-        ofColumn[2] = fmaf(lower, factor, ofColumn[2]);
+        const int above = AccumulatorLayout::indexOf(0, i);
+        const int below = AccumulatorLayout::indexOf(1, i);
+        const float factor = loadAlongK<kConfig.b(), 1>(
+                                 lines, firstColumn + AccumulatorLayout::columnOffset(above), k)
+                                 .at[0];
+        redone[above] = fmaf(upper, factor, redone[above]);
+        redone[below] = fmaf(lower, factor, redone[below]);
       }
     }
 #pragma unroll
     for (int i = 0; i < kAccumulatorsPerStrip; ++i) {
-      const unsigned ofRow = rows >> lane / 4 >> i / 2 % 2 * 8;
-      const unsigned ofColumn = columns >> firstColumn >> (i / 4 * 8 + i % 2);
+      const unsigned ofRow = rows >> lane / 4 >> AccumulatorLayout::rowOffset(i);
+      const unsigned ofColumn = columns >> firstColumn >> (i / 4 * 8 + i % 2);  // columnOffset(i)
       if (((ofRow | ofColumn) & 1) != 0) acc[strip * kAccumulatorsPerStrip + i] = redone[i];
     }
   }

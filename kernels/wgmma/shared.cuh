@@ -1,6 +1,7 @@
 // Where the roles of a wgmma kernel meet: its shared memory, and its named barriers.
 #pragma once
 
+#include "kernels/parts/accumulator_layout.hpp"
 #include "kernels/tma/ring.cuh"
 #include "kernels/tma/work_walk.cuh"
 #include "kernels/wgmma/config.hpp"
@@ -12,7 +13,7 @@ using tma::Cursor;
 template <Config kConfig>
 using WorkWalk = tma::WorkWalk<kConfig.stage()>;
 
-// One thread's share of a consumer's blocks of 64 rows.
+// One thread's share of a consumer's blocks of 64 rows, each in an AccumulatorLayout.
 template <Config kConfig>
 using Accumulators = Accumulator<kConfig.input>[kConfig.blocksPerConsumer()][kConfig.n / 2];
 

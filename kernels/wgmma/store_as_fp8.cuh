@@ -13,17 +13,17 @@ template <Config kConfig>
 __device__ void raiseAmax(const Fragment<kConfig>& fragment) {
   const GemmArgs& args = fragment.args;
   if (args.operands.fp8Output.amax == nullptr) return;
-  const int rowsLeft = args.problem.m - fragment.corner.row - fragment.firstRowOfWarp();
-  const int columnsLeft = args.problem.n - fragment.corner.column - fragment.firstColumn();
+  const int rowsLeft = args.problem.m - fragment.corner.row - fragment.layout.firstRowOfWarp();
+  const int columnsLeft = args.problem.n - fragment.corner.column - fragment.layout.firstColumn();
   // Magnitudes order as their bits do, with NaN on top.
   unsigned largest = 0;
   fragment.forEach([&](float value, int block, int i) {
-    if (block * kBlockRows < rowsLeft && i / 4 * 8 + i % 2 < columnsLeft) {
+    if (block * kBlockRows < rowsLeft && AccumulatorLayout::columnOffset(i) < columnsLeft) {
       largest = max(largest, __float_as_uint(value) & 0x7fffffff);
     }
   });
   largest = __reduce_max_sync(kFullWarp, largest);
-  if (fragment.lane() == 0) {
+  if (fragment.layout.lane() == 0) {
     atomicMax(reinterpret_cast<unsigned*>(args.operands.fp8Output.amax), largest);
   }
 }
@@ -39,8 +39,8 @@ __device__ void roundAndStore(const Fragment<kConfig>& fragment, Chunks<kConfig>
   const GemmArgs& args = fragment.args;
   const Matrix& d = args.operands.d;
   const float scale = scaleAt({args.operands.fp8Output.scale}, 0);
-  const int ownRow = fragment.thread % kPacksPerColumn * sizeof(uint4);
-  const int ownColumn = fragment.thread / kPacksPerColumn;
+  const int ownRow = fragment.layout.thread % kPacksPerColumn * sizeof(uint4);
+  const int ownColumn = fragment.layout.thread / kPacksPerColumn;
   const int row = fragment.corner.row + ownRow;
   const int column = fragment.corner.column + ownColumn;
   char* const target = static_cast<char*>(const_cast<void*>(d.data)) + row + column * d.ld;
@@ -48,13 +48,14 @@ __device__ void roundAndStore(const Fragment<kConfig>& fragment, Chunks<kConfig>
   for (int block = 0; block < fragment.kBlocks; ++block) {
 #pragma unroll
     for (int first = 0; first < kConfig.n; first += kColumns) {
-      char* const own = chunks.buffer() + fragment.upperRow() + fragment.firstColumn() * kLd;
+      char* const own = chunks.buffer() + fragment.upperRow() + fragment.layout.firstColumn() * kLd;
 #pragma unroll
       for (int i = 0; i < kColumns / 2; i += 2) {
         const float* acc = fragment.acc[block] + first / 2 + i;
         const unsigned pair =
             __nv_cvt_float2_to_fp8x2({scale * acc[0], scale * acc[1]}, __NV_SATFINITE, kFormat);
-        char* const at = own + i / 2 % 2 * 8 + i / 4 * 8 * kLd;
+        char* const at =
+            own + AccumulatorLayout::rowOffset(i) + AccumulatorLayout::columnOffset(i) * kLd;
         at[0] = static_cast<char>(pair);
         at[kLd] = static_cast<char>(pair >> 8);
       }

@@ -43,8 +43,9 @@ __device__ void sendWide(const Fragment<kConfig>& fragment, Chunks<kConfig>& chu
 #pragma unroll
     for (int first = 0; first < kConfig.n; first += kConfig.chunkColumns(4)) {
       chunks.template awaitStores<1>();
-      chunks.writeWide(first,
-                       [&](int i) { return factor * fragment.acc[block][i] + bias.at[i / 2 % 2]; });
+      chunks.writeWide(first, [&](int i) {
+        return factor * fragment.acc[block][i] + bias.at[AccumulatorLayout::half(i)];
+      });
       sendChunk<4>(chunks, maps, fragment.corner, block, first);
     }
   }

@@ -21,8 +21,8 @@ __device__ void storeThroughCluster(const GemmArgs& args, Accumulators<kConfig>&
   for (int block = 0; block < kConfig.blocksPerConsumer(); ++block) {
 #pragma unroll
     for (int i = 0; i < kConfig.n / 2; ++i) {
-      tile->at(firstRow + block * kBlockRows + chunks.rowInBlock() + i / 2 % 2 * 8,
-               i / 4 * 8 + chunks.thread() % 4 * 2 + i % 2) = acc[block][i];
+      tile->at(firstRow + block * kBlockRows + chunks.layout().row(i), chunks.layout().column(i)) =
+          acc[block][i];
     }
   }
   finishTile<kConfig.input>(

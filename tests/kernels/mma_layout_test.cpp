@@ -160,16 +160,11 @@ TEST_CASE("simt tiles hold the right elements, without bank conflicts", "[kernel
   checkAll(simt::kConfigs);
 }
 
-TEST_CASE("The lanes of a warp share out its sums", "[kernels]") {
-  std::set<Label> sums;
+TEST_CASE("The lanes of a simt warp share out its accumulators", "[kernels]") {
   std::set<Label> quads;
   for (int lane = 0; lane < kLanes; ++lane) {
-    for (int i = 0; i < 4; ++i)
-      sums.emplace(mma::placeOfSum(lane, i).m, mma::placeOfSum(lane, i).n);
     quads.emplace(simt::cornerOfLane(lane).m, simt::cornerOfLane(lane).n);
   }
-  CHECK(sums.size() == 16 * 8);
-  CHECK(*sums.rbegin() == Label{15, 7});
   CHECK(quads.size() == kLanes);
   CHECK(*quads.rbegin() == Label{28, 12});
 }
