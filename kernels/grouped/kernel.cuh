@@ -151,8 +151,7 @@ __device__ void consume(const Lists& lists, Shared<kConfig>& shared, int consume
 template <DataType kInput, Layout kLayout>
 __global__ void __launch_bounds__(configOf(kInput, kLayout).threads(), 1) gemm(const Lists lists) {
   constexpr Config kConfig = configOf(kInput, kLayout);
-  constexpr int kProducerRegisters = 40;
-  constexpr int kConsumerRegisters = 232;
+  constexpr wgmma::Registers kRegisters = kConfig.registers();
   extern __shared__ __align__(1024) char sharedMemory[];
   auto& shared = *reinterpret_cast<Shared<kConfig>*>(sharedMemory);
   // The shuffle tells the compiler that a warp's threads agree on it.
@@ -160,10 +159,10 @@ __global__ void __launch_bounds__(configOf(kInput, kLayout).threads(), 1) gemm(c
   const int group = warp / wgmma::kGroupWarps;
   wgmma::initRings(shared);
   if (group == kConfig.producerGroup()) {
-    ptx::shrinkRegisters<kProducerRegisters>();
+    ptx::shrinkRegisters<kRegisters.producer>();
     if (warp % wgmma::kGroupWarps == 0 && ptx::electOne()) produce(lists, shared);
   } else {
-    ptx::growRegisters<kConsumerRegisters>();
+    ptx::growRegisters<kRegisters.consumer>();
     consume(lists, shared, group);
   }
 }

@@ -11,7 +11,12 @@ namespace switchblas::grouped {
 
 // The two blocks of a cluster take the halves of a tile, and share B.
 constexpr wgmma::Config configOf(DataType input, Layout layout) {
-  return {.input = input, .layout = layout, .m = kTileRows / 2, .n = kMaxWidth, .cluster = {2, 1}};
+  return {.input = input,
+          .layout = layout,
+          .m = kTileRows / 2,
+          .n = kMaxWidth,
+          .cluster = {2, 1},
+          .grouped = true};
 }
 
 // A strip is a product of its own, so TMA clips loads and stores to its columns.

@@ -70,10 +70,7 @@ class Feeder {
   // Many small blocks may all read one small operand, and would queue at the few lines of L2 that
   // hold it.
   static constexpr bool kKeepInL1 = Warp::kBlocking.blocksPerSm >= 4 || Warp::kBlocking.stages == 2;
-  static constexpr int kSpareRegisters =
-      std::min(255, (64 << 10) / (kThreads * Warp::kBlocking.blocksPerSm)) -
-      Warp::kBlocking.warpTile().m * Warp::kBlocking.warpTile().n / kWarpSize;
-  static constexpr int kShiftsInFlight = kSpareRegisters >= 128 ? 4 : kSpareRegisters >= 72 ? 2 : 1;
+  static constexpr int kShiftsInFlight = Warp::kBlocking.shiftsInFlight();
   using LoaderA = TileLoader<In, Warp::kTileA, kThreads, kKeepInL1, kShiftsInFlight>;
   using LoaderB = TileLoader<In, Warp::kTileB, kThreads, kKeepInL1, kShiftsInFlight>;
 

@@ -85,6 +85,15 @@ struct Blocking {
 
   constexpr int threads() const { return 32 * warps.m * warps.n * warps.k; }
   constexpr Tile warpTile() const { return {tile.m / warps.m, tile.n / warps.n, tile.k / warps.k}; }
+
+  // Of a thread's share of the SM's registers, beside one for each of its accumulators.
+  constexpr int spareRegisters() const {
+    return std::min(255, (64 << 10) / (threads() * blocksPerSm)) - warpTile().m * warpTile().n / 32;
+  }
+  // Chunks of an unaligned operand that pass through those registers at a time.
+  constexpr int shiftsInFlight() const {
+    return spareRegisters() >= 128 ? 4 : spareRegisters() >= 72 ? 2 : 1;
+  }
 };
 
 constexpr Tile cornerOfWarp(Blocking blocking, unsigned warp) {

@@ -51,6 +51,7 @@ struct Config {
   // Gives a converted stage to the epilogue, which matters more when k is short.
   bool shallow = false;
   Fp8Mode fp8Mode = Fp8Mode::plain;
+  bool grouped = false;  // for kernels/grouped, which walks a list of tiles
 
   constexpr bool splits() const { return arithmetic == Arithmetic::splitBf16; }
   constexpr bool writesFp8() const { return fp8Mode == Fp8Mode::output; }
@@ -81,10 +82,11 @@ struct Config {
   }
   constexpr int consumersPerTile() const { return pingPong ? 1 : consumers; }
   constexpr int blocksPerConsumer() const { return m / kBlockRows / consumersPerTile(); }
-  // For loads in flight beside a consumer's accumulators.
-  constexpr int spareRegisters() const { return blocksPerConsumer() * n <= 256 ? 32 : 12; }
-  constexpr int packsOfCInFlight() const { return spareRegisters() < 16 ? 1 : 2; }
   constexpr int producerGroup() const { return consumers + (convertsB() ? 1 : 0); }
+  constexpr int threads() const {
+    return producerGroup() * kGroupThreads + (movesRegisters() ? kGroupThreads : 32);
+  }
+
   // Registers move between whole warpgroups, so the producer is then one too.
   constexpr bool movesRegisters() const { return splits() || (consumers > 1 && blocksPerSm == 1); }
   // Together the warpgroups keep the registers that they start with: 168 each of three, or 128 each
@@ -95,12 +97,13 @@ struct Config {
     if (consumers == 3) return {.producer = 32, .consumer = 160};
     if (splits()) return {.producer = 24, .converter = 72, .consumer = 208};
     if (convertsB()) return {.producer = 40, .converter = 72, .consumer = 200};
-    if (scalesBlocks()) return {.producer = 40, .consumer = 232};
+    // These producers have more to keep than a place in the schedule.
+    if (scalesBlocks() || grouped) return {.producer = 40, .consumer = 232};
     return {.producer = 24, .consumer = 240};
   }
-  constexpr int threads() const {
-    return producerGroup() * kGroupThreads + (movesRegisters() ? kGroupThreads : 32);
-  }
+  // For loads in flight beside a consumer's accumulators.
+  constexpr int spareRegisters() const { return blocksPerConsumer() * n <= 256 ? 32 : 12; }
+  constexpr int packsOfCInFlight() const { return spareRegisters() < 16 ? 1 : 2; }
 
   constexpr int stagesBeside(int chunkColumns) const {
     constexpr int kBarrierBytes = 1024;
