@@ -2,8 +2,8 @@
 // in turn. All its threads write one chunk, while TMA or the threads themselves read the other.
 #pragma once
 
+#include "kernels/ptx/registers.cuh"
 #include "kernels/ptx/tma.cuh"
-#include "kernels/ptx/wgmma.cuh"
 #include "kernels/wgmma/shared.cuh"
 
 namespace switchblas::wgmma {

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "kernels/parts/output.cuh"
+#include "kernels/ptx/registers.cuh"
 #include "kernels/ptx/tma.cuh"
-#include "kernels/ptx/wgmma.cuh"
 #include "kernels/wgmma/shared.cuh"
 
 namespace switchblas::wgmma {
