@@ -1,4 +1,5 @@
-// The gemv kernel; config.hpp describes its shape.
+// The gemv kernel; config.hpp describes its shape. Each thread multiplies its share of k straight
+// from global memory, each warp adds up its lanes, and finishTile() adds up the warps and stores.
 #include "kernels/gemv/config.hpp"
 #include "kernels/parts/shard.cuh"
 #include "kernels/parts/tile_epilogue.cuh"
@@ -185,6 +186,7 @@ __global__ void __launch_bounds__(C::value.threads(), C::value.blocksPerSm)
   ptx::awaitPriorKernels();
   thread.multiply(work.batch);
   thread.reduceInWarp(tiles[threadIdx.x / kWarpSize]);
+  // Every warp's tile is written before finishTile() adds them up.
   ptx::syncBlock();
   finishTile<C::value.input, C::value.warps>(args, work, tiles,
                                              {static_cast<int>(threadIdx.x), C::value.threads()});

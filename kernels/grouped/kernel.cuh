@@ -1,5 +1,5 @@
-// The grouped kernel: the wgmma family's ring, main loop and epilogue, over a list of tiles that
-// each have their own tensor maps and their own width.
+// The second launch of a grouped call: the ring of kernels/tma and the wgmma family's main loop and
+// epilogue, over a list of tiles that each have their own tensor maps and their own width.
 #pragma once
 
 #include "kernels/grouped/lists.cuh"
@@ -91,7 +91,7 @@ __device__ GemmArgs argsOf(const Product& p, DataType output) {
           {.c = {p.c, p.ldc}, .d = {p.c, p.ldc}, .alpha = {p.alpha}, .beta = {p.beta}}};
 }
 
-// For k = 0, and for the misaligned inputs that cuBLAS does not take at all. Slow.
+// For k = 0, and for the unaligned inputs that cuBLAS does not take at all. Slow.
 template <Config kConfig>
 __device__ void multiplyOnCudaCores(const Product& p, const GemmArgs& args, int firstRow) {
   using In = Element<kConfig.input>;

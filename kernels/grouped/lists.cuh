@@ -1,4 +1,5 @@
-// What the set-up kernel leaves in scratch memory for the grouped kernel, and how it does so.
+// The first launch of a grouped call. This set-up kernel reads the addresses that only the device
+// knows, and leaves tensor maps and a list of tiles in scratch memory for kernel.cuh.
 #pragma once
 
 #include "core/group_table.hpp"
@@ -71,7 +72,7 @@ __device__ void describeOperands(CUtensorMap (&maps)[3], const Product& p, int w
   describe(maps[2], p.c, storedC(sizes), p.ldc, kColumnsOfD);
 }
 
-// One warp for each strip. A map of a misaligned matrix is never used.
+// One warp for each strip. A map of an unaligned matrix is never used.
 template <Layout kLayout>
 __global__ void __launch_bounds__(kWarpSize)
     setUp(const __grid_constant__ GroupTable table, const Lists lists) {
@@ -88,12 +89,14 @@ __global__ void __launch_bounds__(kWarpSize)
     return isAligned(static_cast<const uint16_t*>(data), ld, kFullAlignment);
   };
   Strip& strip = lists.strips[blockIdx.x];
+  // Every lane has zeroed its words of the maps before lane 0 fills them in.
   __syncwarp();
   if (lane == 0) {
     describeOperands<kLayout>(maps, p, width);
     strip.maps.hasD = sizeOf(lists.output) == 2 && suitsTma(p.c, p.ldc);
     strip.product = p;
   }
+  // And they are filled in before the warp copies them out.
   __syncwarp();
   ptx::publishTensorMap(strip.maps.a, maps[0]);
   ptx::publishTensorMap(strip.maps.b, maps[1]);

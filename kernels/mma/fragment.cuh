@@ -1,4 +1,5 @@
-// Reads fragments from a tile in shared memory, and multiplies two of them on the tensor cores.
+// What a Warp does with each slice of k: reads fragments from a tile in shared memory, and
+// multiplies two of them on the tensor cores.
 #pragma once
 
 #include "kernels/mma/layout.hpp"

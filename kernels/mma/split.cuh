@@ -1,4 +1,5 @@
-// FP32 products of fragments on the bf16 tensor cores, 16 of k at a time.
+// Takes the place of a Warp's plain product for FP32: multiplies fragments on the bf16 tensor
+// cores, 16 of k at a time.
 #pragma once
 
 #include "kernels/mma/fragment.cuh"

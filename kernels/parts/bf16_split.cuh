@@ -1,3 +1,5 @@
+// Comes before the products in wgmma/loop_split.cuh and mma/split.cuh.
+//
 // Writes floats as hi + mid + lo in bf16, which holds all 24 bits, so that tensor cores can take
 // FP32 products. Of the nine products of parts, the three smallest are below 2^-23 of the result
 // together, and are left out.

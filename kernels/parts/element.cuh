@@ -1,4 +1,4 @@
-// Element types on the device, packs of them, and the address of a batch.
+// Below every kernel: element types on the device, packs of them, and the address of a batch.
 #pragma once
 
 #include <cuda_bf16.h>

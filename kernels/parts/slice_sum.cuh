@@ -1,5 +1,6 @@
-// Adds up the slices of a split k, in their order, from wherever they lie. Such memory is far away,
-// so each thread keeps eight loads in flight however many slices there are.
+// The end of split-K, for the reduce pass and for a cluster: adds up the slices in their order,
+// from wherever they lie. Such memory is far away, so each thread keeps eight loads in flight
+// however many slices there are.
 #pragma once
 
 #include "kernels/parts/element.cuh"

@@ -1,5 +1,6 @@
-// The kernel of the cp.async families. One block takes one item of the schedule, streams A and B
-// through a ring of stages, and leaves the arithmetic to the family's Warp class, which has:
+// The kernel of the cp.async families, simt and mma. One block takes one item of the schedule,
+// streams A and B through a ring of stages (tile_loader.cuh), and ends in finishTile(). It leaves
+// the arithmetic to the family's Warp class, which has:
 //   kInput, kBlocking, kTileA, kTileB   what it multiplies, and how it wants the tiles laid out
 //   kSlices                             how many slices of k a warp takes from each stage
 //   kHoldsTwoSlices                     whether it has the registers to fetch a step ahead
@@ -86,8 +87,7 @@ class Feeder {
   LoaderB b_;
 };
 
-// Fragments are fetched one slice ahead, so a step's barrier stands before its last slice. It says
-// both that the next stage has landed and that all warps have read this one.
+// Fragments are fetched one slice ahead, so a step's barrier stands before its last slice.
 template <class Warp>
 __device__ void multiplySteps(Warp& warp, Feeder<Warp>& feeder, uint32_t ring, int steps) {
   constexpr int kStages = Warp::kBlocking.stages;
@@ -102,6 +102,7 @@ __device__ void multiplySteps(Warp& warp, Feeder<Warp>& feeder, uint32_t ring, i
 
 #pragma unroll 1
   for (int step = 0; step < kAhead; ++step) feeder.fill(ring + step * kStageBytes, step < steps);
+  // Every thread's part of the first stage has landed.
   ptx::awaitCopies<kAhead - 1>();
   ptx::syncBlock();
 
@@ -123,6 +124,7 @@ __device__ void multiplySteps(Warp& warp, Feeder<Warp>& feeder, uint32_t ring, i
       fragments = next;
     }
     if constexpr (kInterleaved) feeder.finishStep();
+    // The next stage has landed, and no warp still reads this one, so it can be refilled.
     ptx::awaitCopies<kStages - 2>();
     ptx::syncBlock();
     drained = stage;
@@ -161,11 +163,12 @@ __global__ void __launch_bounds__(Warp::kBlocking.threads(), Warp::kBlocking.blo
   multiplySteps(warp, feeder, ring, work.steps);
   ptx::admitNextKernel();
 
-  // Every copy has landed, so the accumulators can take the ring's place.
+  // Every copy has landed. Once no warp still reads the ring, the accumulators can take its place.
   ptx::syncBlock();
   auto* layers = reinterpret_cast<AccumulatorTileOf<Warp>*>(stagedMemory);
   const int layer = cornerOfWarp(kBlocking, threadIdx.x / kWarpSize).k / kBlocking.warpTile().k;
   warp.store(layers[layer]);
+  // A thread drains what other warps have written.
   ptx::syncBlock();
   finishTile<Warp::kInput, kBlocking.warps.k>(args, work, layers,
                                               {static_cast<int>(threadIdx.x), kBlocking.threads()});

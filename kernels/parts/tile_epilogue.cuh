@@ -1,5 +1,6 @@
-// Moves a tile of accumulators from shared memory to its Output in coalesced stores, adding up the
-// slices of a k that was split among warps or among the blocks of a cluster.
+// Between a kernel's main loop and output.cuh: moves a tile of accumulators from shared memory to
+// its Output in coalesced stores, adding up the slices of a k that was split among warps or among
+// the blocks of a cluster.
 #pragma once
 
 #include "kernels/parts/output.cuh"
@@ -156,6 +157,7 @@ __device__ Region reduceInCluster(Tile* layers, int blocks, Region region, Team 
   const int width = ceilDiv(region.columns, blocks);
   const int first = min(ptx::clusterRank() * width, region.columns);
   const int end = min(first + width, region.columns);
+  // Every block's tile is complete before another reads it.
   ptx::syncCluster();
   // No other block reads this block's share, so the totals can go back in place.
   addSlices(
@@ -165,7 +167,8 @@ __device__ Region reduceInCluster(Tile* layers, int blocks, Region region, Team 
         return loadPack<kWide>(packOf(ptx::inBlock(layers, block), pack));
       },
       [&](unsigned pack, const auto& total) { storePack(packOf(layers, pack), total); });
-  // This also keeps a block from leaving while another still reads its shared memory.
+  // The totals are complete before they are drained, and no block leaves while another still reads
+  // its shared memory.
   ptx::syncCluster();
   return {.column = first, .columns = end - first};
 }

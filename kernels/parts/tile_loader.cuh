@@ -1,5 +1,6 @@
-// Walks one operand along k, and copies a tile of it into shared memory at each step. Takes any
-// alignment, reads nothing past the matrix's end, and writes zeros for what lies outside.
+// The start of stagedGemm(): walks one operand along k, and copies a tile of it into shared memory
+// at each step. Takes any alignment, reads nothing past the matrix's end, and writes zeros for what
+// lies outside.
 #pragma once
 
 #include <numeric>
@@ -12,7 +13,7 @@
 namespace switchblas {
 
 // A step is issuePieces(), issueWhole() for every part, then advance(). A thread whose copies are
-// misaligned or cut by an edge does its work in the first, and any other in the second.
+// unaligned or cut by an edge does its work in the first, and any other in the second.
 template <class T, StagedTile kTile, int kThreads, bool kKeepInL1, int kShiftsInFlight>
 class TileLoader {
  public:

@@ -1,4 +1,5 @@
-// Reads 16 bytes from any address as aligned loads and a shift.
+// Where tile_loader.cuh, gemv and the repack pass meet an unaligned operand: reads 16 bytes from
+// any address as aligned loads and a shift.
 #pragma once
 
 #include "kernels/parts/element.cuh"

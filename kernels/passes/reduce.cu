@@ -1,4 +1,5 @@
-// The second pass of split-K. A thread adds packs of four rows. When the slices are many and the
+// The second pass of split-K: from the partial sums that a kernel left in scratch memory to D.
+// A thread adds packs of four rows. When the slices are many and the
 // packs few, several threads share a pack and take every so many slices each.
 #include <algorithm>
 #include <bit>
@@ -24,6 +25,8 @@ __device__ AccPack addSharers(AccPack acc) {
   const int thread = threadIdx.y * blockDim.x + threadIdx.x;
   for (int half = blockDim.y / 2; half > 0; half /= 2) {
     if (threadIdx.y >= half && threadIdx.y < 2 * half) shared[thread] = acc;
+    // The upper half has written before the lower reads. No slot is written twice, so one barrier
+    // in each round is enough.
     ptx::syncBlock();
     if (threadIdx.y < half) acc += shared[thread + half * blockDim.x];
   }

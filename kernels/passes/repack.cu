@@ -1,5 +1,5 @@
-// Copies operands to scratch in a form that wgmma kernels can read: with 16-byte aligned columns,
-// and for TF32 with k contiguous.
+// The pass before a wgmma kernel: copies operands to scratch in a form that it can read, with
+// 16-byte aligned columns, and for TF32 with k contiguous.
 #include <algorithm>
 
 #include "kernels/parts/unaligned.cuh"
@@ -67,6 +67,7 @@ __device__ void transposeBlock(const Copy& copy, int block, const Problem& probl
   }
 #pragma unroll
   for (int i = 0; i < kSquare; i += kStride) square[line + i][along] = values[i / kStride];
+  // Each thread reads across the lines that other warps wrote.
   ptx::syncBlock();
 
   uint32_t* target = static_cast<uint32_t*>(job.target) + row + along +

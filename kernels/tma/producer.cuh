@@ -83,6 +83,7 @@ __device__ void produce(const GemmArgs& args, const TensorMaps& maps, LoadRing& 
       ptx::Barrier& full = ring.full[place.stage];
       const uint32_t stage = ptx::sharedAddress(stages + place.stage * kStage.bytes());
       ring.awaitEmpty(place);
+      // The whole stage: the shares that other blocks multicast count here too.
       full.arriveExpecting(kStage.bytes());
       forEachBoxOfStep<kStage>(
           args, maps, work, step,

@@ -1,5 +1,6 @@
-// FP8 scales that change along k. A step is one block of k, so threads beside the producer put each
-// step's scales in its stage, and consumers weigh the step's accumulators by them.
+// FP8 scales that change along k, on their way to loop_fp8.cuh. A step is one block of k, so
+// threads beside the producer put each step's scales in its stage, and consumers weigh the step's
+// accumulators by them.
 #pragma once
 
 #include "core/gemm_args.hpp"
@@ -42,9 +43,11 @@ __device__ void loadScales(const GemmArgs& args, Shared<kConfig>& shared, int ru
       const uint32_t target = ptx::sharedAddress(shared.scales(place.stage) + own);
       ptx::copyAsync<kScaleRunLines * sizeof(float), false>(target, source, true, copiesRun);
       ptx::copyAsync<sizeof(float)>(target, source, true, copiesOne);
+      // Also past an edge, since the barrier counts every run.
       shared.loads.full[place.stage].arriveAfterCopies();
     }
   }
+  // The thread must outlive its copies.
   ptx::commitCopies();
   ptx::awaitCopies<0>();
 }

@@ -1,7 +1,5 @@
-// A wgmma kernel's configuration, and all that follows from it: roles, boxes and shared memory.
-//
-// A producer thread fills a ring of stages by TMA, and consumer warpgroups multiply from it. Where
-// wgmma cannot read B as it was loaded, a converter warpgroup rewrites it into a second ring.
+// One line of configs.hpp is a Config. From it follow the kernel's roles, main loop, registers and
+// shared memory, and on the host its name, spec and tensor maps.
 #pragma once
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// The wgmma kernels of the catalogue. Adding a tile is one line.
+// The wgmma kernels of the catalogue, which family.cu compiles. Adding a tile is one line.
 #pragma once
 
 #include "kernels/parts/config_list.hpp"

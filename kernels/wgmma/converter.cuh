@@ -1,5 +1,5 @@
-// The converter: a warpgroup that rewrites each loaded f32 tile of B as wgmma needs it, k-major,
-// and either whole (for TF32) or as three bf16 parts.
+// The converter, between the producer and the consumers: a warpgroup that rewrites each loaded f32
+// tile of B as wgmma needs it, k-major, and either whole (for TF32) or as three bf16 parts.
 #pragma once
 
 #include "core/gemm_args.hpp"
@@ -106,6 +106,7 @@ __device__ void convert(const GemmArgs& args, Shared<kConfig>& shared) {
       } else {
         transposeB<kConfig>(shared.b(source.stage), shared.converted(target.stage));
       }
+      // One lane arrives for the warp, so every lane's stores must be visible to wgmma first.
       ptx::publishSharedStores();
       __syncwarp();
       // Consumers release the loaded stage, and only after this arrival, so it speaks for both.

@@ -1,4 +1,5 @@
-// Hopper's tensor-core kernels: TMA loads, wgmma, persistent blocks.
+// Enters Hopper's tensor-core kernels into the catalogue. configs.hpp lists them; kernel.cuh is
+// their code.
 #include "kernels/parts/shard.cuh"
 #include "kernels/wgmma/configs.hpp"
 #include "kernels/wgmma/kernel.cuh"

@@ -25,6 +25,7 @@ __device__ const float* stageColumnBias(const GemmArgs& args, Chunks<kConfig>& c
                                         ptx::Corner corner) {
   const Bias& bias = args.operands.bias;
   const int lastColumn = args.problem.n - 1;
+  // The tile before may still be on its way out of the buffers.
   chunks.template awaitStores<0>();
 #pragma unroll 1
   for (int i = chunks.thread(); i < kConfig.n; i += kGroupThreads) {

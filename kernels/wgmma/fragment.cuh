@@ -1,5 +1,5 @@
-// What an epilogue does to accumulators while they are still in registers: scales, C, bias and
-// activation.
+// A thread's accumulators between the main loop and a store, and each thing that the epilogue can
+// do to them there: scales, C, bias and activation.
 #pragma once
 
 #include "kernels/parts/output.cuh"

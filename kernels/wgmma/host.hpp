@@ -1,4 +1,4 @@
-// The host side of the wgmma family: a Config's spec, and its launch with tensor maps.
+// Between the catalogue and a wgmma kernel: a Config's spec, and its launch with tensor maps.
 #pragma once
 
 #include "kernels/parts/launch.hpp"

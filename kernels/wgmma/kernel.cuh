@@ -1,4 +1,11 @@
-// The wgmma kernel: sets up the rings, then gives each warpgroup its role.
+// Start here for the wgmma family. The host has picked a Config and launched a persistent block on
+// each SM. This sets up the rings, then gives each warpgroup its role:
+//
+//   producer    tma/producer.cuh   A and B, by TMA -> the ring of loaded stages
+//   converter   converter.cuh      B -> a second ring, if wgmma cannot read it as it was loaded
+//   consumers   consumer.cuh       stages -> accumulators (loop_*.cuh) -> D (epilogue.cuh)
+//
+// A bf16 kernel has no converter, and runs loop_plain.cuh and store_by_tma.cuh.
 #pragma once
 
 #include "kernels/tma/producer.cuh"
@@ -13,11 +20,14 @@ template <Config kConfig>
 __device__ void initRings(Shared<kConfig>& shared) {
   constexpr int kReadingWarps = kConfig.consumersPerTile() * kGroupWarps;
   if (threadIdx.x == 0) {
+    // A loaded stage's writers are the producer, and each thread that copies block scales.
     shared.loads.init(1 + scaleRunsOf(kConfig), kReadingWarps);
     if constexpr (kConfig.convertsB()) shared.conversions.init(kGroupWarps, kReadingWarps);
     ptx::publishBarriers();
   }
+  // No warp uses a barrier before it is set up.
   ptx::syncBlock();
+  // Nor does another block, by its multicasts or its releases.
   if constexpr (kConfig.cluster.size() > 1) ptx::syncClusterRelaxed();
 }
 
@@ -26,8 +36,8 @@ __global__ void __launch_bounds__(C::value.threads(), C::value.blocksPerSm)
     gemm(const __grid_constant__ GemmArgs args, const __grid_constant__ tma::TensorMaps maps) {
   constexpr Config kConfig = C::value;
   static_assert(kConfig.stages() >= 2);
-  static_assert(!kConfig.pingPong || kConfig.input != DataType::f32 ||
-                kConfig.layout == Layout::tn);
+  // StageReader::skip() passes over loaded stages only.
+  static_assert(!kConfig.pingPong || !kConfig.convertsB());
   static_assert(kConfig.a().boxLines() % 8 == 0 && kConfig.b().boxLines() % 8 == 0);
   constexpr Registers kRegisters = kConfig.registers();
   extern __shared__ __align__(1024) char sharedMemory[];

@@ -27,8 +27,8 @@ struct Shared {
   char tiles[kLoadedBytes + kConfig.convertedStages() * kConfig.convertedBytes() +
              kConfig.stages() * kConfig.scaleBytes()];
   alignas(1024) char chunks[kConfig.consumers][2][kConfig.chunkBytes()];
-  LoadRing loads;
-  ConvertedRing conversions;
+  LoadRing loads;             // guards a(), b() and scales()
+  ConvertedRing conversions;  // guards converted() and `tripped`
   // One byte for each converter warp: its part of B holds a value that the split cannot carry.
   Pack<uint8_t, kGroupWarps> tripped[kConfig.convertedStages()];
 
@@ -43,9 +43,9 @@ struct Shared {
   }
 };
 
-// Named barriers.
-constexpr int kAllConsumersBarrier = 1;
-constexpr int kFirstTurnBarrier = 2;   // one for each of two consumers
-constexpr int kFirstChunkBarrier = 4;  // one for each consumer
+// Named barriers, each with what it protects.
+constexpr int kAllConsumersBarrier = 1;  // the ring, until storeThroughCluster() may overwrite it
+constexpr int kFirstTurnBarrier = 2;     // one for each of two consumers: its turn, see Turns
+constexpr int kFirstChunkBarrier = 4;    // one for each consumer: its two buffers, see Chunks
 
 }  // namespace switchblas::wgmma
