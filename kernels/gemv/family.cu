@@ -180,7 +180,7 @@ template <class C>
 __global__ void __launch_bounds__(C::value.threads(), C::value.blocksPerSm)
     gemm(const __grid_constant__ GemmArgs args) {
   __shared__ typename Thread<C::value>::Tile tiles[C::value.warps];
-  const Work work = args.schedule.at(blockIdx.x);
+  const Work work = args.schedule.at(static_cast<int>(blockIdx.x));
   Thread<C::value> thread(args, work);
   thread.prefetch(work.batch);
   ptx::awaitPriorKernels();

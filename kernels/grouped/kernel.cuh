@@ -155,7 +155,7 @@ __global__ void __launch_bounds__(configOf(kInput, kLayout).threads(), 1) gemm(c
   extern __shared__ __align__(1024) char sharedMemory[];
   auto& shared = *reinterpret_cast<Shared<kConfig>*>(sharedMemory);
   // The shuffle tells the compiler that a warp's threads agree on it.
-  const int warp = __shfl_sync(kFullWarp, threadIdx.x / kWarpSize, 0);
+  const int warp = __shfl_sync(kFullWarp, static_cast<int>(threadIdx.x / kWarpSize), 0);
   const int group = warp / wgmma::kGroupWarps;
   wgmma::initRings(shared);
   if (group == kConfig.producerGroup()) {

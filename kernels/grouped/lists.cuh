@@ -78,9 +78,9 @@ __global__ void __launch_bounds__(kWarpSize)
     setUp(const __grid_constant__ GroupTable table, const Lists lists) {
   constexpr int kStepDepth = configOf(DataType::bf16, kLayout).k();
   __shared__ __align__(128) CUtensorMap maps[3];
-  const int lane = threadIdx.x;
+  const int lane = static_cast<int>(threadIdx.x);
   for (CUtensorMap& map : maps) reinterpret_cast<uint32_t*>(&map)[lane] = 0;
-  const StripPlace place = table.placeOf(blockIdx.x);
+  const StripPlace place = table.placeOf(static_cast<int>(blockIdx.x));
   const int width = roundUp(place.columns, widthGrainOf(kLayout));
   ptx::awaitPriorKernels();
 

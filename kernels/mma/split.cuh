@@ -21,8 +21,9 @@ __device__ inline SplitFragment split(const FloatFragment& floats, SplitGuard& g
   for (int i = 0; i < 4; ++i) {
     const int group = i / 2;
     const int strip = i % 2;
-    const float x = __uint_as_float(floats.words[2 * group][strip]);
-    const float y = __uint_as_float(floats.words[2 * group + 1][strip]);
+    const int first = 2 * group;
+    const float x = __uint_as_float(floats.words[first][strip]);
+    const float y = __uint_as_float(floats.words[first + 1][strip]);
     guard.note(x, y);
     const SplitPair pair = splitPair(x, y);
     parts.hi.words[group][strip] = pair.hi;
@@ -117,7 +118,8 @@ __device__ void clearEscapingLines(SplitFragment (&parts)[kCount],
                                    const FloatFragment (&floats)[kCount]) {
 #pragma unroll
   for (int i = 0; i < 2 * kCount; ++i) {
-    if (!EscapingLines(floats[i / 2], i % 2).has(threadIdx.x % kWarpSize / 4)) continue;
+    if (!EscapingLines(floats[i / 2], i % 2).has(static_cast<int>(threadIdx.x % kWarpSize / 4)))
+      continue;
     auto& [hi, mid, lo] = parts[i / 2];
 #pragma unroll
     for (int group = 0; group < 2; ++group) {

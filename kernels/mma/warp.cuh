@@ -32,7 +32,7 @@ class Warp {
 
   __device__ Warp() {
     const Tile corner = cornerOfWarp(kBlocking, threadIdx.x / kWarpSize);
-    const int lane = threadIdx.x % kWarpSize;
+    const int lane = static_cast<int>(threadIdx.x % kWarpSize);
     firstA_ = ptx::pinned(offsetOf(kTileA, spotOfLane(kTileA, true, corner.m, corner.k, lane)));
     firstB_ = ptx::pinned(offsetOf(kTileB, spotOfLane(kTileB, false, corner.n, corner.k, lane)));
   }

@@ -143,7 +143,7 @@ __global__ void __launch_bounds__(Warp::kBlocking.threads(), Warp::kBlocking.blo
     stagedGemm(const __grid_constant__ GemmArgs args) {
   constexpr Blocking kBlocking = Warp::kBlocking;
   extern __shared__ __align__(kBankRowBytes) char stagedMemory[];
-  const Work work = args.schedule.at(blockIdx.x);
+  const Work work = args.schedule.at(static_cast<int>(blockIdx.x));
   if (args.problem.pointerArrays) ptx::awaitPriorKernels<false>();
   Feeder<Warp> feeder(args, work);
   Warp warp;

@@ -111,8 +111,9 @@ class TileLoader {
   // Lines that cp.async cannot read pass through registers, several chunks at a time.
   __device__ void copyShifted(uint32_t tile) const {
     constexpr int kInFlight = std::gcd(kCopies, kShiftsInFlight);
+    constexpr int kTwoChunks = 2 * kWidth;
     // Two chunks of the matrix follow all lines but the last few.
-    const int safeLines = ld_ <= 0 ? 0 : left_.line - (ld_ >= 2 * kWidth ? 1 : 2 * kWidth);
+    const int safeLines = ld_ <= 0 ? 0 : left_.line - (ld_ >= kTwoChunks ? 1 : kTwoChunks);
     // Otherwise the masks are worked out before the main loop, and crowd it.
     int length = left_.along;
     asm volatile("" : "+r"(length));
@@ -124,7 +125,7 @@ class TileLoader {
       for (int i = 0; i < kInFlight; ++i) {
         const Spot spot = spotOfCopy(kTile, kThreads, first + i);
         const int count = isInside(spot) ? length : 0;
-        chunks[i].load(sourceOf(spot), count, count >= 2 * kWidth || spot.line < safeLines);
+        chunks[i].load(sourceOf(spot), count, count >= kTwoChunks || spot.line < safeLines);
       }
 #pragma unroll
       for (int i = 0; i < kInFlight; ++i) {

@@ -71,7 +71,8 @@ class ShiftedChunk {
 
   __device__ uint4 value(int count) const {
     const uint4 chunk = shiftChunk(low_, high_, shift_);
-    const int bits = min(count, kCount) * 8 * sizeof(T);
+    constexpr int kElementBits = 8 * sizeof(T);
+    const int bits = min(count, kCount) * kElementBits;
     const auto kept = [bits](uint32_t word, int index) {
       return word & __funnelshift_lc(~0u, 0, max(bits - 32 * index, 0));
     };

@@ -22,8 +22,8 @@ constexpr int kSlicesPerSharer = 8;
 template <class AccPack>
 __device__ AccPack addSharers(AccPack acc) {
   __shared__ AccPack shared[kThreads];
-  const int thread = threadIdx.y * blockDim.x + threadIdx.x;
-  for (int half = blockDim.y / 2; half > 0; half /= 2) {
+  const int thread = static_cast<int>(threadIdx.y * blockDim.x + threadIdx.x);
+  for (int half = static_cast<int>(blockDim.y / 2); half > 0; half /= 2) {
     if (threadIdx.y >= half && threadIdx.y < 2 * half) shared[thread] = acc;
     // The upper half has written before the lower reads. No slot is written twice, so one barrier
     // in each round is enough.
@@ -40,7 +40,7 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerSm)
   const Schedule& schedule = args.schedule;
   const int slices = schedule.slices.value();
   const unsigned packsPerSlot = packsPerColumn.value() * schedule.slotColumns;
-  const Work tile = schedule.tileAt(blockIdx.x);
+  const Work tile = schedule.tileAt(static_cast<int>(blockIdx.x));
   const int rows = static_cast<int>(args.problem.m) - tile.row;
   const int columns = min(schedule.slotColumns, static_cast<int>(args.problem.n) - tile.column);
   const PackRange range{blockIdx.y * blockDim.x + threadIdx.x,
@@ -57,8 +57,8 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerSm)
   withOutputOfBatch<kInput>(args, tile.batch, [&](const auto& output) {
     const bool plain = output.isPlain() && output.template movesPacksOf<kRows>();
     const auto store = [&](unsigned pack, const AccPack& total) {
-      const int column = packsPerColumn.divide(pack);
-      const int row = (pack - column * packsPerColumn.value()) * kRows;
+      const int column = packsPerColumn.divide(static_cast<int>(pack));
+      const int row = static_cast<int>((pack - column * packsPerColumn.value()) * kRows);
       if (plain && row + kRows <= rows) {
         storePack(output.d + (tile.row + row) + (tile.column + column) * output.ldd,
                   output.scaled(total));

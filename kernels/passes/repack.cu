@@ -55,8 +55,8 @@ __device__ void transposeBlock(const Copy& copy, int block, const Problem& probl
   const int column = piece.across * kSquare;
   const int rows = static_cast<int>(job.stored.rows) - row;
   const int columns = static_cast<int>(job.stored.columns) - column;
-  const int along = threadIdx.x % kSquare;
-  const int line = threadIdx.x / kSquare;
+  const int along = static_cast<int>(threadIdx.x % kSquare);
+  const int line = static_cast<int>(threadIdx.x / kSquare);
 
   const uint32_t* source = batchOf<uint32_t>(job.source, piece.batch, problem) + column + along +
                            (row + line) * job.source.ld;
@@ -80,7 +80,7 @@ __device__ void transposeBlock(const Copy& copy, int block, const Problem& probl
 
 template <class T>
 __device__ void copyBlock(const Copy& copy, int block, const Problem& problem) {
-  const int first = block * kThreads * kChunksPerThread + threadIdx.x;
+  const int first = block * kThreads * kChunksPerThread + static_cast<int>(threadIdx.x);
   uint4 chunks[kChunksPerThread];
 #pragma unroll
   for (int i = 0; i < kChunksPerThread; ++i) {
@@ -102,7 +102,7 @@ __global__ void __launch_bounds__(kThreads)
     repack(const __grid_constant__ Copy a, const __grid_constant__ Copy b,
            const __grid_constant__ Problem problem) {
   ptx::awaitPriorKernels();
-  const int block = blockIdx.x;
+  const int block = static_cast<int>(blockIdx.x);
   if constexpr (sizeof(T) == 4) {
     if (block >= a.blocks && b.job.transposes) return transposeBlock(b, block - a.blocks, problem);
   }

@@ -57,8 +57,9 @@ __device__ void mma(double (&d)[4], const double (&a)[2], const double (&b)[1]) 
 #else
 #pragma unroll
   for (int half = 0; half < 2; ++half) {
+    const int first = 2 * half;
     asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
-                 : "+d"(d[2 * half]), "+d"(d[2 * half + 1])
+                 : "+d"(d[first]), "+d"(d[first + 1])
                  : "d"(a[half]), "d"(b[0]));
   }
 #endif

@@ -64,7 +64,7 @@ struct Bf16RegisterForm : WgmmaTypes<DataType::bf16> {
 // `stripBytes` between its strips of 64 rows.
 __device__ inline uint64_t matrixDescriptor(uint32_t address, uint32_t stripBytes = 16) {
   constexpr uint64_t kSwizzle = 1;
-  constexpr uint64_t kEightLines = 8 * 128;
+  constexpr uint64_t kEightLines = uint64_t{8} * 128;
   return kSwizzle << 62 | kEightLines >> 4 << 32 |
          (stripBytes >> 4 << 16 | (address & 0x3ffff) >> 4);
 }
@@ -72,7 +72,7 @@ __device__ inline uint64_t matrixDescriptor(uint32_t address, uint32_t stripByte
 // Describes a k-major operand without a swizzle: 16 bytes of k for row after row. withHalvesAt()
 // must add where the other 16 bytes are.
 __device__ inline uint64_t unswizzledDescriptor(uint32_t address) {
-  constexpr uint64_t kEightRows = 8 * 16;
+  constexpr uint64_t kEightRows = uint64_t{8} * 16;
   return kEightRows >> 4 << 32 | (address & 0x3ffff) >> 4;
 }
 

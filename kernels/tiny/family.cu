@@ -49,8 +49,8 @@ struct Runs {
       : data(first),
         along(transposed ? ld : 1),
         across(transposed ? 1 : ld),
-        length(length),
-        count(count) {}
+        length(static_cast<int>(length)),
+        count(static_cast<int>(count)) {}
 
   __device__ bool hasWholePacks() const {
     return along == 1 && length % kRun == 0 && isAligned(data, across, alignof(Pack<In, kRun>));

@@ -32,7 +32,7 @@ __device__ void loadScales(const GemmArgs& args, Shared<kConfig>& shared, int ru
     const Work work = walk.work();
     const int line = own + (isOfA ? work.row + Walk::rowInCluster()
                                   : work.column + Walk::columnInCluster() - kConfig.m);
-    const int lines = isOfA ? args.problem.m : args.problem.n;
+    const int lines = static_cast<int>(isOfA ? args.problem.m : args.problem.n);
     const ScaleRun along = scaleRunOf(scale.isVector, line, {args.problem.k, lines});
     const bool copiesRun = line < lines && scale.isVector;
     const bool copiesOne = line < lines && !scale.isVector;

@@ -21,8 +21,8 @@ __device__ Pack<float, N> loadAlongK(const char* tile, unsigned row, unsigned k)
   return values;
 }
 
-// In both major orders, the next 32 rows of an f32 tile lie this much further on.
-constexpr int kStripOfRowsBytes = kWarpSize * kLineBytes;
+// How far a strip of 32 rows lies from the first in an f32 tile, in both major orders.
+constexpr int stripOffset(int strip) { return strip * (kWarpSize * kLineBytes); }
 
 // A converter thread takes 8 values along k from one row in every 32: its warp picks the k and its
 // lane the row, which avoids bank conflicts in both major orders.
@@ -42,8 +42,8 @@ __device__ void forEachStripOfB(const char* tile, Convert convert) {
     Pack<float, 8> values[kInFlight];
 #pragma unroll
     for (int i = 0; i < kInFlight; ++i) {
-      values[i] = loadAlongK<kConfig.b(), 8>(tile + (first + i) * kStripOfRowsBytes, converterRow(),
-                                             converterK());
+      values[i] =
+          loadAlongK<kConfig.b(), 8>(tile + stripOffset(first + i), converterRow(), converterK());
     }
 #pragma unroll
     for (int i = 0; i < kInFlight; ++i) convert(first + i, values[i]);
@@ -56,8 +56,7 @@ __device__ void transposeB(const char* loaded, char* converted) {
 #pragma unroll
     for (int i = 0; i < 8; i += 4) {
       char* target = converted + tma::swizzled(converterRow(), (converterK() + i) * 4);
-      storePack(reinterpret_cast<float*>(target + strip * kStripOfRowsBytes),
-                loadPack<4>(values.at + i));
+      storePack(reinterpret_cast<float*>(target + stripOffset(strip)), loadPack<4>(values.at + i));
     }
   });
 }
@@ -70,13 +69,15 @@ __device__ bool splitB(const char* loaded, char* converted) {
     Pack<uint32_t, 4> hi, mid, lo;
 #pragma unroll
     for (int i = 0; i < 4; ++i) {
-      guard.note(values.at[2 * i], values.at[2 * i + 1]);
-      const SplitPair pair = splitPair(values.at[2 * i], values.at[2 * i + 1]);
+      const int k = 2 * i;
+      guard.note(values.at[k], values.at[k + 1]);
+      const SplitPair pair = splitPair(values.at[k], values.at[k + 1]);
       hi.at[i] = pair.hi;
       mid.at[i] = pair.mid;
       lo.at[i] = pair.lo;
     }
-    char* const row = converted + (strip * kWarpSize + converterRow()) * kGroupRowBytes;
+    const unsigned rowOffset = (strip * kWarpSize + converterRow()) * kGroupRowBytes;
+    char* const row = converted + rowOffset;
     const auto placeOf = [&](Part part) {
       const unsigned group = converterK() / kGroupDepth;
       return reinterpret_cast<uint32_t*>(row + groupOffset(kConfig.n, part, group));

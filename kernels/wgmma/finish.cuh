@@ -24,11 +24,11 @@ template <Config kConfig>
 __device__ const float* stageColumnBias(const GemmArgs& args, Chunks<kConfig>& chunks,
                                         ptx::Corner corner) {
   const Bias& bias = args.operands.bias;
-  const int lastColumn = args.problem.n - 1;
+  const int lastColumn = static_cast<int>(args.problem.n - 1);
   // The tile before may still be on its way out of the buffers.
   chunks.template awaitStores<0>();
 #pragma unroll 1
-  for (int i = chunks.thread(); i < kConfig.n; i += kGroupThreads) {
+  for (int i = static_cast<int>(chunks.thread()); i < kConfig.n; i += kGroupThreads) {
     reinterpret_cast<float*>(chunks.buffer())[i] =
         biasAt<float>(bias, corner.batch * bias.batchStride + min(corner.column + i, lastColumn));
   }

@@ -38,8 +38,8 @@ struct Fragment {
   // Scaling is linear, so it can come before any reduction. Indices past an edge are clamped.
   __device__ void applyScales() const {
     const Operands& operands = args.operands;
-    const int lastRow = args.problem.m - 1;
-    const int lastColumn = args.problem.n - 1;
+    const int lastRow = static_cast<int>(args.problem.m - 1);
+    const int lastColumn = static_cast<int>(args.problem.n - 1);
     float ofRows[2 * kBlocks];
 #pragma unroll
     for (int i = 0; i < 2 * kBlocks; ++i) {

@@ -43,7 +43,7 @@ __global__ void __launch_bounds__(C::value.threads(), C::value.blocksPerSm)
   extern __shared__ __align__(1024) char sharedMemory[];
   auto& shared = *reinterpret_cast<Shared<kConfig>*>(sharedMemory);
   // The shuffle tells the compiler that a warp's threads agree on it.
-  const int warp = __shfl_sync(kFullWarp, threadIdx.x / kWarpSize, 0);
+  const int warp = __shfl_sync(kFullWarp, static_cast<int>(threadIdx.x / kWarpSize), 0);
   const int group = warp / kGroupWarps;
   const bool isProducer = warp == kConfig.producerGroup() * kGroupWarps;
   if (isProducer && ptx::electOne()) {

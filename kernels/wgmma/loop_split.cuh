@@ -35,8 +35,8 @@ __device__ bool splitA(SplitA& parts, const char* a, unsigned upperRow) {
     const unsigned down = half * 8;
     const unsigned deep = group * kGroupDepth;
     constexpr bool kMajor = kConfig.a().kMajor;
-    const auto values = loadAlongK<kConfig.a(), 2>(a + (kMajor ? down : deep) * kLineBytes,
-                                                   upperRow + (kMajor ? 0 : down),
+    const unsigned periods = (kMajor ? down : deep) * kLineBytes;
+    const auto values = loadAlongK<kConfig.a(), 2>(a + periods, upperRow + (kMajor ? 0 : down),
                                                    threadIdx.x % 4 * 2 + (kMajor ? deep : 0));
     guard.note(values.at[0], values.at[1]);
     const SplitPair pair = splitPair(values.at[0], values.at[1]);
@@ -77,7 +77,7 @@ __device__ unsigned escapingLines(const char* tile, unsigned line) {
   for (unsigned k = 0; k < kLineBytes / sizeof(float); k += 8) {
     escapes |= escapesSplit(loadAlongK<kTile, 8>(tile, line, k));
   }
-  return __ballot_sync(kFullWarp, escapes);
+  return __ballot_sync(kFullWarp, static_cast<int>(escapes));
 }
 
 // Replaces the step's accumulators in the rows and columns that escape the split, by FMAs on the
@@ -95,7 +95,7 @@ __device__ void redoOnCudaCores(float (&acc)[kConfig.n / 2], const char* a, cons
   const unsigned rows = escapingLines<kConfig.a()>(a, upperRow - lane / 4 + lane % 16);
 #pragma unroll
   for (int strip = 0; strip < kConfig.n / kWarpSize; ++strip) {
-    const char* const lines = b + strip * kStripOfRowsBytes;
+    const char* const lines = b + stripOffset(strip);
     const unsigned columns = escapingLines<kConfig.b()>(lines, lane);
     if (rows == 0 && columns == 0) continue;
     float redone[kAccumulatorsPerStrip] = {};

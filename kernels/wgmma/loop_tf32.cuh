@@ -15,7 +15,8 @@ __device__ void loadTf32Fragment(uint32_t (&fragment)[4], const char* a, unsigne
 #pragma unroll
   for (int half = 0; half < 2; ++half) {
     const auto at = [&](unsigned column) {
-      return *reinterpret_cast<const uint32_t*>(a + k * kLineBytes +
+      const int lineOffset = k * kLineBytes;
+      return *reinterpret_cast<const uint32_t*>(a + lineOffset +
                                                 tma::floatOffset(kTile, row + 8 * half, column));
     };
     const uint32_t first = at(swaps ? quad + 4 : quad);

@@ -13,8 +13,10 @@ template <Config kConfig>
 __device__ void raiseAmax(const Fragment<kConfig>& fragment) {
   const GemmArgs& args = fragment.args;
   if (args.operands.fp8Output.amax == nullptr) return;
-  const int rowsLeft = args.problem.m - fragment.corner.row - fragment.layout.firstRowOfWarp();
-  const int columnsLeft = args.problem.n - fragment.corner.column - fragment.layout.firstColumn();
+  const int rowsLeft =
+      static_cast<int>(args.problem.m - fragment.corner.row - fragment.layout.firstRowOfWarp());
+  const int columnsLeft =
+      static_cast<int>(args.problem.n - fragment.corner.column - fragment.layout.firstColumn());
   // Magnitudes order as their bits do, with NaN on top.
   unsigned largest = 0;
   fragment.forEach([&](float value, int block, int i) {
@@ -46,6 +48,7 @@ __device__ void roundAndStore(const Fragment<kConfig>& fragment, Chunks<kConfig>
   char* const target = static_cast<char*>(const_cast<void*>(d.data)) + row + column * d.ld;
 #pragma unroll
   for (int block = 0; block < fragment.kBlocks; ++block) {
+    const int down = block * kBlockRows;
 #pragma unroll
     for (int first = 0; first < kConfig.n; first += kColumns) {
       char* const own = chunks.buffer() + fragment.upperRow() + fragment.layout.firstColumn() * kLd;
@@ -54,19 +57,20 @@ __device__ void roundAndStore(const Fragment<kConfig>& fragment, Chunks<kConfig>
         const float* acc = fragment.acc[block] + first / 2 + i;
         const unsigned pair =
             __nv_cvt_float2_to_fp8x2({scale * acc[0], scale * acc[1]}, __NV_SATFINITE, kFormat);
-        char* const at =
-            own + AccumulatorLayout::rowOffset(i) + AccumulatorLayout::columnOffset(i) * kLd;
+        const int across = AccumulatorLayout::columnOffset(i) * kLd;
+        char* const at = own + AccumulatorLayout::rowOffset(i) + across;
         at[0] = static_cast<char>(pair);
         at[kLd] = static_cast<char>(pair >> 8);
       }
       const char* const written = chunks.seal() + ownRow + ownColumn * kLd;
 #pragma unroll
       for (int next = 0; next < kColumns; next += kColumnsPerPass) {
-        if (row + block * kBlockRows >= args.problem.m || column + first + next >= args.problem.n) {
+        if (row + down >= args.problem.m || column + first + next >= args.problem.n) {
           break;
         }
-        *reinterpret_cast<uint4*>(target + block * kBlockRows + (first + next) * d.ld) =
-            *reinterpret_cast<const uint4*>(written + next * kLd);
+        const int inChunk = next * kLd;
+        *reinterpret_cast<uint4*>(target + down + (first + next) * d.ld) =
+            *reinterpret_cast<const uint4*>(written + inChunk);
       }
     }
   }
