@@ -1,5 +1,6 @@
-# switchblas_add_family(<folder> SHARDS <count> ARCHITECTURES <list>) compiles <folder>/family.cu
-# once per shard, each time with its share of the family's configurations.
+# switchblas_add_family(<folder> SHARDS <count> ARCHITECTURES <list> [CONFIGS <header> [<sources>]])
+# compiles <folder>/family.cu once per shard, each time with its share of the configurations in
+# <header>. <sources> define what the header only declares.
 set(SWITCHBLAS_FAMILIES "" CACHE STRING "Kernel families to build; empty means all")
 set(SWITCHBLAS_ONLY_SM "" CACHE STRING "Build for this SM version alone, such as 90; empty means all")
 option(SWITCHBLAS_JITTER "Delay warps at random around barriers, to test the kernels; slow" OFF)
@@ -37,18 +38,41 @@ function(switchblas_add_device_code target source)
   target_sources(switchblas_kernels PRIVATE $<TARGET_OBJECTS:${target}>)
 endfunction()
 
+# Adds the target switchblas_<family>_kernels, which writes <family>_kernels.inc for family.cu.
+function(switchblas_list_kernels family shards header)
+  set(lister switchblas_list_${family})
+  add_executable(${lister} parts/list_kernels.cpp ${ARGN})
+  target_link_libraries(${lister} PRIVATE switchblas_core)
+  target_compile_definitions(${lister} PRIVATE
+    SWITCHBLAS_FAMILY=${family} SWITCHBLAS_CONFIGS="kernels/${header}")
+  set_target_properties(${lister} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  # An unchanged list keeps its date, or any change to the core would compile every kernel again.
+  set(list ${family}_kernels.inc)
+  add_custom_command(OUTPUT ${list}
+    COMMAND ${lister} ${family} ${shards} ${list}.new
+    COMMAND ${CMAKE_COMMAND} -E copy_if_different ${list}.new ${list}
+    DEPENDS ${lister} COMMENT "Listing the ${family} kernels" VERBATIM)
+  add_custom_target(switchblas_${family}_kernels DEPENDS ${list})
+endfunction()
+
 function(switchblas_add_family family)
-  cmake_parse_arguments(arg "" SHARDS ARCHITECTURES ${ARGN})
+  cmake_parse_arguments(arg "" SHARDS "ARCHITECTURES;CONFIGS" ${ARGN})
   switchblas_narrow_architectures(arg_ARCHITECTURES)
   if(NOT arg_ARCHITECTURES OR (SWITCHBLAS_FAMILIES AND NOT family IN_LIST SWITCHBLAS_FAMILIES))
     return()
+  endif()
+  if(arg_CONFIGS)
+    switchblas_list_kernels(${family} ${arg_SHARDS} ${arg_CONFIGS})
   endif()
   math(EXPR last "${arg_SHARDS} - 1")
   foreach(shard RANGE ${last})
     set(target switchblas_${family}_${shard})
     switchblas_add_device_code(${target} ${family}/family.cu ${arg_ARCHITECTURES})
     target_compile_definitions(${target} PRIVATE SWITCHBLAS_SHARD=${shard}
-      SWITCHBLAS_SHARD_COUNT=${arg_SHARDS} SWITCHBLAS_APPEND_SHARD=append_${family}_${shard})
+      SWITCHBLAS_APPEND_SHARD=append_${family}_${shard})
+    if(arg_CONFIGS)
+      add_dependencies(${target} switchblas_${family}_kernels)
+    endif()
     string(APPEND SWITCHBLAS_SHARD_LIST "SWITCHBLAS_EACH_SHARD(append_${family}_${shard})\n")
   endforeach()
   set(SWITCHBLAS_SHARD_LIST "${SWITCHBLAS_SHARD_LIST}" PARENT_SCOPE)

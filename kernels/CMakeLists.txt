@@ -13,13 +13,15 @@ set(portable 80-real 90-real 80-virtual)
 set(hopper 90a-real)
 
 # The catalogue.
-switchblas_add_family(general SHARDS 1 ARCHITECTURES ${portable})
-switchblas_add_family(simt SHARDS 2 ARCHITECTURES ${portable})
-switchblas_add_family(mma SHARDS 8 ARCHITECTURES ${portable})
-switchblas_add_family(tiny SHARDS 1 ARCHITECTURES ${portable})
-switchblas_add_family(gemv SHARDS 2 ARCHITECTURES ${portable})
-switchblas_add_family(wgmma SHARDS 16 ARCHITECTURES ${hopper})
-switchblas_add_family(fp8_modes SHARDS 1 ARCHITECTURES ${hopper})
+switchblas_add_family(general SHARDS 1 ARCHITECTURES ${portable} CONFIGS general/config.hpp)
+switchblas_add_family(simt SHARDS 2 ARCHITECTURES ${portable} CONFIGS simt/config.hpp)
+switchblas_add_family(mma SHARDS 8 ARCHITECTURES ${portable} CONFIGS mma/config.hpp)
+switchblas_add_family(tiny SHARDS 1 ARCHITECTURES ${portable} CONFIGS tiny/config.hpp)
+switchblas_add_family(gemv SHARDS 2 ARCHITECTURES ${portable} CONFIGS gemv/config.hpp)
+switchblas_add_family(wgmma SHARDS 16 ARCHITECTURES ${hopper}
+  CONFIGS wgmma/configs.hpp wgmma/host.cpp)
+switchblas_add_family(fp8_modes SHARDS 1 ARCHITECTURES ${hopper}
+  CONFIGS fp8_modes/configs.hpp wgmma/host.cpp)
 switchblas_add_family(grouped SHARDS 1 ARCHITECTURES ${hopper})
 if(NOT TARGET switchblas_grouped_0)
   target_compile_definitions(switchblas_kernels INTERFACE SWITCHBLAS_WITHOUT_GROUPED)

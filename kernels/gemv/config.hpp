@@ -30,6 +30,20 @@ struct Config {
   }
 };
 
+inline KernelSpec describe(const Config& config) {
+  KernelSpec spec{.family = "gemv",
+                  .input = config.input,
+                  .layout = config.layout,
+                  .tile = config.tile(),
+                  .threads = config.threads(),
+                  .blocksPerSm = config.blocksPerSm,
+                  .limits = {.n = config.n},
+                  .addsPerStep = config.depthPerThread(),
+                  .splitsK = true,
+                  .reducesInCluster = true};
+  return named(spec, config.unaligned ? "odd" : "");
+}
+
 // clang-format off
 constexpr auto kConfigs = join(
     forEach(&Config::input, std::array{DataType::bf16, DataType::f16, DataType::f32, DataType::f64}, std::array{

@@ -1,7 +1,7 @@
-// The gemv kernel; config.hpp describes its shape. Each thread multiplies its share of k straight
-// from global memory, each warp adds up its lanes, and finishTile() adds up the warps and stores.
+// What the gemv kernel, in entry.cuh, is made of; config.hpp describes its shape. Each thread
+// multiplies its share of k straight from global memory, each warp adds up its lanes, and
+// finishTile() adds up the warps and stores.
 #include "kernels/gemv/config.hpp"
-#include "kernels/parts/shard.cuh"
 #include "kernels/parts/tile_epilogue.cuh"
 #include "kernels/parts/unaligned.cuh"
 #include "kernels/ptx/async_copy.cuh"
@@ -176,43 +176,15 @@ class Thread {
   Acc acc_[kRows * kConfig.n] = {};
 };
 
-template <class C>
-__global__ void __launch_bounds__(C::value.threads(), C::value.blocksPerSm)
-    gemm(const __grid_constant__ GemmArgs args) {
-  __shared__ typename Thread<C::value>::Tile tiles[C::value.warps];
-  const Work work = args.schedule.at(static_cast<int>(blockIdx.x));
-  Thread<C::value> thread(args, work);
-  thread.prefetch(work.batch);
-  ptx::awaitPriorKernels();
-  thread.multiply(work.batch);
-  thread.reduceInWarp(tiles[threadIdx.x / kWarpSize]);
-  // Every warp's tile is written before finishTile() adds them up.
-  ptx::syncBlock();
-  finishTile<C::value.input, C::value.warps>(args, work, tiles,
-                                             {static_cast<int>(threadIdx.x), C::value.threads()});
-}
-
-inline KernelSpec describe(const Config& config) {
-  KernelSpec spec{.family = "gemv",
-                  .input = config.input,
-                  .layout = config.layout,
-                  .tile = config.tile(),
-                  .threads = config.threads(),
-                  .blocksPerSm = config.blocksPerSm,
-                  .limits = {.n = config.n},
-                  .addsPerStep = config.depthPerThread(),
-                  .splitsK = true,
-                  .reducesInCluster = true};
-  return named(spec, config.unaligned ? "odd" : "");
-}
+#define SWITCHBLAS_ENTRY "kernels/gemv/entry.cuh"
+#include "gemv_kernels.inc"
 
 }  // namespace gemv
 
 void SWITCHBLAS_APPEND_SHARD(Catalogue& catalogue) {
-  using namespace gemv;
-  forEachInShard<kConfigs>([&]<class C>(C) {
-    catalogue.add(describe(C::value), reinterpret_cast<const void*>(gemm<C>), launchSchedule);
-  });
+#define SWITCHBLAS_ADD(name, config) \
+  catalogue.add(describe(config), reinterpret_cast<const void*>(gemv::name), launchSchedule);
+  SWITCHBLAS_EACH_KERNEL(SWITCHBLAS_ADD)
 }
 
 }  // namespace switchblas

@@ -4,25 +4,13 @@
 
 #include <algorithm>
 
-#include "kernels/parts/config_list.hpp"
+#include "kernels/general/config.hpp"
 #include "kernels/parts/output.cuh"
-#include "kernels/parts/shard.cuh"
 #include "kernels/ptx/grid.cuh"
 
 namespace switchblas {
 namespace general {
 
-struct Config {
-  DataType input = DataType::f32;
-};
-
-constexpr auto kConfigs =
-    forEach(&Config::input,
-            std::array{DataType::f16, DataType::bf16, DataType::f32, DataType::f64, DataType::i8,
-                       DataType::e4m3, DataType::e4m3E5m2, DataType::e5m2E4m3},
-            std::array{Config{}});
-constexpr int kThreads = 256;
-constexpr int kBlocksPerSm = 4;
 // Short runs, added up in FP64, keep the rounding error of any k as low as a split would.
 constexpr int kRun = 64;
 
@@ -63,25 +51,6 @@ __device__ Accumulator<kInput> dot(const GemmArgs& args, int64_t row, int64_t co
   return static_cast<Acc>(total);
 }
 
-template <class C>
-__global__ void __launch_bounds__(kThreads) gemm(const __grid_constant__ GemmArgs args) {
-  constexpr DataType kInput = C::value.input;
-  ptx::awaitPriorKernels();
-  const Problem& problem = args.problem;
-  const int64_t count = problem.m * problem.n * problem.batch;
-  for (int64_t index = int64_t{blockIdx.x} * kThreads + threadIdx.x; index < count;
-       index += int64_t{gridDim.x} * kThreads) {
-    const int64_t row = index % problem.m;
-    const int64_t column = index / problem.m % problem.n;
-    const int64_t batch = index / problem.m / problem.n;
-    withOutputOfBatch<kInput>(args, batch, [&](auto output) {
-      // With no product to take, A and B may be null and alpha may be anything.
-      if (problem.k == 0) output.alpha = 0;
-      output.store(row, column, output.alpha == 0 ? 0 : dot<kInput>(args, row, column, batch));
-    });
-  }
-}
-
 inline cudaError_t launch(const Kernel& kernel, const KernelSpec&, const Launch& launch) {
   constexpr int64_t kMaxBlocks = 1 << 20;
   const Problem& problem = launch.args.problem;
@@ -91,24 +60,15 @@ inline cudaError_t launch(const Kernel& kernel, const KernelSpec&, const Launch&
                       &parameter, launch);
 }
 
-inline KernelSpec describe(Config config) {
-  KernelSpec spec{.family = "general",
-                  .input = config.input,
-                  .tile = {kWarpSize, kThreads / kWarpSize, 1},
-                  .threads = kThreads,
-                  .blocksPerSm = kBlocksPerSm,
-                  .sumOrder = SumOrder::inRuns,
-                  .universal = true};
-  return named(spec);
-}
+#define SWITCHBLAS_ENTRY "kernels/general/entry.cuh"
+#include "general_kernels.inc"
 
 }  // namespace general
 
 void SWITCHBLAS_APPEND_SHARD(Catalogue& catalogue) {
-  using namespace general;
-  forEachInShard<kConfigs>([&]<class C>(C) {
-    catalogue.add(describe(C::value), reinterpret_cast<const void*>(gemm<C>), launch);
-  });
+#define SWITCHBLAS_ADD(name, config) \
+  catalogue.add(describe(config), reinterpret_cast<const void*>(general::name), general::launch);
+  SWITCHBLAS_EACH_KERNEL(SWITCHBLAS_ADD)
 }
 
 }  // namespace switchblas

@@ -1,6 +1,7 @@
 // Groups of 16-bit products on sm_90: the entry in the catalogue, and the two launches of a table.
 #include "kernels/grouped/kernel.cuh"
 #include "kernels/passes/passes.hpp"
+#include "kernels/wgmma/host.hpp"
 
 namespace switchblas::grouped {
 namespace {
@@ -9,7 +10,7 @@ template <DataType kInput, Layout kLayout>
 cudaError_t launchKernels(const GroupTable& table, Lists lists, const Launch& launch) {
   constexpr Config kConfig = configOf(kInput, kLayout);
   constexpr int kBlocks = kConfig.cluster.size();
-  static const Kernel kernel{reinterpret_cast<const void*>(gemm<kInput, kLayout>)};
+  static const Kernel kernel{reinterpret_cast<const void*>(sm90_wgmma_grouped<kInput, kLayout>)};
   void* parameters[] = {const_cast<GroupTable*>(&table), &lists};
   const cudaError_t error =
       launchFunction(reinterpret_cast<const void*>(setUp<kLayout>),
@@ -39,7 +40,7 @@ namespace switchblas {
 void SWITCHBLAS_APPEND_SHARD(Catalogue& catalogue) {
   constexpr const char* kName = "sm90_wgmma_grouped";
   constexpr wgmma::Config kConfig = grouped::configOf(DataType::bf16, Layout::tn);
-  KernelSpec spec = wgmma::specOf(kConfig, sizeof(wgmma::Shared<kConfig>));
+  KernelSpec spec = wgmma::describe(kConfig, sizeof(wgmma::Shared<kConfig>));
   spec.name = spec.twinName = kName;
   spec.form = Form::grouped;
   spec.secondInput = DataType::f16;

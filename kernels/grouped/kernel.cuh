@@ -148,8 +148,10 @@ __device__ void consume(const Lists& lists, Shared<kConfig>& shared, int consume
   ptx::awaitStoreReads();
 }
 
+// Profilers show this name, which is that of the log.
 template <DataType kInput, Layout kLayout>
-__global__ void __launch_bounds__(configOf(kInput, kLayout).threads(), 1) gemm(const Lists lists) {
+__global__ void __launch_bounds__(configOf(kInput, kLayout).threads(), 1)
+    sm90_wgmma_grouped(const Lists lists) {  // NOLINT(readability-identifier-naming)
   constexpr Config kConfig = configOf(kInput, kLayout);
   constexpr wgmma::Registers kRegisters = kConfig.registers();
   extern __shared__ __align__(1024) char sharedMemory[];

@@ -47,6 +47,15 @@ constexpr SumOrder sumOrderOf(Config config) {
                                                                       : SumOrder::ofItsOwn;
 }
 
+inline KernelSpec describe(const Config& config) {
+  return describeStaged({.family = "mma",
+                         .input = config.atom.input,
+                         .arithmetic = config.atom.arithmetic,
+                         .layout = config.layout,
+                         .sumOrder = sumOrderOf(config)},
+                        config.blocking);
+}
+
 template <size_t N>
 constexpr auto in(const std::array<Layout, N>& layouts, Blocking blocking) {
   return forEach(&Config::layout, layouts, std::array{Config{blocking}});

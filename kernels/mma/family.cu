@@ -1,13 +1,18 @@
 // Enters the mma family's configurations into the catalogue.
 #include "kernels/mma/warp.cuh"
-#include "kernels/parts/shard.cuh"
 
 namespace switchblas {
+namespace mma {
+
+#define SWITCHBLAS_ENTRY "kernels/parts/staged_entry.cuh"
+#include "mma_kernels.inc"
+
+}  // namespace mma
 
 void SWITCHBLAS_APPEND_SHARD(Catalogue& catalogue) {
-  forEachInShard<mma::kConfigs>([&]<class C>(C) {
-    addStagedGemm<mma::Warp<C>>(catalogue, "mma", C::value.atom.arithmetic, sumOrderOf(C::value));
-  });
+#define SWITCHBLAS_ADD(name, config) \
+  addStagedGemm<mma::Warp<config>>(catalogue, describe(config), mma::name);
+  SWITCHBLAS_EACH_KERNEL(SWITCHBLAS_ADD)
 }
 
 }  // namespace switchblas

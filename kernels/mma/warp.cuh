@@ -1,5 +1,5 @@
-// The arithmetic of the mma family, for stagedGemm(): a warp multiplies each of its fragments of A
-// by each of its fragments of B.
+// The arithmetic of the mma family, for staged_gemm.cuh: a warp multiplies each of its fragments of
+// A by each of its fragments of B.
 #pragma once
 
 #include "kernels/mma/config.hpp"
@@ -9,14 +9,14 @@
 
 namespace switchblas::mma {
 
-template <class C>
+template <Config kConfig>
 class Warp {
  public:
-  static constexpr Atom kAtom = C::value.atom;
+  static constexpr Atom kAtom = kConfig.atom;
   static constexpr DataType kInput = kAtom.input;
-  static constexpr Blocking kBlocking = C::value.blocking;
-  static constexpr StagedTile kTileA = tileOfA(C::value);
-  static constexpr StagedTile kTileB = tileOfB(C::value);
+  static constexpr Blocking kBlocking = kConfig.blocking;
+  static constexpr StagedTile kTileA = tileOfA(kConfig);
+  static constexpr StagedTile kTileB = tileOfB(kConfig);
   static constexpr int kSlices = kBlocking.warpTile().k / kAtom.k;
   static constexpr bool kHoldsTwoSlices = kAtom.arithmetic != Arithmetic::splitBf16 ||
                                           kSlices > 1 ||

@@ -8,7 +8,7 @@
 
 namespace switchblas {
 
-constexpr std::array kAllLayouts{Layout::nn, Layout::nt, Layout::tn, Layout::tt};
+inline constexpr std::array kAllLayouts{Layout::nn, Layout::nt, Layout::tn, Layout::tt};
 
 // Every configuration once for each of `values` of one field.
 template <class Config, size_t N, class Field, size_t M>

@@ -1,4 +1,5 @@
-// The kernel of the cp.async families, simt and mma. One block takes one item of the schedule,
+// The pipeline of the cp.async families, simt and mma; staged_entry.cuh is the kernel around it.
+// One block takes one item of the schedule,
 // streams A and B through a ring of stages (tile_loader.cuh), and ends in finishTile(). It leaves
 // the arithmetic to the family's Warp class, which has:
 //   kInput, kBlocking, kTileA, kTileB   what it multiplies, and how it wants the tiles laid out
@@ -138,67 +139,15 @@ __device__ void multiplySteps(Warp& warp, Feeder<Warp>& feeder, uint32_t ring, i
   }
 }
 
+// Enters a kernel into the catalogue. `spec` is from describeStaged().
 template <class Warp>
-__global__ void __launch_bounds__(Warp::kBlocking.threads(), Warp::kBlocking.blocksPerSm)
-    stagedGemm(const __grid_constant__ GemmArgs args) {
-  constexpr Blocking kBlocking = Warp::kBlocking;
-  extern __shared__ __align__(kBankRowBytes) char stagedMemory[];
-  const Work work = args.schedule.at(static_cast<int>(blockIdx.x));
-  if (args.problem.pointerArrays) ptx::awaitPriorKernels<false>();
-  Feeder<Warp> feeder(args, work);
-  Warp warp;
-  const uint32_t ring = ptx::pinned(ptx::sharedAddress(stagedMemory));
-#if __CUDA_ARCH__ >= 900
-  // Only the first wave can start while the kernel before it is still running.
-  if (blockIdx.x < ptx::smIdCount() * kBlocking.blocksPerSm) {
-    feeder.prefetch(work);
-  }
-#endif
-  ptx::awaitPriorKernels<false>();
-  // Blocks that come while long ones still run pile up on whichever SMs are free first.
-  const bool isLong =
-      kBlocking.tile.m * kBlocking.tile.n >= 64 * 64 && work.steps > kBlocking.stages;
-  if (!isLong || gridDim.x <= ptx::smIdCount()) ptx::admitNextKernel();
-
-  multiplySteps(warp, feeder, ring, work.steps);
-  ptx::admitNextKernel();
-
-  // Every copy has landed. Once no warp still reads the ring, the accumulators can take its place.
-  ptx::syncBlock();
-  auto* layers = reinterpret_cast<AccumulatorTileOf<Warp>*>(stagedMemory);
-  const int layer = cornerOfWarp(kBlocking, threadIdx.x / kWarpSize).k / kBlocking.warpTile().k;
-  warp.store(layers[layer]);
-  // A thread drains what other warps have written.
-  ptx::syncBlock();
-  finishTile<Warp::kInput, kBlocking.warps.k>(args, work, layers,
-                                              {static_cast<int>(threadIdx.x), kBlocking.threads()});
-}
-
-// Enters stagedGemm<Warp> into the catalogue. Its name ends in the warps along m, n and k.
-template <class Warp>
-void addStagedGemm(Catalogue& catalogue, std::string_view family, Arithmetic arithmetic,
-                   SumOrder orderOfOneWarp) {
-  constexpr Blocking kBlocking = Warp::kBlocking;
-  constexpr Tile kWarps = kBlocking.warps;
-  constexpr int kAccumulatorBytes = sizeof(AccumulatorTileOf<Warp>) * kWarps.k;
-  const bool roundsSums = arithmetic == Arithmetic::cudaCore || arithmetic == Arithmetic::splitBf16;
-  KernelSpec spec{.family = family,
-                  .input = Warp::kInput,
-                  .arithmetic = arithmetic,
-                  .layout = layoutOf(Warp::kTileA.kMajor, !Warp::kTileB.kMajor),
-                  .tile = kBlocking.tile,
-                  .stages = kBlocking.stages,
-                  .threads = kBlocking.threads(),
-                  .sharedBytes = std::max(Feeder<Warp>::kRingBytes, kAccumulatorBytes),
-                  .blocksPerSm = kBlocking.blocksPerSm,
-                  .addsPerStep = roundsSums ? Warp::kSlices : 0,
-                  .sumOrder = kWarps.k == 1 ? orderOfOneWarp : SumOrder::ofItsOwn,
-                  .splitsK = true,
-                  .reducesInCluster = true};
-  const std::string warps = "w" + std::to_string(kWarps.m) + "x" + std::to_string(kWarps.n) + "x" +
-                            std::to_string(kWarps.k);
-  catalogue.add(named(spec, warps), reinterpret_cast<const void*>(stagedGemm<Warp>),
-                launchSchedule);
+void addStagedGemm(Catalogue& catalogue, KernelSpec spec, void (*function)(GemmArgs)) {
+  constexpr int kAccumulatorBytes = sizeof(AccumulatorTileOf<Warp>) * Warp::kBlocking.warps.k;
+  const bool roundsSums =
+      spec.arithmetic == Arithmetic::cudaCore || spec.arithmetic == Arithmetic::splitBf16;
+  spec.sharedBytes = std::max(Feeder<Warp>::kRingBytes, kAccumulatorBytes);
+  spec.addsPerStep = roundsSums ? Warp::kSlices : 0;
+  catalogue.add(std::move(spec), reinterpret_cast<const void*>(function), launchSchedule);
 }
 
 }  // namespace switchblas

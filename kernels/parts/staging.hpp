@@ -104,4 +104,19 @@ constexpr Tile cornerOfWarp(Blocking blocking, unsigned warp) {
           static_cast<int>(warp / (warps.m * warps.n) % warps.k) * size.k};
 }
 
+// Adds what follows from the blocking to a family's part of a spec, whose order of sums is that of
+// one warp. The name ends in the warps along m, n and k. addStagedGemm() adds what only the kernel
+// knows.
+inline KernelSpec describeStaged(KernelSpec spec, Blocking blocking) {
+  const Tile warps = blocking.warps;
+  spec.tile = blocking.tile;
+  spec.stages = blocking.stages;
+  spec.threads = blocking.threads();
+  spec.blocksPerSm = blocking.blocksPerSm;
+  if (warps.k > 1) spec.sumOrder = SumOrder::ofItsOwn;
+  spec.splitsK = spec.reducesInCluster = true;
+  return named(spec, "w" + std::to_string(warps.m) + "x" + std::to_string(warps.n) + "x" +
+                         std::to_string(warps.k));
+}
+
 }  // namespace switchblas

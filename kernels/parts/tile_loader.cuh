@@ -1,6 +1,6 @@
-// The start of stagedGemm(): walks one operand along k, and copies a tile of it into shared memory
-// at each step. Takes any alignment, reads nothing past the matrix's end, and writes zeros for what
-// lies outside.
+// The start of staged_gemm.cuh: walks one operand along k, and copies a tile of it into shared
+// memory at each step. Takes any alignment, reads nothing past the matrix's end, and writes zeros
+// for what lies outside.
 #pragma once
 
 #include <numeric>

@@ -43,6 +43,15 @@ constexpr StagedTile tileOfB(Config config) {
   return stagedTile(!transposesB(config.layout), config.blocking.tile.n, config.blocking.tile.k);
 }
 
+inline KernelSpec describe(const Config& config) {
+  return describeStaged({.family = "simt",
+                         .input = DataType::f32,
+                         .arithmetic = Arithmetic::cudaCore,
+                         .layout = config.layout,
+                         .sumOrder = SumOrder::oneByOne},
+                        config.blocking);
+}
+
 // clang-format off
 constexpr auto kEveryLayout = forEach(&Config::layout, kAllLayouts, std::array{
     Config{{.tile = {128, 128,  8}, .warps = {2, 2, 1}, .stages = 4, .blocksPerSm = 2, .interleaved = true}},

@@ -1,4 +1,4 @@
-// The arithmetic of the simt family, for stagedGemm(): each thread adds an outer product to its
+// The arithmetic of the simt family, for staged_gemm.cuh: each thread adds an outer product to its
 // accumulators for every k.
 #pragma once
 
@@ -7,13 +7,13 @@
 
 namespace switchblas::simt {
 
-template <class C>
+template <Config kConfig>
 class Warp {
  public:
   static constexpr DataType kInput = DataType::f32;
-  static constexpr Blocking kBlocking = C::value.blocking;
-  static constexpr StagedTile kTileA = tileOfA(C::value);
-  static constexpr StagedTile kTileB = tileOfB(C::value);
+  static constexpr Blocking kBlocking = kConfig.blocking;
+  static constexpr StagedTile kTileA = tileOfA(kConfig);
+  static constexpr StagedTile kTileB = tileOfB(kConfig);
   static constexpr int kSlices = kBlocking.warpTile().k;
   static constexpr bool kHoldsTwoSlices = true;
   static constexpr int kRows = kBlocking.warpTile().m / kLanesDown;

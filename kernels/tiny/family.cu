@@ -1,40 +1,12 @@
 // Products with a short k on CUDA cores, many tiles to a block: batches of tiny matrices, and
 // tall, skinny ones. A thread makes 4 rows of a few columns straight from global memory. The
 // threads of a tile share operands through L1, so there is no shared memory and no barrier.
-#include "kernels/parts/config_list.hpp"
 #include "kernels/parts/output.cuh"
-#include "kernels/parts/shard.cuh"
 #include "kernels/ptx/grid.cuh"
+#include "kernels/tiny/config.hpp"
 
 namespace switchblas {
 namespace tiny {
-
-constexpr int kThreads = 128;
-constexpr int kRun = 4;  // elements in one load, and rows of one thread
-constexpr int kLongestK = 64;
-
-struct Config {
-  DataType input = DataType::f32;
-  Tile tile;
-  int columnsPerThread = 1;
-
-  constexpr int threadsDown() const { return tile.m / kRun; }
-  constexpr int threadsAcross() const { return tile.n / columnsPerThread; }
-  constexpr int tilesPerBlock() const { return kThreads / (threadsDown() * threadsAcross()); }
-  constexpr int blocksPerSm() const {
-    if (input == DataType::f64) return columnsPerThread == 1 ? 4 : 2;
-    return columnsPerThread == 1 ? 8 : columnsPerThread == 2 ? 6 : 4;
-  }
-};
-
-constexpr auto kConfigs =
-    forEach(&Config::input, std::array{DataType::bf16, DataType::f16, DataType::f32, DataType::f64},
-            std::array{
-                Config{.tile = {4, 4, 4}, .columnsPerThread = 1},
-                Config{.tile = {8, 8, 8}, .columnsPerThread = 2},
-                Config{.tile = {16, 16, 8}, .columnsPerThread = 4},
-                Config{.tile = {128, 4, 4}, .columnsPerThread = 4},
-            });
 
 // An operand as runs of kRun elements: along m for A, along k for B.
 template <class In>
@@ -103,76 +75,15 @@ __device__ void multiply(Pack<Acc, kRun> (&acc)[kConfig.columnsPerThread], const
   }
 }
 
-template <class C>
-__global__ void __launch_bounds__(kThreads, C::value.blocksPerSm())
-    gemm(const __grid_constant__ GemmArgs args) {
-  constexpr Config kConfig = C::value;
-  constexpr unsigned kThreadsPerTile = kThreads / kConfig.tilesPerBlock();
-  using In = Element<kConfig.input>;
-  const Problem& problem = args.problem;
-  const Operands& operands = args.operands;
-  const int tile = blockIdx.x * kConfig.tilesPerBlock() + threadIdx.x / kThreadsPerTile;
-  const Work work = args.schedule.tileAt(tile);
-  // A thread's columns lie apart, so that neighbouring threads store neighbouring memory.
-  const int row = work.row + threadIdx.x % kConfig.threadsDown() * kRun;
-  const int column = work.column + threadIdx.x % kThreadsPerTile / kConfig.threadsDown();
-
-  ptx::awaitPriorKernels();
-  if (tile >= args.schedule.workCount || row >= problem.m || column >= problem.n) return;
-  const Runs<In> a(batchOf<In>(operands.a, work.batch, problem), operands.a.ld,
-                   transposesA(problem.layout), problem.m, problem.k);
-  const Runs<In> b(batchOf<In>(operands.b, work.batch, problem), operands.b.ld,
-                   transposesB(problem.layout), problem.k, problem.n);
-  Pack<Accumulator<kConfig.input>, kRun> acc[kConfig.columnsPerThread] = {};
-  if (a.hasWholePacks() && b.hasWholePacks()) {
-    multiply<kConfig, true>(acc, a, b, row, column);
-  } else {
-    multiply<kConfig, false>(acc, a, b, row, column);
-  }
-  // The two pad k with unequal numbers of zeros, which could leave -0 in one and +0 in the other.
-#pragma unroll
-  for (auto& pack : acc) pack += {};
-
-  withOutputOfBatch<kConfig.input>(args, work.batch, [&](const auto& output) {
-    const int rows = a.length - row;
-    if (output.isPlain() && rows >= kRun && output.template movesPacksOf<kRun>()) {
-#pragma unroll
-      for (int j = 0; j < kConfig.columnsPerThread; ++j) {
-        const int next = column + j * kConfig.threadsAcross();
-        if (next < b.count) storePack(output.d + row + next * output.ldd, output.scaled(acc[j]));
-      }
-      return;
-    }
-#pragma unroll 1
-    for (int next = column; next < min(b.count, work.column + kConfig.tile.n);
-         next += kConfig.threadsAcross()) {
-      output.storeClipped(row, next, acc[0], rows);
-      // Shifting keeps the accumulators in registers, where indexing them would not.
-#pragma unroll
-      for (int j = 1; j < kConfig.columnsPerThread; ++j) acc[j - 1] = acc[j];
-    }
-  });
-}
-
-inline KernelSpec describe(const Config& config) {
-  KernelSpec spec{.family = "tiny",
-                  .input = config.input,
-                  .tile = config.tile,
-                  .threads = kThreads,
-                  .blocksPerSm = config.blocksPerSm(),
-                  .limits = {.k = kLongestK},
-                  .addsPerStep = config.tile.k,
-                  .tilesPerBlock = config.tilesPerBlock()};
-  return named(spec);
-}
+#define SWITCHBLAS_ENTRY "kernels/tiny/entry.cuh"
+#include "tiny_kernels.inc"
 
 }  // namespace tiny
 
 void SWITCHBLAS_APPEND_SHARD(Catalogue& catalogue) {
-  using namespace tiny;
-  forEachInShard<kConfigs>([&]<class C>(C) {
-    catalogue.add(describe(C::value), reinterpret_cast<const void*>(gemm<C>), launchSchedule);
-  });
+#define SWITCHBLAS_ADD(name, config) \
+  catalogue.add(describe(config), reinterpret_cast<const void*>(tiny::name), launchSchedule);
+  SWITCHBLAS_EACH_KERNEL(SWITCHBLAS_ADD)
 }
 
 }  // namespace switchblas

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/parts/config_list.hpp"
-#include "kernels/wgmma/config.hpp"
+#include "kernels/wgmma/host.hpp"
 
 namespace switchblas::wgmma {
 

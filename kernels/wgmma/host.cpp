@@ -1,7 +1,5 @@
 #include "kernels/wgmma/host.hpp"
 
-#include "kernels/tma/tensor_maps.hpp"
-
 namespace switchblas::wgmma {
 namespace {
 
@@ -17,8 +15,6 @@ SumOrder sumOrderOf(const Config& config) {
   // Fast sums are a second order, and have no thin tiles.
   return config.arithmetic == Arithmetic::fastSums ? SumOrder::ofItsOwn : SumOrder::warpgroupTiles;
 }
-
-}  // namespace
 
 KernelSpec specOf(const Config& config, int sharedBytes) {
   const bool isPlain = config.fp8Mode == Fp8Mode::plain;
@@ -44,22 +40,18 @@ KernelSpec specOf(const Config& config, int sharedBytes) {
           .reducesInCluster = isPlain && config.reducesInCluster()};
 }
 
-void addKernel(Catalogue& catalogue, const Config& config, int sharedBytes, const void* function,
-               Launcher launch) {
-  KernelSpec spec = specOf(config, sharedBytes);
-  const std::string suffix = suffixOf(config);
-  catalogue.add(named(spec, suffix), function, launch);
-  if (!config.alsoTurnsB) return;
-  spec.layout = layoutOf(transposesA(config.layout), true);
-  spec.turnsB = true;
-  catalogue.add(named(spec, suffix.empty() ? "turn" : suffix + "_turn"), function, launch);
+}  // namespace
+
+KernelSpec describe(const Config& config, int sharedBytes) {
+  return named(specOf(config, sharedBytes), suffixOf(config));
 }
 
-cudaError_t launchConfig(const Config& config, const Kernel& kernel, const KernelSpec& spec,
-                         const Launch& launch) {
-  const int storeBoxColumns =
-      config.writesFp8() ? 0 : config.storeBoxColumns(sizeOf(launch.args.problem.output));
-  return tma::launchWithMaps(config.stage(), storeBoxColumns, kernel, spec, launch);
+KernelSpec describeTurningB(const Config& config, int sharedBytes) {
+  KernelSpec spec = specOf(config, sharedBytes);
+  spec.layout = layoutOf(transposesA(config.layout), true);
+  spec.turnsB = true;
+  const std::string suffix = suffixOf(config);
+  return named(spec, suffix.empty() ? "turn" : suffix + "_turn");
 }
 
 }  // namespace switchblas::wgmma

@@ -1,18 +1,14 @@
-// Between the catalogue and a wgmma kernel: a Config's spec, and its launch with tensor maps.
+// What the host knows of a wgmma kernel: its Config's name and spec, for the catalogue.
 #pragma once
 
-#include "kernels/parts/launch.hpp"
 #include "kernels/wgmma/config.hpp"
 
 namespace switchblas::wgmma {
 
-// Without its name.
-KernelSpec specOf(const Config& config, int sharedBytes);
+// The name does not depend on `sharedBytes`.
+KernelSpec describe(const Config& config, int sharedBytes = 0);
 
-void addKernel(Catalogue& catalogue, const Config& config, int sharedBytes, const void* function,
-               Launcher launch);
-
-cudaError_t launchConfig(const Config& config, const Kernel& kernel, const KernelSpec& spec,
-                         const Launch& launch);
+// The second entry of a Config that alsoTurnsB.
+KernelSpec describeTurningB(const Config& config, int sharedBytes);
 
 }  // namespace switchblas::wgmma

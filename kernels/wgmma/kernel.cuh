@@ -1,5 +1,5 @@
-// Start here for the wgmma family. The host has picked a Config and launched a persistent block on
-// each SM. This sets up the rings, then gives each warpgroup its role:
+// Start here for the wgmma family. The host has picked a Config and launched one wave of persistent
+// blocks. This sets up the rings, then gives each warpgroup its role:
 //
 //   producer    tma/producer.cuh   A and B, by TMA -> the ring of loaded stages
 //   converter   converter.cuh      B -> a second ring, if wgmma cannot read it as it was loaded
@@ -12,7 +12,6 @@
 #include "kernels/wgmma/block_scales.cuh"
 #include "kernels/wgmma/consumer.cuh"
 #include "kernels/wgmma/converter.cuh"
-#include "kernels/wgmma/host.hpp"
 
 namespace switchblas::wgmma {
 
@@ -31,10 +30,8 @@ __device__ void initRings(Shared<kConfig>& shared) {
   if constexpr (kConfig.cluster.size() > 1) ptx::syncClusterRelaxed();
 }
 
-template <class C>
-__global__ void __launch_bounds__(C::value.threads(), C::value.blocksPerSm)
-    gemm(const __grid_constant__ GemmArgs args, const __grid_constant__ tma::TensorMaps maps) {
-  constexpr Config kConfig = C::value;
+template <Config kConfig>
+__device__ __forceinline__ void gemm(const GemmArgs& args, const tma::TensorMaps& maps) {
   static_assert(kConfig.stages() >= 2);
   // StageReader::skip() passes over loaded stages only.
   static_assert(!kConfig.pingPong || !kConfig.convertsB());
@@ -69,14 +66,6 @@ __global__ void __launch_bounds__(C::value.threads(), C::value.blocksPerSm)
     if constexpr (kConfig.movesRegisters()) ptx::growRegisters<kRegisters.consumer>();
     consume(args, maps, shared, group);
   }
-}
-
-template <class C>
-void addKernel(Catalogue& catalogue) {
-  addKernel(catalogue, C::value, sizeof(Shared<C::value>), reinterpret_cast<const void*>(gemm<C>),
-            [](const Kernel& kernel, const KernelSpec& spec, const Launch& launch) {
-              return launchConfig(C::value, kernel, spec, launch);
-            });
 }
 
 }  // namespace switchblas::wgmma
