@@ -16,7 +16,8 @@ struct Call {
   double imaginaryBeta = 0;
   // A grouped call has these in place of operands. They share their types and precision.
   std::span<Group> groups;
-  bool staysHere = false;  // is never forwarded for speed
+  bool staysHere = false;     // is never forwarded for speed
+  bool lacksProduct = false;  // it has none to take, or one of its groups, so A and B may be null
 };
 
 }  // namespace switchblas

@@ -83,6 +83,7 @@ Normalised normaliseGroups(Call& call) {
   for (Group& group : call.groups) {
     const Normalised result = normaliseProduct(group.problem, group.operands, true, true);
     if (result == Normalised::lacksInputs) return result;
+    call.lacksProduct |= group.problem.k == 0;
     if (result == Normalised::changesNothing) continue;
     call.staysHere |= needsOurSymmetry(group.problem, group.operands);
     call.groups[kept++] = group;
@@ -109,6 +110,7 @@ Normalised normalise(Call& call, bool isPinned) {
   const Normalised result =
       normaliseProduct(problem, call.operands, call.imaginaryAlpha == 0, call.imaginaryBeta == 0);
   call.staysHere |= needsOurSymmetry(problem, call.operands);
+  call.lacksProduct = problem.k == 0;
   return result;
 }
 

@@ -100,7 +100,7 @@ void placeInScratch(ComplexPanel& panel, const ComplexLayout& layout, void* scra
   panel.real.layout = Layout::tn;
   panel.real.form = Form::real;
   panel.real.conjugated = Conjugated::neither;
-  panel.real.readsC = !panel.operands.beta.isKnownToBe(0);
+  panel.real.readsC = !part.beta.isKnownToBe(0);
   panel.real.scratchLimit -= layout.bytes();
   setAlignments(panel.real, panel.operands);
 }

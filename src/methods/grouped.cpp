@@ -36,7 +36,8 @@ void expandProducts(const Call& call, Steps& steps) {
     part.problem.scratchLimit = call.problem.scratchLimit;
     part.problem.withoutClusters = call.problem.withoutClusters;
     if (needsOneOrder) part.problem.invariance = Invariance::acrossGroups;
-    steps.gemm(part, part.problem);
+    // Groups that differ only in beta must add alike too.
+    steps.gemm(part, withoutEpilogue(part.problem));
   }
 }
 

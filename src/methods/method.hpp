@@ -16,7 +16,8 @@ namespace switchblas {
 class Steps {
  public:
   // Aligned to kScratchAlignment, with any content, until expand() returns. Null if nothing is to
-  // run. `bytes` is a multiple of that alignment, unless no gemm() follows.
+  // run, so no later request may depend on it. `bytes` is a multiple of that alignment, unless no
+  // gemm() follows.
   virtual void* scratch(int64_t bytes) = 0;
 
   virtual void pass(const Pass& pass) = 0;
@@ -24,7 +25,8 @@ class Steps {
   virtual void kernel(const Plan& plan, const GemmArgs& args) = 0;
 
   // A normalised call of an earlier method, which is never forwarded. It takes the plan of `like`:
-  // its own problem, or one that differs by a larger m, n or batch, so that parts can add alike.
+  // its own problem or, so that parts can add alike, one with a larger m, n or batch or without
+  // the epilogue.
   virtual void gemm(const Call& part, const Problem& like) = 0;
 
  protected:

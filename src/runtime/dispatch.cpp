@@ -79,7 +79,9 @@ Outcome run(Call& call, cudaStream_t stream, Workspace workspace, const DeviceIn
     }
     std::optional<Verifier> verifier;
     if (thread.board->settings().verifies) verifier.emplace(call, stream, device, thread.askCublas);
-    const RunResult result = launch(call, decision.choice, chooser, stream, scratch.data());
+    const RunResult result =
+        launch(call, decision.choice, chooser, stream,
+               {static_cast<char*>(scratch.data()), static_cast<size_t>(decision.scratchBytes)});
     if (result.error == cudaSuccess) {
       Outcome outcome = outcomeOf(decision, call.problem);
       if (verifier) outcome.verdict = verifier->judge(decision.shown.plan);

@@ -12,10 +12,8 @@ namespace {
 // After a failure it passes over the steps that are left.
 class LaunchingSteps final : Steps {
  public:
-  LaunchingSteps(const Chooser& chooser, cudaStream_t stream, void* scratch)
-      : chooser_(chooser),
-        execution_{chooser.device(), stream},
-        free_(static_cast<char*>(scratch)) {}
+  LaunchingSteps(const Chooser& chooser, cudaStream_t stream, std::span<char> scratch)
+      : chooser_(chooser), execution_{chooser.device(), stream}, free_(scratch) {}
 
   const RunResult& result() const { return result_; }
 
@@ -25,7 +23,7 @@ class LaunchingSteps final : Steps {
       result_.error = cudaErrorInvalidClusterSize;
       return;
     }
-    char* const freeBefore = free_;
+    const std::span<char> freeBefore = free_;
     expand(call, recipe, *this);
     free_ = freeBefore;
     if (plan.hasKernel()) noteRefusal(plan, execution_.stream, result_.error);
@@ -38,7 +36,14 @@ class LaunchingSteps final : Steps {
     result_ = {error, result_.changedD || (writesD && error == cudaSuccess)};
   }
 
-  void* scratch(int64_t bytes) override { return std::exchange(free_, free_ + bytes); }
+  // A method that asks for more than it told the Tally must not reach the program's memory.
+  void* scratch(int64_t bytes) override {
+    if (bytes <= std::ssize(free_)) {
+      return std::exchange(free_, free_.subspan(static_cast<size_t>(bytes))).data();
+    }
+    if (!hasFailed()) note(cudaErrorMemoryAllocation, false);
+    return nullptr;
+  }
 
   void pass(const Pass& pass) override {
     if (hasFailed()) return;
@@ -74,14 +79,14 @@ class LaunchingSteps final : Steps {
 
   const Chooser& chooser_;
   const Execution execution_;
-  char* free_;  // the scratch memory that no step holds
+  std::span<char> free_;  // the scratch memory that no step holds
   RunResult result_;
 };
 
 }  // namespace
 
 RunResult launch(const Call& call, const Recipe& recipe, const Chooser& chooser,
-                 cudaStream_t stream, void* scratch) {
+                 cudaStream_t stream, std::span<char> scratch) {
   LaunchingSteps steps(chooser, stream, scratch);
   steps.run(call, recipe);
   return steps.result();

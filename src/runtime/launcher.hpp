@@ -15,6 +15,6 @@ struct RunResult {
 // `call` is normalised, and `recipe` legal for it. `scratch` holds as much as a Tally found with
 // the same chooser, aligned to kScratchAlignment, with any content.
 RunResult launch(const Call& call, const Recipe& recipe, const Chooser& chooser,
-                 cudaStream_t stream, void* scratch);
+                 cudaStream_t stream, std::span<char> scratch);
 
 }  // namespace switchblas

@@ -94,8 +94,8 @@ std::vector<CheckedProduct> productsToCheck(const Call& call) {
 Verifier::Verifier(const Call& call, cudaStream_t stream, const DeviceInfo& device,
                    const std::function<cublasStatus_t()>& askCublas)
     : problem_(call.problem), device_(device), stream_(stream) {
-  // Without a product A and B may be null, and cuBLAS would still read them.
-  if (call.problem.k == 0 || isBeingCaptured(stream)) return;
+  // Even without a product to take, cuBLAS would read A and B.
+  if (call.lacksProduct || isBeingCaptured(stream)) return;
   products_ = productsToCheck(call);
   if (!takeAnswerOf(askCublas)) products_.clear();
 }

@@ -54,6 +54,7 @@ TEST_CASE_METHOD(Fixture, "Groups are known by the largest, and by their mean n"
   REQUIRE(normalise(whole, false) == Normalised::hasWork);
   CHECK(toString(whole.problem) == "bf16 TN 32x10x48 on average, groups 3");
   CHECK(whole.groups.front().problem.n == 21);
+  CHECK(whole.lacksProduct);
   CHECK(whole.problem.alignA == kFullAlignment);
   limitScratch(whole, 0);
   CHECK(whole.problem.alignA < kFullAlignment);

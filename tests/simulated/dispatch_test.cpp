@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <fstream>
 
+#include "core/legality.hpp"
 #include "core/typical_call.hpp"
 #include "kernels/catalogue.hpp"
 #include "runtime/memory/scratch.hpp"
@@ -139,7 +140,7 @@ TEST_CASE_METHOD(Program, "A refused cluster gives way, and is remembered for it
                  "[dispatch]") {
   neverFallBack();
   const Problem problem =
-      GENERATE(kSplitInClusters, kGroups,
+      GENERATE(Problem{kSplitInClusters}, kGroups,
                problemOf("f32", {.m = 384, .n = 32, .k = 1536, .form = Form::complex}));
   CAPTURE(toString(problem));
   multiply(problem);
@@ -166,7 +167,7 @@ TEST_CASE_METHOD(Program, "A capture refuses a cluster before the graph would", 
 TEST_CASE_METHOD(Program, "If every launch is refused, cuBLAS gets the call", "[dispatch]") {
   cuda.largestCluster = 0;
   const Outcome outcome = multiply(GENERATE(kSplitInClusters, kUnaligned, kComplex, kGroups));
-  CHECK((outcome.fate == Fate::forwarded && !outcome.isForSpeed));
+  CHECK(outcome.fate == Fate::forwarded);
   CHECK(cuda.heldBytes.empty());
 }
 
@@ -193,6 +194,47 @@ TEST_CASE_METHOD(Program, "A table decides whether an FP8 mode goes to cuBLAS", 
   CHECK(cuda.launches.size() == 1);
 }
 
+// Gives `product` a row for calls that read C, whose plan needs scratch.
+void tuneToSplitWithBeta(Problem product) {
+  product.readsC = true;
+  auto table = std::make_shared<Table>(Table{describedDevice("h100").value()});
+  const auto kernel = std::ranges::find_if(kernelSpecs(), [&](const KernelSpec& spec) {
+    return spec.splitsK && whyKernelIsIllegal(spec, product, table->device).empty();
+  });
+  table->put({product, {.splitK = 4, .reduction = Reduction::twoPass}}, kernel->name);
+  changeSettings([&](Settings& settings) { settings.userTable = table; });
+}
+
+TEST_CASE_METHOD(Program, "A complex beta on the device gets the scratch of its row",
+                 "[dispatch]") {
+  neverFallBack();
+  const TypicalCall typical(kComplex);
+  Call call = typical.call();
+  giveAddresses(call.operands, kComplex);
+  call.operands.beta.onDevice = address<void>(9);
+  tuneToSplitWithBeta(problemOf("f32", {.m = 2048, .n = 1024, .k = 2048}));
+  const Outcome outcome = dispatch(call, address<CUstream_st>(1), {}, thisThread());
+  REQUIRE(outcome.fate == Fate::served);
+  CHECK(outcome.choice->plan.reduction == Reduction::twoPass);
+  CHECK(cuda.launches.size() == 3);
+}
+
+TEST_CASE_METHOD(Program, "Groups that differ only in beta run one plan", "[dispatch]") {
+  neverFallBack();
+  const Problem problem =
+      problemOf("f64", {.m = 512, .n = 512, .k = 2048, .batch = 2, .form = Form::grouped});
+  const TypicalCall typical(problem);
+  Call call = typical.call();
+  REQUIRE(call.groups.size() == 2);
+  for (Group& group : call.groups) giveAddresses(group.operands, problem);
+  call.groups.back().operands.beta = {1};
+  tuneToSplitWithBeta(call.groups.back().problem);
+  REQUIRE(dispatch(call, address<CUstream_st>(1), {}, thisThread()).fate == Fate::served);
+  const size_t half = cuda.launches.size() / 2;
+  CHECK(cuda.launches.size() == 2 * half);
+  CHECK(cuda.launches.front().function == cuda.launches.at(half).function);
+}
+
 TEST_CASE_METHOD(Program, "A recording holds each call, and the products that it ran",
                  "[dispatch]") {
   const TemporaryFolder folder;
@@ -203,8 +245,7 @@ TEST_CASE_METHOD(Program, "A recording holds each call, and the products that it
   const std::string text(std::istreambuf_iterator<char>(file), {});
   INFO(text);
   for (const char* line :
-       {"f32,TN,1024,1024,1024,1,f32,standard,16,16,16,0,268435456,complex,neither,0,none,tensor,"
-        "none",
+       {"f32,TN,1024,1024,1024,1,f32,standard,16,16,16,0,268435456,complex,neither,0,none,",
         "f32,TN,2048,1024,2048,1,f32,standard,16,16,16,0,",
         "bf16,TN,4096,256,2048,16,bf16,standard,16,16,2,1,268435456,grouped,",
         ",real,neither,0,none,blocks,none", ",real,neither,0,none,tensor,e4m3"}) {

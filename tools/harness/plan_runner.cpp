@@ -51,7 +51,8 @@ Contender PlanRunner::contender(const Problem& problem, const Plan& plan, const 
     const Tally tally(call, choice, chooser);
     if (!tally.isComplete()) throw refusal("one of its products has no plan");
     if (tally.scratchBytes() > scratch_.bytes()) throw refusal("not enough scratch memory");
-    check(launch(call, choice, chooser, gpu_.stream(), scratch_.data()).error, name);
+    const std::span scratch(scratch_.data(), static_cast<size_t>(tally.scratchBytes()));
+    check(launch(call, choice, chooser, gpu_.stream(), scratch).error, name);
   };
 }
 
