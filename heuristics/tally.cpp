@@ -27,8 +27,8 @@ void Tally::add(const Call& call, const Choice& choice) {
   // A kernel's time covers the passes around it.
   if (choice.plan.hasKernel()) microseconds_ += choice.microseconds;
   if (choice.plan.method == MethodId::direct) {
-    scratch(
-        choice.scratch.bytes());  // known since it was chosen, which spares a cached call the walk
+    // Known since it was chosen, which spares a cached call the walk.
+    scratch(choice.scratch.bytes());
   } else {
     expand(call, choice, *this);
   }

@@ -3,6 +3,7 @@
 #include <cudaTypedefs.h>
 
 #include <array>
+#include <cstring>
 
 #include "core/per_thread.hpp"
 
@@ -17,7 +18,11 @@ struct MapKey {
   std::array<cuuint32_t, 3> box{};
   CUtensorMapDataType type = CU_TENSOR_MAP_DATA_TYPE_UINT8;
 
-  bool operator==(const MapKey&) const = default;
+  // As one block, where the default would call memcmp for each array.
+  bool operator==(const MapKey& other) const {
+    static_assert(std::has_unique_object_representations_v<MapKey>);
+    return std::memcmp(this, &other, sizeof other) == 0;
+  }
 };
 
 struct CachedMap {

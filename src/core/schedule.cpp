@@ -49,7 +49,7 @@ Schedule makeSchedule(const Problem& problem, const KernelSpec& spec, const Plan
   const auto down = static_cast<int>(ceilDiv(problem.m, tileRowsOf(spec)));
   const auto across = static_cast<int>(ceilDiv(problem.n, tileColumnsOf(spec)));
   const int band = std::min(plan.band, across);
-  const auto tiles = static_cast<int>(tileCount(problem, spec));
+  const int tiles = down * across * static_cast<int>(problem.batch);
   const Extent slot = slotExtent(problem, spec);
   return {.tileRows = tileRowsOf(spec),
           .tileColumns = tileColumnsOf(spec),

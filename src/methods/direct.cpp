@@ -8,7 +8,7 @@
 namespace switchblas {
 namespace {
 
-Operands operandsOfPanel(Operands operands, Origin origin, const Problem& problem) {
+void moveToPanel(Operands& operands, Origin origin, const Problem& problem) {
   const bool arrays = problem.pointerArrays;
   operands.a =
       moved(operands.a, {origin.row, 0, origin.batch}, transposesA(problem.layout), arrays);
@@ -23,7 +23,6 @@ Operands operandsOfPanel(Operands operands, Origin origin, const Problem& proble
         origin.batch * bias.batchStride + (bias.perColumn ? origin.column : origin.row);
     bias.data = static_cast<const char*>(bias.data) + first * sizeOf(bias.type);
   }
-  return operands;
 }
 
 // Points `matrix` at an aligned copy in `scratch`, and returns the job that fills that copy.
@@ -71,7 +70,8 @@ void expandDirect(const Call& call, const Recipe& recipe, Steps& steps) {
   for (int64_t batch = 0; batch < problem.batch; batch += layout.panelBatch) {
     for (int64_t row = 0; row < problem.m; row += layout.panelM) {
       for (int64_t column = 0; column < problem.n; column += layout.panelN) {
-        GemmArgs args{problem, operandsOfPanel(call.operands, {row, column, batch}, problem)};
+        GemmArgs args{problem, call.operands};
+        if (row + column + batch > 0) moveToPanel(args.operands, {row, column, batch}, problem);
         args.problem.m = std::min(layout.panelM, problem.m - row);
         args.problem.n = std::min(layout.panelN, problem.n - column);
         args.problem.batch = std::min(layout.panelBatch, problem.batch - batch);
