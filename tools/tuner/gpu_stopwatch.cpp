@@ -24,6 +24,12 @@ int callsOf(const Burst& burst) { return burst.calls + (burst.warmUp ? 1 : 0); }
 
 }  // namespace
 
+std::optional<Choice> GpuStopwatch::CachedChooser::choose(const Problem& problem) const {
+  const auto [entry, isNew] = choices_.try_emplace(problem);
+  if (isNew) entry->second = source_.choose(problem);
+  return entry->second;
+}
+
 GpuStopwatch::GpuStopwatch(const harness::Gpu& gpu)
     : gpu_(gpu),
       arena_(gpu),
@@ -38,23 +44,25 @@ GpuStopwatch::GpuStopwatch(const harness::Gpu& gpu)
 void GpuStopwatch::prepare(const Problem& problem, const Chooser& chooser) {
   problem_ = problem;
   spread_ = harness::widestSpreadOf(problem);
-  chooser_ = &chooser;
+  chooser_.emplace(chooser);
   const Problem bare = withoutEpilogue(problem);
   operands_ = arena_.operandsFor(bare, spread_);
   oracle_.expect(bare, operands_.front(), spread_);
   arena_.addEpilogue(operands_, problem);
+  cublasError_.reset();
   try {
     // These also let cuBLAS load its kernels outside a capture.
     cublasError_ = oracle_.errorOf(cublas_.contender(bare, spread_)).normwise;
     if (problem != bare) cublas_.contender(problem, spread_)(operands_.front());
+    cublasServes_ = true;
   } catch (const harness::CallRefused&) {
-    cublasError_.reset();
+    cublasServes_ = false;
   }
 }
 
 harness::Contender GpuStopwatch::contenderOf(const Burst& burst) const {
   if (burst.plan) return runner_.contender(problem_, *burst.plan, *chooser_, spread_);
-  if (!cublasError_) throw harness::CallRefused("cuBLAS refuses this problem");
+  if (!cublasServes_) throw harness::CallRefused("cuBLAS refuses this problem");
   return cublas_.contender(problem_, spread_);
 }
 
@@ -123,6 +131,8 @@ std::vector<Reading> GpuStopwatch::time(std::span<const Burst> bursts, int round
   stamps_.reserve(stampCount * int64_t{sizeof(int64_t)});
   const bool isEager = problem_.form == Form::grouped;
   const auto graphs = isEager ? std::deque<harness::Graph>() : capture(bursts, readings);
+  // Untimed, since first calls choose plans and load kernels.
+  if (isEager) runEagerly(bursts, readings);
 
   std::vector<double> idle;
   std::vector<std::vector<double>> spans(bursts.size());

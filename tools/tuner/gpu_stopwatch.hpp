@@ -4,6 +4,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 
 #include "tools/harness/arena.hpp"
 #include "tools/harness/blas_library.hpp"
@@ -23,6 +24,20 @@ class GpuStopwatch final : public Stopwatch {
   void checkHealth() override { gpu_.synchronize(); }
 
  private:
+  // As the library's plan cache does, it keeps the search for plans out of an eager call's time.
+  class CachedChooser final : public Chooser {
+   public:
+    explicit CachedChooser(const Chooser& source) : source_(source) {}
+
+    std::optional<Choice> choose(const Problem& problem) const override;
+    const DeviceInfo& device() const override { return source_.device(); }
+    bool isBatchInvariant() const override { return source_.isBatchInvariant(); }
+
+   private:
+    const Chooser& source_;
+    mutable std::map<Problem, std::optional<Choice>> choices_;
+  };
+
   harness::Contender contenderOf(const Burst& burst) const;
   void enqueue(const Burst& burst, size_t index);
   void stampIdle();
@@ -39,10 +54,11 @@ class GpuStopwatch final : public Stopwatch {
 
   Problem problem_;
   harness::Spread spread_;
-  const Chooser* chooser_ = nullptr;
+  std::optional<CachedChooser> chooser_;
   std::vector<Operands> operands_;
   size_t callCount_ = 0;
-  std::optional<double> cublasError_;  // empty if cuBLAS refuses the problem
+  std::optional<double> cublasError_;  // empty if cuBLAS refuses the bare product
+  bool cublasServes_ = false;          // with the epilogue
 };
 
 // Enqueues a kernel that writes the GPU's clock, in nanoseconds, once earlier work has ended.
