@@ -27,8 +27,8 @@ function(switchblas_add_device_code target source)
   set_target_properties(${target} PROPERTIES CUDA_ARCHITECTURES "${ARGN}")
   if(SWITCHBLAS_JITTER)
     target_compile_definitions(${target} PRIVATE SWITCHBLAS_JITTER)
-  else()
-    # What costs speed fails the build.
+  elseif(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
+    # What costs speed fails the build. A Debug build's timeouts on barriers make some kernels spill.
     target_compile_options(${target} PRIVATE
       -Xptxas=--warn-on-spills,--warn-on-local-memory-usage,--warning-as-error)
     # Unquoted, so that a machine without ccache gets no empty word in the command.

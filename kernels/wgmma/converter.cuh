@@ -91,6 +91,10 @@ __device__ bool splitB(const char* loaded, char* converted) {
 
 template <Config kConfig>
 __device__ void convert(const GemmArgs& args, Shared<kConfig>& shared) {
+#ifndef NDEBUG
+  // Or Barrier::wait() would take a long kernel before this one for a deadlock.
+  ptx::awaitPriorKernels<false>();
+#endif
   const unsigned lane = threadIdx.x % kWarpSize;
   const unsigned warp = threadIdx.x / kWarpSize % kGroupWarps;
   Cursor<kConfig.stages()> source;
