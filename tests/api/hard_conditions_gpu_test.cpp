@@ -99,13 +99,13 @@ TEST_CASE("most SMs taken", "[.]") {
   for (const Product& product : products) REQUIRE(product.multiply() == CUBLAS_STATUS_SUCCESS);
   checkAll(products);
 
-  const harness::Gpu other;
-  occupy(other, other.device().smCount * 3 / 4, std::chrono::milliseconds(400));
-  REQUIRE(products.front().multiply() == CUBLAS_STATUS_SUCCESS);
-  products.front().gpu.synchronize();
-  CHECK(cudaStreamQuery(other.stream()) == cudaErrorNotReady);
-  // A large cluster may have to wait for the room.
-  for (const Product& product : products) REQUIRE(product.multiply() == CUBLAS_STATUS_SUCCESS);
+  // A product that waited for those SMs would hang.
+  whileOccupied(products.front().gpu.device().smCount * 3 / 4, [&] {
+    REQUIRE(products.front().multiply() == CUBLAS_STATUS_SUCCESS);
+    products.front().gpu.synchronize();
+    // A large cluster may have to wait for the room.
+    for (const Product& product : products) REQUIRE(product.multiply() == CUBLAS_STATUS_SUCCESS);
+  });
   checkAll(products);
 }
 

@@ -7,7 +7,10 @@
 
 namespace switchblas::test {
 
-// Returns once the kernel is running on the GPU's stream.
+// Returns once the kernel has had time to start on the GPU's stream.
 void occupy(const harness::Gpu& gpu, int sms, std::chrono::nanoseconds duration);
+
+// Holds the SMs from before `work` starts until it has returned, however long that takes.
+void whileOccupied(int sms, const std::function<void()>& work);
 
 }  // namespace switchblas::test
