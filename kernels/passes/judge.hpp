@@ -13,7 +13,6 @@
 
 #include "core/fp8_modes.hpp"
 #include "core/operands.hpp"
-#include "core/type_of_d.hpp"
 
 namespace switchblas {
 

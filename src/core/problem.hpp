@@ -142,6 +142,12 @@ constexpr Extent storedB(const Problem& p) {
 }
 constexpr Extent storedC(const Problem& p) { return {p.m, p.n}; }
 
+// The type of the elements that a call stores. A mixed FP8 type stands for its first half.
+constexpr DataType typeOfD(const Problem& problem) {
+  if (problem.fp8Output == Fp8Format::none) return problem.output;
+  return problem.fp8Output == Fp8Format::e5m2 ? DataType::e5m2E4m3 : DataType::e4m3;
+}
+
 // The problem as tables and recordings know it.
 constexpr Problem asFiled(Problem problem) {
   problem.invariance = Invariance::withinProduct;

@@ -20,7 +20,7 @@ struct EachFamily : OwnKernelsOnly {
   // `check` gets a product that the forced kernel can serve, with bf16 or f32 inputs.
   static void forEach(Sizes sizes, const std::function<void(Product&)>& check) {
     std::set<std::tuple<std::string_view, DataType, Arithmetic>> seen;
-    for (const int kernel : selectedKernels(harness::currentDevice())) {
+    for (const int kernel : plainKernels(harness::currentDevice())) {
       const KernelSpec& spec = kernelSpecs()[kernel];
       if (spec.input != DataType::bf16 && spec.input != DataType::f32) continue;
       if (!seen.emplace(spec.family, spec.input, spec.arithmetic).second) continue;

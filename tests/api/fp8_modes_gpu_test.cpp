@@ -1,5 +1,6 @@
 // Block scales, FP8 output and amax against the real cuBLASLt. Inputs are small integers and scales
 // are powers of two, so both sides round only once and must agree bit for bit.
+#include <algorithm>
 #include <random>
 
 #include "api/lt_descriptors.hpp"
@@ -202,12 +203,11 @@ TEST_CASE("Every kernel for FP8 output matches cuBLASLt", "[api][fp8-modes]") {
   product.useEpilogue(CUBLASLT_EPILOGUE_BIAS);
   const auto kernel = std::ranges::find_if(kernelSpecs(), [tile = tile](const KernelSpec& spec) {
     return spec.fp8Mode == Fp8Mode::output && spec.input == e4m3 &&
-           spec.name.find(tile) != std::string::npos;
+           spec.name.find(std::string("_") + tile) != std::string::npos;
   });
   REQUIRE(kernel != kernelSpecs().end());
   switchblasSetKernel(kernel->name.c_str());
   product.checkFp8D(CUDA_R_8F_E4M3);
-  switchblasSetKernel(nullptr);
   CHECK(lastChoice().kernel == kernel->name);
 }
 

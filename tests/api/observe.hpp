@@ -26,7 +26,11 @@ struct OwnKernelsOnly {
   OwnKernelsOnly() { switchblasSetFallback(SWITCHBLAS_FALLBACK_NEVER); }
   OwnKernelsOnly(const OwnKernelsOnly&) = delete;
   OwnKernelsOnly& operator=(const OwnKernelsOnly&) = delete;
-  ~OwnKernelsOnly() { switchblasSetFallback(SWITCHBLAS_FALLBACK_AUTO); }
+  ~OwnKernelsOnly() {
+    switchblasSetFallback(SWITCHBLAS_FALLBACK_AUTO);
+    // Also after a test that ended early.
+    switchblasSetKernel(nullptr);
+  }
 };
 
 }  // namespace switchblas::test

@@ -50,7 +50,7 @@ class Tester {
   uint64_t comparedWithCublas() const { return compared_; }
 
   // What went wrong, in words; empty if nothing did.
-  std::string run(Recipe recipe, bool asksCublas) {
+  std::string run(CallRecipe recipe, bool asksCublas) {
     if (recipe.runsItsPlan) return runner_.run(recipe.testCase);
     if (std::exchange(forced_, recipe.forced) != recipe.forced) {
       switchblasSetKernel(forced_ == nullptr ? nullptr : forced_->name.c_str());
@@ -69,7 +69,7 @@ class Tester {
   }
 
  private:
-  std::string attempt(const Recipe& recipe) {
+  std::string attempt(const CallRecipe& recipe) {
     const auto multiply = [&](Operands operands) {
       if (recipe.hasHalfScalars) operands.scalarType = DataType::f16;
       status_ = caller_.call(recipe.testCase.problem, operands, recipe.route);
@@ -94,7 +94,7 @@ class Tester {
 
 int runCases(const Options& options) {
   Tester tester;
-  const std::vector<int> kernels = selectedKernels(tester.device());
+  const std::vector<int> kernels = plainKernels(tester.device());
   if (kernels.empty())
     throw std::runtime_error("SWITCHBLAS_TEST_KERNELS leaves no kernel to force");
 
@@ -104,7 +104,7 @@ int runCases(const Options& options) {
   int failures = 0;
   for (; done < options.at("--cases") && failures < kMaxFailures; ++done) {
     const uint64_t number = options.at("--first") + done;
-    const Recipe recipe = drawRecipe(seed, number, kernels, tester.device());
+    const CallRecipe recipe = drawRecipe(seed, number, kernels, tester.device());
     hard += recipe.testCase.variant.hard ? 1 : 0;
     const auto attempt = [&] { return tester.run(recipe, options.at("--cublas") != 0); };
     if (!passes(commandFor(seed, number) + " | " + toString(recipe), attempt)) ++failures;

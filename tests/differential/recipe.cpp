@@ -13,7 +13,7 @@ namespace {
 
 using enum DataType;
 using enum Placement;
-using enum Scaling;
+using enum Scalars;
 
 // Forcing another kernel rebuilds the selector, so neighbouring cases share one.
 constexpr uint64_t kCasesPerKernel = 50;
@@ -107,7 +107,7 @@ Variant drawVariant(Dice& dice, const Problem& p) {
           .a = input(),
           .b = input(),
           .d = placement(),
-          .scaling = dice.among({plain, plain, plain, alphaOnly, general, general, onDevice,
+          .scalars = dice.among({plain, plain, plain, alphaOnly, general, general, onDevice,
                                  halvesOnDevice, zeroBetaOnDevice, zeroAlphaOnDevice}),
           .scales = dice.among({many, Fp8Scales::perTensor, Fp8Scales::none}),
           .uniformData = isHard || dice.oneIn(4),
@@ -115,7 +115,7 @@ Variant drawVariant(Dice& dice, const Problem& p) {
 }
 
 void drawLtExtras(Dice& dice, const Problem& p, Entry entry, Variant& variant) {
-  const bool readsC = variant.scaling == general || variant.scaling == onDevice;
+  const bool readsC = variant.scalars == general || variant.scalars == onDevice;
   if (readsC && dice.oneIn(2)) variant.c = dice.among({padded, odd, oneColumn});
   if (p.input == DataType::i8) return;
   if (dice.oneIn(2)) variant.bias = entry == Entry::lt ? BiasKind::perRow : BiasKind::perColumn;
@@ -159,9 +159,9 @@ bool drawSplit(Dice& dice, Case& testCase, const KernelSpec& spec, const DeviceI
 
 }  // namespace
 
-Recipe drawRecipe(uint64_t seed, uint64_t number, const std::vector<int>& kernels,
-                  const DeviceInfo& device) {
-  Recipe recipe;
+CallRecipe drawRecipe(uint64_t seed, uint64_t number, const std::vector<int>& kernels,
+                      const DeviceInfo& device) {
+  CallRecipe recipe;
   Dice forKernel(~seed, number / kCasesPerKernel);
   if (kernels.size() == 1 || !forKernel.oneIn(3)) {
     recipe.forced = &kernelSpecs()[kernels.at(forKernel.upTo(std::ssize(kernels)) - 1)];
@@ -176,10 +176,10 @@ Recipe drawRecipe(uint64_t seed, uint64_t number, const std::vector<int>& kernel
   variant.pointerArrays = entry <= Entry::typed && dice.oneIn(6);
   // A half cannot hold the scalars that go with uniform data.
   // Nor does FP8 take halves.
-  if (variant.scaling == halvesOnDevice && (variant.uniformData || isFp8(problem.input)))
-    variant.scaling = onDevice;
+  if (variant.scalars == halvesOnDevice && (variant.uniformData || isFp8(problem.input)))
+    variant.scalars = onDevice;
   recipe.hasHalfScalars = entry == Entry::typed && problem.input == f16;
-  if (recipe.hasHalfScalars && variant.scaling >= onDevice) variant.scaling = halvesOnDevice;
+  if (recipe.hasHalfScalars && variant.scalars >= onDevice) variant.scalars = halvesOnDevice;
 
   const auto kernel = recipe.forced == nullptr ? 0 : recipe.forced - kernelSpecs().data();
   recipe.testCase = makeCase(variant, problem, static_cast<int>(kernel));
@@ -191,14 +191,14 @@ Recipe drawRecipe(uint64_t seed, uint64_t number, const std::vector<int>& kernel
   return recipe;
 }
 
-bool bindsCublas(const Recipe& recipe) {
+bool bindsCublas(const CallRecipe& recipe) {
   const Problem& p = recipe.testCase.problem;
   const Variant& v = recipe.testCase.variant;
   if (recipe.runsItsPlan || isFp8(p.input)) return false;
   // It reads A although alpha is 0, and may round partial sums to the output type.
-  if (v.uniformData || v.scaling == zeroAlphaOnDevice || p.k == 0) return false;
+  if (v.uniformData || v.scalars == zeroAlphaOnDevice || p.k == 0) return false;
   if (sizeOf(p.output) == 2 && p.k > (p.output == bf16 ? 64 : 512)) return false;
-  if (p.input == i8 && (v.scaling != plain || p.layout != Layout::tn || p.m % 4 != 0)) return false;
+  if (p.input == i8 && (v.scalars != plain || p.layout != Layout::tn || p.m % 4 != 0)) return false;
   // It trusts the alignment of addresses that it cannot see, and cuBLASLt's is the caller's to
   // state.
   const bool isAligned = v.a == padded && v.b == padded && v.d == padded && !v.c;
@@ -206,7 +206,7 @@ bool bindsCublas(const Recipe& recipe) {
   return recipe.route.entry < Entry::lt || (isAligned && v.bias == BiasKind::none);
 }
 
-std::string toString(const Recipe& recipe) {
+std::string toString(const CallRecipe& recipe) {
   constexpr std::array kEntries{"GemmEx", "typed GEMM", "GEMV", "LtMatmul",
                                 "LtMatmul in row order"};
   if (recipe.runsItsPlan) return toString(recipe.testCase) + " | " + recipe.forced->name;

@@ -6,7 +6,7 @@
 
 namespace switchblas::test {
 
-struct Recipe {
+struct CallRecipe {
   Case testCase;
   // The case's plan runs directly, with a split that the selector might never choose.
   bool runsItsPlan = false;
@@ -17,12 +17,12 @@ struct Recipe {
 };
 
 // Forces one of `kernels` in most cases, or in all of them if it is the only one.
-Recipe drawRecipe(uint64_t seed, uint64_t number, const std::vector<int>& kernels,
-                  const DeviceInfo& device);
+CallRecipe drawRecipe(uint64_t seed, uint64_t number, const std::vector<int>& kernels,
+                      const DeviceInfo& device);
 
 // Whether cuBLAS, too, promises the exact answer.
-bool bindsCublas(const Recipe& recipe);
+bool bindsCublas(const CallRecipe& recipe);
 
-std::string toString(const Recipe& recipe);
+std::string toString(const CallRecipe& recipe);
 
 }  // namespace switchblas::test

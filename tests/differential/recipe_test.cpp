@@ -13,11 +13,11 @@ namespace {
 
 TEST_CASE("Drawn cases repeat, suit their forced kernel, and reach every entry", "[differential]") {
   const DeviceInfo device = describedDevice("h100").value();
-  const std::vector<int> kernels = selectedKernels(device);
+  const std::vector<int> kernels = plainKernels(device);
   std::set<Entry> entries;
   std::set<Entry> entriesOfCublas;
   for (uint64_t number = 0; number < 20000; ++number) {
-    const Recipe recipe = drawRecipe(7, number, kernels, device);
+    const CallRecipe recipe = drawRecipe(7, number, kernels, device);
     const Problem& problem = recipe.testCase.problem;
     REQUIRE(toString(recipe) == toString(drawRecipe(7, number, kernels, device)));
     if (recipe.forced != nullptr && problem.k > 0) {
@@ -32,10 +32,10 @@ TEST_CASE("Drawn cases repeat, suit their forced kernel, and reach every entry",
 
 TEST_CASE("A long run gives every kernel hard data under each of its splits", "[differential]") {
   const DeviceInfo device = describedDevice("h100").value();
-  const std::vector<int> kernels = selectedKernels(device);
+  const std::vector<int> kernels = plainKernels(device);
   std::set<std::pair<int, Reduction>> reached;
   for (uint64_t number = 0; number < 500'000; ++number) {
-    const Recipe recipe = drawRecipe(1, number, kernels, device);
+    const CallRecipe recipe = drawRecipe(1, number, kernels, device);
     const Case& drawn = recipe.testCase;
     if (recipe.runsItsPlan && drawn.variant.hard)
       reached.emplace(drawn.plan.kernel, drawn.plan.reduction);

@@ -9,6 +9,7 @@ target_sources(switchblas_tests PRIVATE
   accumulator_layout_test.cpp cases_test.cpp float_scenarios_test.cpp mma_layout_test.cpp
   symbols_test.cpp)
 target_sources(switchblas_gpu_tests PRIVATE
-  accuracy_gpu_test.cpp catalogue_gpu_test.cpp extremes_gpu_test.cpp protocols_gpu_test.cpp)
+  accuracy_gpu_test.cpp catalogue_gpu_test.cpp complex_gpu_test.cpp extremes_gpu_test.cpp
+  protocols_gpu_test.cpp)
 target_link_libraries(switchblas_tests PRIVATE switchblas_kernel_trials)
 target_link_libraries(switchblas_gpu_tests PRIVATE switchblas_kernel_trials)

@@ -75,7 +75,7 @@ class ScenarioRunner {
 };
 
 std::vector<int> kernelsWith(Arithmetic arithmetic, const DeviceInfo& device) {
-  std::vector<int> kernels = selectedKernels(device);
+  std::vector<int> kernels = plainKernels(device);
   std::erase_if(kernels,
                 [&](int kernel) { return kernelSpecs()[kernel].arithmetic != arithmetic; });
   return kernels;

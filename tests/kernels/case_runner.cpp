@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "core/scratch_layout.hpp"
 #include "kernels/catalogue.hpp"
@@ -16,26 +17,31 @@ constexpr int64_t kScratchGuardBytes = 1 << 16;
 constexpr int64_t kFirstBufferBytes = 128 << 20;
 enum Seed : uint8_t { seedA = 1, seedB, seedC, seedBias };
 
+// Powers of two keep exact cases exact, and their period divides no tile. So do the sums: those of
+// small integers stay far below the 13 bits that tensor cores keep of them.
+constexpr std::array kScales{-2.0F, 1.0F, 0.5F, 4.0F, -1.0F, 2.0F, -0.5F};
+constexpr int kFirstOfB = 3;
+
 Distribution dataOf(const Variant& variant) {
   return variant.uniformData ? Distribution::uniform : Distribution::smallIntegers;
 }
 
-bool readsC(Scaling scaling) {
-  return scaling != Scaling::plain && scaling != Scaling::alphaOnly &&
-         scaling != Scaling::zeroBetaOnDevice;
+bool readsC(Scalars scalars) {
+  return scalars != Scalars::plain && scalars != Scalars::alphaOnly &&
+         scalars != Scalars::zeroBetaOnDevice;
 }
 
-bool isOnDevice(Scaling scaling) { return scaling >= Scaling::onDevice; }
+bool isOnDevice(Scalars scalars) { return scalars >= Scalars::onDevice; }
 
 void setScalars(Operands& operands, const Case& testCase) {
-  const Scaling scaling = testCase.variant.scaling;
+  const Scalars scalars = testCase.variant.scalars;
   const bool isWhole = !testCase.variant.uniformData || testCase.problem.output == DataType::i32;
-  if (scaling != Scaling::plain) operands.alpha.value = isWhole ? -2 : 0.7F;
-  if (scaling == Scaling::zeroAlphaOnDevice) operands.alpha.value = 0;
-  if (readsC(scaling)) operands.beta.value = isWhole ? 3 : -1.3F;
+  if (scalars != Scalars::plain) operands.alpha.value = isWhole ? -2 : 0.7F;
+  if (scalars == Scalars::zeroAlphaOnDevice) operands.alpha.value = 0;
+  if (readsC(scalars)) operands.beta.value = isWhole ? 3 : -1.3F;
   const DataType output = testCase.problem.output;
   operands.scalarType = sizeOf(output) == 2 ? DataType::f32 : output;
-  if (scaling == Scaling::halvesOnDevice) operands.scalarType = DataType::f16;
+  if (scalars == Scalars::halvesOnDevice) operands.scalarType = DataType::f16;
 }
 
 Accuracy accuracyOf(const Case& testCase) {
@@ -43,7 +49,7 @@ Accuracy accuracyOf(const Case& testCase) {
   if (!variant.hard) return variant.uniformData ? Accuracy::typical : Accuracy::exact;
   const bool keepsEveryBit =
       !isFp8(testCase.problem.input) && testCase.problem.precision != Precision::tf32;
-  const bool isPlain = variant.scaling == Scaling::plain && variant.bias == BiasKind::none &&
+  const bool isPlain = variant.scalars == Scalars::plain && variant.bias == BiasKind::none &&
                        variant.activation == Activation::none;
   return isExact(variant.hard->kind) && keepsEveryBit && isPlain ? Accuracy::exact
                                                                  : Accuracy::worstCase;
@@ -71,9 +77,11 @@ CaseRunner::CaseRunner(const harness::Gpu& gpu) : gpu_(gpu), scalars_(2 * sizeof
   }
 }
 
-std::string CaseRunner::run(const Case& testCase) {
+std::string CaseRunner::run(const Case& testCase) { return run(testCase, plans_.selector()); }
+
+std::string CaseRunner::run(const Case& testCase, const Chooser& chooser) {
   const Problem& p = testCase.problem;
-  const harness::Contender contender = plans_.contender(p, testCase.plan);
+  const harness::Contender contender = plans_.contender(p, testCase.plan, chooser, {p.n, p.n});
   const KernelSpec& spec = kernelSpecs()[static_cast<size_t>(testCase.plan.kernel)];
   const int64_t used = layOutScratch(p, spec, testCase.plan).value_or(ScratchLayout{}).bytes();
   return run(testCase, contender, used);
@@ -105,7 +113,7 @@ std::string CaseRunner::run(const Case& testCase, const harness::Contender& cont
   const std::string findings = inspector_.takeFindings();
   if (findings.empty()) return {};
   return findings + " D starts at offset " +
-         std::to_string(testCase.d.first * sizeOf(strided.output)) + " with ld " +
+         std::to_string(testCase.d.first * sizeOf(typeOfD(strided))) + " with ld " +
          std::to_string(testCase.d.ld);
 }
 
@@ -121,18 +129,24 @@ Operands CaseRunner::prepareInputs(const Case& testCase) {
     return matrix;
   };
   d_.reserve(testCase.d.bytes);
-  const bool isUnread = variant.scaling == Scaling::zeroAlphaOnDevice;
+  const bool isUnread = variant.scalars == Scalars::zeroAlphaOnDevice;
   Operands operands{
       .a = place(a_, testCase.a, storedA(p), p.input, seedA, !isUnread && !variant.hard),
       .b =
           place(b_, testCase.b, storedB(p), harness::elementTypeOfB(p.input), seedB, !variant.hard),
-      .d = testCase.d.in(d_.data(), p.output),
+      .d = testCase.d.in(d_.data(), typeOfD(p)),
+      .fp8Output = {.format = p.fp8Output},
       .activation = variant.activation};
   if (variant.hard) fillInputs(gpu_, p, operands, *variant.hard);
-  if (readsC(variant.scaling))
+  if (readsC(variant.scalars))
     operands.c = place(c_, testCase.c, storedC(p), p.output, seedC, true);
   setScalars(operands, testCase);
-  if (isFp8(p.input) && variant.scales != Fp8Scales::none) setScales(operands, testCase);
+  if (hasBlockScales(p.scaling)) {
+    operands.scaleA = blockScales(false, testCase);
+    operands.scaleB = blockScales(true, testCase);
+  } else if (isFp8(p.input) && variant.scales != Fp8Scales::none) {
+    setScales(operands, testCase);
+  }
 
   if (variant.bias != BiasKind::none) {
     const bool perColumn = variant.bias == BiasKind::perColumn;
@@ -145,11 +159,7 @@ Operands CaseRunner::prepareInputs(const Case& testCase) {
   return operands;
 }
 
-// Powers of two keep exact cases exact, and their period divides no tile. So do the sums: those of
-// small integers stay far below the 13 bits that tensor cores keep of them.
 void CaseRunner::setScales(Operands& operands, const Case& testCase) {
-  constexpr std::array kScales{-2.0F, 1.0F, 0.5F, 4.0F, -1.0F, 2.0F, -0.5F};
-  constexpr int kFirstOfB = 3;
   const int64_t count =
       std::max({testCase.problem.m, testCase.problem.n, int64_t{1} << 16}) + kFirstOfB;
   if (scales_.reserve(count * int64_t{sizeof(float)})) {
@@ -169,11 +179,34 @@ void CaseRunner::setScales(Operands& operands, const Case& testCase) {
   operands.scaleB = {scales_.data<float>() + kFirstOfB, areVectors};
 }
 
+// Those of hard data round, repeat as its lines do, and are the same for A and B.
+Scale CaseRunner::blockScales(bool ofB, const Case& testCase) {
+  const Problem& p = testCase.problem;
+  const bool isHard = testCase.variant.hard.has_value();
+  const bool isVector = p.scaling != (ofB ? Scaling::squaresOfB : Scaling::squaresOfA);
+  const Extent stored = ofB ? storedB(p) : storedA(p);
+  const int64_t blocks = ceilDiv(p.k, kScaleBlock);
+  std::vector<float> values(static_cast<size_t>(stored.columns * blocks), NAN);
+  for (int line = 0; line < stored.columns; ++line) {
+    const ScaleRun run = scaleRunOf(isVector, line, stored);
+    const int own = (isVector ? line : line / kScaleBlock) + (ofB ? kFirstOfB : 0);
+    const int twin = isVector ? line % kPeriod : 0;
+    for (int64_t block = 0; block < blocks; ++block) {
+      const float scale = kScales[((isHard ? twin : own) + 2 * block) % std::ssize(kScales)];
+      values.at(run.first + block * run.stride) = isHard ? 1.1F * scale : scale;
+    }
+  }
+  harness::DeviceBuffer& buffer = blockScales_[ofB ? 1 : 0];
+  buffer.reserve(std::ssize(values) * int64_t{sizeof(float)});
+  gpu_.upload(buffer.data(), values);
+  return {buffer.data<float>(), isVector, true};
+}
+
 Operands CaseRunner::disguise(Operands operands, const Case& testCase) {
   const Problem& p = testCase.problem;
   if (!testCase.variant.c) operands.c = operands.d;
   if (p.k == 0) operands.a.data = operands.b.data = nullptr;
-  if (isOnDevice(testCase.variant.scaling)) {
+  if (isOnDevice(testCase.variant.scalars)) {
     double* slot = scalars_.data<double>();
     setElement(gpu_, slot, operands.scalarType, operands.alpha.value);
     setElement(gpu_, slot + 1, operands.scalarType, operands.beta.value);
@@ -212,11 +245,11 @@ void CaseRunner::multiply(const Case& testCase, const std::function<void()>& cal
     setBytes(scratch + used, kGuardByte, guardBytes);
   }
   setBytes(d_.data(), kGuardByte, testCase.d.bytes);
-  const Matrix d = testCase.d.in(d_.data(), p.output);
-  if (readsC(variant.scaling) && !variant.c) {
+  const Matrix d = testCase.d.in(d_.data(), typeOfD(p));
+  if (readsC(variant.scalars) && !variant.c) {
     fillMatrix(gpu_, d, storedC(p), p.batch, p.output, variant, seedC);
   } else {
-    harness::fill(gpu_, d, storedC(p), p.batch, p.output, Distribution::nan);
+    harness::fill(gpu_, d, storedC(p), p.batch, typeOfD(p), Distribution::nan);
   }
   call();
   if (used > 0) inspector_.compare(Damage::pastScratch, scratch + used, nullptr, guardBytes);

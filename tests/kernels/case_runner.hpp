@@ -16,6 +16,9 @@ class CaseRunner {
   // What went wrong, in words; empty if nothing did. Throws on a CUDA error.
   std::string run(const Case& testCase);
 
+  // The same on the device that `chooser` describes.
+  std::string run(const Case& testCase, const Chooser& chooser);
+
   // The same without the case's plan. `contender` may use that many bytes of plans().scratch().
   std::string run(const Case& testCase, const harness::Contender& contender, int64_t scratchBytes);
 
@@ -25,6 +28,7 @@ class CaseRunner {
   // The operands as the Inspector takes them, with everything but D filled.
   Operands prepareInputs(const Case& testCase);
   void setScales(Operands& operands, const Case& testCase);
+  Scale blockScales(bool ofB, const Case& testCase);
   // The same operands as the kernel gets them.
   Operands disguise(Operands operands, const Case& testCase);
   // Runs `call` on a fresh D, and with the first `used` bytes of scratch set to `dirt`.
@@ -43,6 +47,7 @@ class CaseRunner {
   harness::DeviceBuffer bias_;
   harness::DeviceBuffer scales_;
   harness::DeviceBuffer periodicScales_;
+  std::array<harness::DeviceBuffer, 2> blockScales_;
   harness::DeviceBuffer scalars_;
   harness::DeviceBuffer pointers_;
 };

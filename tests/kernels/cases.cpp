@@ -12,7 +12,7 @@ namespace switchblas::test {
 namespace {
 
 using enum Placement;
-using enum Scaling;
+using enum Scalars;
 
 constexpr int kGuardGrain = 1024;
 
@@ -89,7 +89,7 @@ Variants batchVariants(const KernelSpec& spec, const Geometry& g) {
           allAre(tight, {"tight batches", {g.rows(), g.columns(), g.depth(1), batch}}),
           allAre(tight, {.name = "tight ragged batches",
                          .sizes = {std::max<int64_t>(1, g.rows() - 1), 3, g.depth(1) - 1, batch},
-                         .scaling = general}),
+                         .scalars = general}),
           allAre(oddBatch, {"odd batch strides", sizes}),
           {.name = "one A for all batches", .sizes = sizes, .a = shared},
           {.name = "one B for all batches", .sizes = sizes, .a = odd, .b = shared},
@@ -97,22 +97,22 @@ Variants batchVariants(const KernelSpec& spec, const Geometry& g) {
           allAre(odd, {.name = "odd pointers in arrays",
                        .sizes = sizes,
                        .pointerArrays = true,
-                       .scaling = general})};
+                       .scalars = general})};
 }
 
 Variants epilogueVariants(const Geometry& g) {
   const Sizes sizes = g.ragged(2, 2);
   return {
-      {.name = "alpha", .sizes = sizes, .scaling = alphaOnly},
-      {.name = "alpha and beta", .sizes = sizes, .scaling = general},
-      {.name = "beta, odd D", .sizes = sizes, .d = odd, .scaling = general, .uniformData = true},
-      {.name = "device scalars", .sizes = sizes, .scaling = onDevice},
-      {.name = "f16 device scalars", .sizes = sizes, .scaling = halvesOnDevice},
-      {.name = "device beta = 0", .sizes = sizes, .scaling = zeroBetaOnDevice},
-      {.name = "device alpha = 0", .sizes = sizes, .scaling = zeroAlphaOnDevice},
-      {.name = "C apart", .sizes = sizes, .c = padded, .scaling = general},
-      {.name = "odd C apart", .sizes = sizes, .c = odd, .scaling = general},
-      {.name = "C of one column", .sizes = sizes, .c = oneColumn, .scaling = general},
+      {.name = "alpha", .sizes = sizes, .scalars = alphaOnly},
+      {.name = "alpha and beta", .sizes = sizes, .scalars = general},
+      {.name = "beta, odd D", .sizes = sizes, .d = odd, .scalars = general, .uniformData = true},
+      {.name = "device scalars", .sizes = sizes, .scalars = onDevice},
+      {.name = "f16 device scalars", .sizes = sizes, .scalars = halvesOnDevice},
+      {.name = "device beta = 0", .sizes = sizes, .scalars = zeroBetaOnDevice},
+      {.name = "device alpha = 0", .sizes = sizes, .scalars = zeroAlphaOnDevice},
+      {.name = "C apart", .sizes = sizes, .c = padded, .scalars = general},
+      {.name = "odd C apart", .sizes = sizes, .c = odd, .scalars = general},
+      {.name = "C of one column", .sizes = sizes, .c = oneColumn, .scalars = general},
       {.name = "row bias", .sizes = sizes, .bias = BiasKind::perRow},
       {.name = "column bias, ReLU",
        .sizes = sizes,
@@ -120,7 +120,7 @@ Variants epilogueVariants(const Geometry& g) {
        .activation = Activation::relu},
       {.name = "beta, row bias, GELU",
        .sizes = sizes,
-       .scaling = general,
+       .scalars = general,
        .bias = BiasKind::perRow,
        .activation = Activation::gelu,
        .uniformData = true}};
@@ -146,7 +146,7 @@ Variants splitVariants(const Geometry& g) {
          {Variant{"split", g.ragged(steps, 1)}, Variant{.name = "split, odd D, beta, bias",
                                                 .sizes = {g.rows() + 1, 3, g.depth(splitK), 2},
                                                 .d = odd,
-                                                .scaling = general,
+                                                .scalars = general,
                                                 .bias = BiasKind::perRow,
                                                 .uniformData = true}}) {
       variant.reduction = reduction;
@@ -161,7 +161,7 @@ Variants panelVariants(const Geometry& g) {
   const Sizes wide{1100, 530, g.depth(2) + 1};
   return {allAre(odd, {.name = "panels",
                        .sizes = wide,
-                       .scaling = general,
+                       .scalars = general,
                        .bias = BiasKind::perRow,
                        .inPanels = true}),
           {.name = "panels of B", .sizes = wide, .b = odd, .inPanels = true},
@@ -180,7 +180,7 @@ Variants largeVariants(const KernelSpec& spec, const Geometry& g) {
            .uniformData = true},
           {.name = "many tiles, beta, band of 3",
            .sizes = g.covering(tiles, g.depth(2)),
-           .scaling = general,
+           .scalars = general,
            .band = 3},
           {.name = "many split tiles",
            .sizes = g.covering(g.wave() / 2 + 1, g.depth(3)),
@@ -209,12 +209,49 @@ Storage store(Extent extent, DataType type, Placement placement, int64_t batch) 
   return storage;
 }
 
+// Gives the problem the kernel's FP8 mode, and the nearest sizes that the mode takes.
+void enterFp8Mode(Problem& problem, Fp8Mode mode) {
+  const int grain = mode == Fp8Mode::output ? kFullAlignment : 4;
+  if (mode != Fp8Mode::output || problem.m == problem.n) problem.n = roundUp(problem.n, grain);
+  problem.m = roundUp(problem.m, grain);
+  problem.batch = 1;
+  if (mode == Fp8Mode::output) {
+    problem.fp8Output = Fp8Format::e4m3;
+  } else {
+    problem.scaling = mode == Fp8Mode::squaresOfB ? Scaling::squaresOfB : Scaling::blocks;
+  }
+}
+
+// Between them, a kernel's variants and forms take both of A's block scales and both FP8 formats.
+void fitFp8Mode(Variant& variant, Problem& p) {
+  if (p.scaling == Scaling::blocks && variant.scales != Fp8Scales::vectors) {
+    p.scaling = Scaling::squaresOfA;
+  }
+  if (p.fp8Output == Fp8Format::none) return;
+  if (p.input != DataType::e4m3 && p.output == DataType::f16) p.fp8Output = Fp8Format::e5m2;
+  if (variant.scales == Fp8Scales::vectors) variant.scales = Fp8Scales::perTensor;
+  variant.c = variant.c.value_or(padded);
+}
+
+// Makes each matrix of the batch a group, if a grouped call can say the same in one launch.
+bool turnIntoGroups(Case& made) {
+  Variant& variant = made.variant;
+  Problem& p = made.problem;
+  const bool isAligned = std::min(p.alignA, p.alignB) == kFullAlignment &&
+                         (made.a.ld | made.b.ld) * sizeOf(p.input) % kFullAlignment == 0;
+  p.form = Form::grouped;
+  made.plan.method = MethodId::grouped;
+  p.pointerArrays = variant.pointerArrays = true;
+  return isAligned && !variant.c && variant.scalars < onDevice && variant.bias == BiasKind::none;
+}
+
 }  // namespace
 
 std::vector<std::pair<Layout, DataType>> formsOf(const KernelSpec& spec) {
   std::vector<DataType> outputs{spec.input == DataType::i8 ? DataType::i32 : spec.input};
   if (isFp8(spec.input)) outputs = {DataType::bf16, DataType::f16};
-  if (sizeOf(spec.input) <= 2) outputs.push_back(DataType::f32);
+  if (spec.form == Form::grouped) outputs.push_back(spec.secondInput.value());
+  if (sizeOf(spec.input) <= 2 && spec.fp8Mode != Fp8Mode::output) outputs.push_back(DataType::f32);
   std::vector<std::pair<Layout, DataType>> forms;
   for (const Layout layout : {Layout::nn, Layout::nt, Layout::tn, Layout::tt}) {
     if (spec.layout.value_or(layout) != layout) continue;
@@ -230,12 +267,14 @@ Matrix Storage::in(const void* buffer, DataType type) const {
 Case makeCase(Variant variant, Problem p, int kernel) {
   if (p.output == DataType::i32) variant.bias = BiasKind::none;
   if (p.output == DataType::f64 || p.output == DataType::i32) variant.activation = Activation::none;
-  if (variant.scaling == halvesOnDevice && p.output != DataType::f16) variant.scaling = onDevice;
+  if (variant.scalars == halvesOnDevice && p.output != DataType::f16) variant.scalars = onDevice;
   p.pointerArrays = variant.pointerArrays;
+  fitFp8Mode(variant, p);
   if (std::optional<HardData>& hard = variant.hard) {
     variant.uniformData = true;
     const bool isOneType = p.input != DataType::e4m3E5m2 && p.input != DataType::e5m2E4m3;
-    const bool mirrors = p.m == p.n && isOneType && canMirror(hard->kind);
+    const bool hasSquares = p.scaling == Scaling::squaresOfA || p.scaling == Scaling::squaresOfB;
+    const bool mirrors = p.m == p.n && isOneType && !hasSquares && canMirror(hard->kind);
     if (hard->holder == Holder::mirrored && !mirrors) hard->holder = Holder::a;
     hard->loneLine %= hard->holder == Holder::b ? p.n : p.m;
     hard->loneK %= std::max<int64_t>(1, p.k);
@@ -246,12 +285,12 @@ Case makeCase(Variant variant, Problem p, int kernel) {
               .a = store(storedA(p), p.input, variant.a, p.batch),
               .b = store(storedB(p), p.input, variant.b, p.batch),
               .c = store(storedC(p), p.output, variant.c.value_or(variant.d), p.batch),
-              .d = store(storedC(p), p.output, variant.d, p.batch)};
+              .d = store(storedC(p), typeOfD(p), variant.d, p.batch)};
   const auto atOrigin = [](const Storage& storage) {
     return Matrix{.ld = storage.ld, .batchStride = storage.batchStride, .offset = storage.first};
   };
   setAlignments(result.problem,
-                {.a = atOrigin(result.a), .b = atOrigin(result.b), .d = atOrigin(result.d)});
+                {atOrigin(result.a), atOrigin(result.b), atOrigin(result.c), atOrigin(result.d)});
   return result;
 }
 
@@ -263,6 +302,7 @@ Problem problemFor(const KernelSpec& spec, Sizes sizes) {
                   .layout = spec.layout.value_or(isFp8(spec.input) ? Layout::tn : Layout::nn)};
   setShapeType(problem, spec.arithmetic == Arithmetic::tf32 ? "tf32" : nameOf(spec.input));
   if (spec.arithmetic == Arithmetic::fastSums) problem.precision = Precision::fastSums;
+  if (spec.fp8Mode != Fp8Mode::plain) enterFp8Mode(problem, spec.fp8Mode);
   setTightAlignments(problem);
   return problem;
 }
@@ -272,7 +312,9 @@ std::optional<Case> legalCase(const Variant& variant, std::pair<Layout, DataType
   const KernelSpec& spec = kernelSpecs()[kernel];
   Problem problem = problemFor(spec, variant.sizes);
   std::tie(problem.layout, problem.output) = form;
+  if (problem.output == spec.secondInput) problem.input = problem.output;
   Case made = makeCase(variant, problem, kernel);
+  if (spec.form == Form::grouped && !turnIntoGroups(made)) return std::nullopt;
   if (variant.inPanels) {
     const auto layout = layOutScratch(made.problem, spec, made.plan);
     if (!layout || layout->bytes() == 0) return std::nullopt;
@@ -290,7 +332,7 @@ std::vector<Case> casesFor(const KernelSpec& spec, int kernel, const DeviceInfo&
   const Geometry g(spec, device);
   const auto forms = formsOf(spec);
   const Variants noProduct{{.name = "k = 0", .sizes = {5, 7, 0, 2}},
-                           {.name = "k = 0, beta", .sizes = {5, 7, 0, 2}, .scaling = general}};
+                           {.name = "k = 0, beta", .sizes = {5, 7, 0, 2}, .scalars = general}};
   for (const Variants& group :
        {shapeVariants(spec, g), epilogueVariants(g), fp8Variants(spec, g), batchVariants(spec, g),
         splitVariants(g), panelVariants(g), noProduct}) {

@@ -21,7 +21,7 @@ enum class Placement : uint8_t {
   backwards,  // odd, and a single row runs backwards as a GEMV vector may
 };
 
-enum class Scaling : uint8_t {
+enum class Scalars : uint8_t {
   plain,              // alpha = 1 and beta = 0, with C full of NaN
   alphaOnly,          // beta = 0, with C full of NaN
   general,            // on the host
@@ -33,6 +33,7 @@ enum class Scaling : uint8_t {
 
 enum class BiasKind : uint8_t { none, perRow, perColumn };
 
+// Where a kernel has block scales, all but `vectors` put squares on A if it can.
 enum class Fp8Scales : uint8_t { vectors, perTensor, none };
 
 struct Sizes {
@@ -51,7 +52,7 @@ struct Variant {
   Placement d = Placement::padded;
   std::optional<Placement> c;  // empty: C is D
   bool pointerArrays = false;
-  Scaling scaling = Scaling::plain;
+  Scalars scalars = Scalars::plain;
   Fp8Scales scales = Fp8Scales::vectors;
   BiasKind bias = BiasKind::none;
   Activation activation = Activation::none;

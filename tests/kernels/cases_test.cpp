@@ -25,11 +25,20 @@ TEST_CASE("Each kernel's cases reach all that its spec promises", "[kernels]") {
       return has([&](const Case& c) { return c.plan.reduction == reduction; });
     };
     INFO(spec.name);
-    CHECK(has([](const Case& c) { return c.problem.pointerArrays; }));
+    CHECK(has([](const Case& c) { return c.problem.pointerArrays; }) ==
+          (spec.fp8Mode == Fp8Mode::plain));
     CHECK(has([](const Case& c) { return c.problem.alignA == kFullAlignment; }));
-    CHECK(has([&](const Case& c) { return c.problem.alignA == sizeOf(spec.input); }));
+    CHECK(has([&](const Case& c) { return c.problem.alignA == sizeOf(spec.input); }) ==
+          spec.isPlain());
+    CHECK(has([](const Case& c) { return c.problem.input != DataType::bf16; }) ==
+          (spec.input != DataType::bf16 || spec.secondInput.has_value()));
+    CHECK(has([](const Case& c) { return c.problem.scaling == Scaling::squaresOfA; }) ==
+          (spec.fp8Mode == Fp8Mode::vectorsOfB));
+    CHECK(has([](const Case& c) { return c.problem.fp8Output == Fp8Format::e5m2; }) ==
+          (spec.fp8Mode == Fp8Mode::output && spec.input != DataType::e4m3));
     CHECK(has([](const Case& c) { return c.problem.k == 0; }) == spec.universal);
-    CHECK(has([](const Case& c) { return c.variant.inPanels; }) == spec.needsAlignment);
+    CHECK(has([](const Case& c) { return c.variant.inPanels; }) ==
+          (spec.needsAlignment && spec.isPlain()));
     CHECK(reduces(Reduction::cluster) == spec.reducesInCluster);
     CHECK(reduces(Reduction::twoPass) == spec.splitsK);
     for (const Reduction reduction : {Reduction::none, Reduction::cluster, Reduction::twoPass}) {
@@ -42,7 +51,7 @@ TEST_CASE("Each kernel's cases reach all that its spec promises", "[kernels]") {
       }
       const bool isOneType = spec.input != DataType::e4m3E5m2 && spec.input != DataType::e5m2E4m3;
       CHECK(kinds.size() == (reduces(reduction) ? kDataKindNames.size() : 0));
-      CHECK(mirrors == (reduces(reduction) && isOneType));
+      CHECK(mirrors == (reduces(reduction) && isOneType && spec.fp8Mode != Fp8Mode::squaresOfB));
     }
     const int waves = spec.persistent ? 3 : 1;
     CHECK(has([&](const Case& c) {
@@ -66,9 +75,9 @@ TEST_CASE("List a kernel for each protocol", "[.list-protocols]") {
     const std::string_view name = spec.name;
     // Only there does the layout choose between shared memory, registers and the converter.
     const bool goesByLayout = isPersistent && spec.arithmetic == Arithmetic::tf32;
-    return std::tuple(spec.family, spec.arithmetic, sizeOf(spec.input), isFp8(spec.input),
-                      goesByLayout ? spec.layout : std::nullopt, spec.turnsB, spec.cluster.m,
-                      spec.cluster.n, spec.reducesInCluster, name.ends_with("alt"),
+    return std::tuple(spec.family, spec.form, spec.fp8Mode, spec.arithmetic, sizeOf(spec.input),
+                      isFp8(spec.input), goesByLayout ? spec.layout : std::nullopt, spec.turnsB,
+                      spec.cluster.m, spec.cluster.n, spec.reducesInCluster, name.ends_with("alt"),
                       isPersistent ? spec.threads : 0, isPersistent && spec.tile.n >= 64,
                       !isPersistent && name.ends_with("x1"), spec.stages == 2,
                       !isPersistent && spec.stages > 1 && spec.tile.m * spec.tile.n >= 128 * 64);

@@ -38,7 +38,9 @@ class CatalogueTrial {
       lastFailed = testCase.variant.name;
       if (++failures == kMaxFailuresPerKernel) break;
     }
-    if (failures > 0 || cases.empty() || !matchesCublas(spec, kernel)) return false;
+    if (failures > 0 || cases.empty()) return false;
+    // tests/api holds the others to cuBLAS.
+    if (spec.isPlain() && !matchesCublas(spec, kernel)) return false;
     std::printf("PASS %s | %zu cases\n", spec.name.c_str(), cases.size());
     return true;
   }

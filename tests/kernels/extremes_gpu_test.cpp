@@ -18,7 +18,7 @@ namespace {
 // Each family's first kernel, which for most has 16-bit inputs and so needs the least memory.
 std::map<std::string_view, int> firstOfEachFamily(const DeviceInfo& device) {
   std::map<std::string_view, int> kernels;
-  for (const int kernel : selectedKernels(device)) {
+  for (const int kernel : plainKernels(device)) {
     kernels.emplace(kernelSpecs()[kernel].family, kernel);
   }
   return kernels;

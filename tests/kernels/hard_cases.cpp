@@ -50,14 +50,20 @@ Variants hardVariants(const KernelSpec& spec, uint64_t seed) {
   for (const DataKind kind : {DataKind::normal, DataKind::wide, DataKind::someTiny,
                               DataKind::loneTiny, DataKind::loneNonFinite}) {
     variants.push_back(withData("symmetric", spec, {kind, Holder::mirrored, line(), line(), seed}));
-    if (variants.size() % 2 == 0) variants.back().scaling = Scaling::general;
+    if (variants.size() % 2 == 0) variants.back().scalars = Scalars::general;
+  }
+
+  if (isFp8(spec.input)) {
+    variants.push_back(
+        withData("coarser scales", spec, {DataKind::wide, Holder::b, line(), 0, seed}));
+    variants.back().scales = Fp8Scales::perTensor;
   }
 
   // Whole tiles and ragged ones are stored in different ways, which must round alike.
-  for (const Scaling scaling : {Scaling::alphaOnly, Scaling::general}) {
+  for (const Scalars scalars : {Scalars::alphaOnly, Scalars::general}) {
     for (const Activation activation : {Activation::none, Activation::gelu}) {
       Variant& variant = variants.emplace_back(withData("epilogue", spec, {.seed = seed}));
-      variant.scaling = scaling;
+      variant.scalars = scalars;
       variant.bias = BiasKind::perRow;
       variant.activation = activation;
     }
@@ -120,7 +126,7 @@ std::vector<Case> protocolCasesFor(int kernel, const DeviceInfo& device) {
   Variant fused = lone(Holder::a);
   fused.sizes.k = stepOf(spec);
   fused.sizes.batch = 1;
-  fused.scaling = Scaling::general;
+  fused.scalars = Scalars::general;
   fused.bias = BiasKind::perColumn;
   Variant sliced = lone(Holder::a);
   sliced.sizes = {spec.tile.m, spec.tile.n, kSlices * stepOf(spec)};

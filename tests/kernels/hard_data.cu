@@ -97,7 +97,7 @@ __device__ double valueOfKind(const Spot& at) {
     case DataKind::someNonFinite:
       return die.oneIn(4 * static_cast<double>(at.depth)) ? die.nonFinite() : usual;
     case DataKind::masked:
-      return at.line % 3 == 0 && at.k > at.data.loneK ? -INFINITY : usual;
+      return at.line % 3 == 0 && at.k > at.data.loneK ? -HUGE_VAL : usual;
     case DataKind::loneHuge:
       return isLone ? ldexp(die.sign(), min(range.largest, 70)) : usual;
     case DataKind::loneTiny:

@@ -94,7 +94,14 @@ __device__ double underflowTolerance(const Problem& problem) {
 
 __device__ double outputTolerance(DataType type, double value) {
   if (type == DataType::bf16) return 0x1.1p-8 * fabs(value) + 0x1p-133;
+  if (type == DataType::e4m3) return 0x1.1p-4 * fabs(value) + 0x1p-10;
+  if (type == DataType::e5m2E4m3) return 0x1.1p-3 * fabs(value) + 0x1p-17;
   return type == DataType::f16 ? 0x1.1p-11 * fabs(value) + 0x1p-24 : 0;
+}
+
+__device__ double saturated(double value, Fp8Format format) {
+  const double largest = format == Fp8Format::e4m3 ? 448 : 57344;
+  return format != Fp8Format::none && fabs(value) > largest ? copysign(largest, value) : value;
 }
 
 // Tensor cores and TF32 treat a subnormal input as if it had the least normal exponent.
@@ -124,11 +131,11 @@ __device__ Expectation expect(const Problem& problem, const Operands& operands, 
     const Position index{bias.perColumn ? at.column : at.row, 0, at.batch};
     add(load(addressOf({bias.data, 0, bias.batchStride}, bias.type, index), bias.type));
   }
-  value = activate(value, operands.activation);
-  if (accuracy == Accuracy::exact) return {roundTo(problem.output, value), 0};
+  value = saturated(activate(value, operands.activation), problem.fp8Output);
+  if (accuracy == Accuracy::exact) return {roundTo(typeOfD(problem), value), 0};
   const double drift = accuracy == Accuracy::worstCase ? driftTolerance(problem) : 0;
   return {value, (sumTolerance(problem, operands.activation) + drift) * magnitude +
-                     underflowTolerance(problem) + outputTolerance(problem.output, value)};
+                     underflowTolerance(problem) + outputTolerance(typeOfD(problem), value)};
 }
 
 __device__ bool meets(double got, DataType type, Expectation want) {
@@ -156,8 +163,8 @@ __global__ void __launch_bounds__(kThreads)
     judgeAll(Problem problem, Operands operands, Accuracy accuracy, Findings* findings) {
   __shared__ double a[kSide][kSide];  // [k][row]
   __shared__ double b[kSide][kSide];  // [column][k]
-  const int lane = threadIdx.x % kSide;
-  const int first = threadIdx.x / kSide * kColumnsPerThread;
+  const auto lane = static_cast<int>(threadIdx.x % kSide);
+  const auto first = static_cast<int>(threadIdx.x / kSide * kColumnsPerThread);
   const Extent tiles{ceilDiv(problem.m, kSide), ceilDiv(problem.n, kSide)};
   for (int64_t index = blockIdx.x; index < tiles.rows * tiles.columns * problem.batch;
        index += gridDim.x) {
@@ -176,19 +183,26 @@ __global__ void __launch_bounds__(kThreads)
         b[first + i][lane] = inB ? loadB(problem, operands, {k + lane, column + i, tile.batch}) : 0;
       }
       __syncthreads();
-      for (int step = 0; step < depth; ++step) {
 #pragma unroll
-        for (int i = 0; i < kColumnsPerThread; ++i) {
-          sums[i] += a[step][lane] * b[first + i][step];
-          magnitudes[i] += weightOf(a[step][lane], problem) * weightOf(b[first + i][step], problem);
+      for (int i = 0; i < kColumnsPerThread; ++i) {
+        if (row >= problem.m || column + i >= problem.n) continue;
+        double sum = 0;
+        double magnitude = 0;
+        for (int step = 0; step < depth; ++step) {
+          sum += a[step][lane] * b[first + i][step];
+          magnitude += weightOf(a[step][lane], problem) * weightOf(b[first + i][step], problem);
         }
+        // These kSide values of k lie within one block.
+        const double scale = blockScaleOf(problem, operands, {row, column + i}, k);
+        sums[i] += scale * sum;
+        magnitudes[i] += fabs(scale) * magnitude;
       }
     }
 #pragma unroll
     for (int i = 0; i < kColumnsPerThread; ++i) {
       const Position at{row, column + i, tile.batch};
       if (at.row >= problem.m || at.column >= problem.n) continue;
-      judge(addressOf(operands.d, problem.output, at), problem.output, at,
+      judge(addressOf(operands.d, typeOfD(problem), at), typeOfD(problem), at,
             expect(problem, operands, at, sums[i], magnitudes[i], accuracy), *findings);
     }
   }
@@ -197,7 +211,7 @@ __global__ void __launch_bounds__(kThreads)
 __global__ void judgeTwins(Problem problem, Matrix d, HardData data, bool isSymmetric,
                            Findings* findings) {
   const auto valueAt = [&](Position at) {
-    return load(addressOf(d, problem.output, at), problem.output);
+    return load(addressOf(d, typeOfD(problem), at), typeOfD(problem));
   };
   for (int64_t index = firstIndex(); index < problem.m * problem.n * problem.batch;
        index += indexStride()) {

@@ -57,8 +57,8 @@ void report(const char* verdict, const std::string& label, const std::string& de
 std::vector<int> selectedKernels() {
   std::vector<int> kernels;
   for (int kernel = 0; kernel < std::ssize(kernelSpecs()); ++kernel) {
-    if (kernelSpecs()[kernel].isPlain() && isSelected(kernelSpecs()[kernel].name))
-      kernels.push_back(kernel);
+    const KernelSpec& spec = kernelSpecs()[kernel];
+    if (spec.form != Form::complex && isSelected(spec.name)) kernels.push_back(kernel);
   }
   return kernels;
 }
@@ -70,6 +70,12 @@ std::vector<int> selectedKernels(const DeviceInfo& device) {
     return device.codeSm() < spec.minSm || device.sm > spec.maxSm ||
            residentBlocks(spec, device) == 0;
   });
+  return kernels;
+}
+
+std::vector<int> plainKernels(const DeviceInfo& device) {
+  std::vector<int> kernels = selectedKernels(device);
+  std::erase_if(kernels, [](int kernel) { return !kernelSpecs()[kernel].isPlain(); });
   return kernels;
 }
 

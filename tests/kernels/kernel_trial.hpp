@@ -17,6 +17,9 @@ std::vector<int> selectedKernels();
 // Those of them that `device` can run.
 std::vector<int> selectedKernels(const DeviceInfo& device);
 
+// Those of these that serve an ordinary GEMM: no groups, block scales or FP8 output.
+std::vector<int> plainKernels(const DeviceInfo& device);
+
 // Runs `attempt`, which waits for the GPU and returns what went wrong, if anything. A failure
 // prints a line that starts with FAIL and `label`. After CRASH (an error that spoils the CUDA
 // context) or HANG (3 seconds, or SWITCHBLAS_TEST_SECONDS) the process ends at once.

@@ -1,7 +1,6 @@
 // Small runs that pass every barrier, for tools/sanitize-kernels and for builds with jitter. They
 // pretend that the GPU has few SMs, so that persistent blocks take several tiles. None calls
 // cuBLAS, some of whose kernels fault under the sanitizer.
-#include "core/scratch_layout.hpp"
 #include "kernels/catalogue.hpp"
 #include "tests/kernels/case_runner.hpp"
 #include "tests/kernels/kernel_trial.hpp"
@@ -35,31 +34,8 @@ TEST_CASE("Each kernel is right through all its barriers", "[protocols][catalogu
   for (const int kernel : kernels) {
     const KernelSpec& spec = kernelSpecs()[kernel];
     for (const Case& c : protocolCasesFor(kernel, device)) {
-      const ScratchLayout layout = layOutScratch(c.problem, spec, c.plan).value();
-      const Contender multiply = runner.plans().contender(c.problem, c.plan, small);
-      CHECK(passes(spec.name + " | " + toString(c),
-                   [&] { return runner.run(c, multiply, layout.bytes()); }));
+      CHECK(passes(spec.name + " | " + toString(c), [&] { return runner.run(c, small); }));
     }
-  }
-}
-
-TEST_CASE("Each FP8 mode is right through all its barriers", "[protocols][fp8-protocols]") {
-  const Gpu gpu;
-  const Selector small = withFewSms(gpu.device());
-  Problem problem =
-      GENERATE(Problem{.scaling = Scaling::blocks}, Problem{.scaling = Scaling::squaresOfA},
-               Problem{.scaling = Scaling::squaresOfB}, Problem{.fp8Output = Fp8Format::e4m3});
-  std::tie(problem.m, problem.n, problem.k, problem.layout) =
-      std::tuple(400, 144, 1280, Layout::tn);
-  setShapeType(problem, "fp8");
-  Arena arena(gpu, kArenaBytes);
-  Oracle oracle(gpu);
-  const PlanRunner runner(gpu);
-  oracle.expect(problem, arena.operandsFor(problem).front());
-  for (const auto& [plan, predicted] : small.rank(problem, kernelSpecs().size())) {
-    const Error error = oracle.errorOf(runner.contender(problem, plan, small));
-    INFO(toString(plan, kernelSpecs()));
-    CHECK(error.normwise < (problem.fp8Output == Fp8Format::none ? 0.004 : 0.04));
   }
 }
 

@@ -121,6 +121,18 @@ __device__ inline double scaleOf(const Operands& operands, Position at) {
   return factor(operands.scaleA, at.row) * factor(operands.scaleB, at.column);
 }
 
+// What those that are inBlocks multiply its term at `depth` along k by.
+__device__ inline double blockScaleOf(const Problem& problem, const Operands& operands, Position at,
+                                      int64_t depth) {
+  const auto factor = [&](const Scale& scale, int64_t line, int64_t lines) -> double {
+    if (!scale.inBlocks) return 1;
+    const int64_t blocks = roundUp(ceilDiv(problem.k, 128), 4);
+    return scale
+        .data[scale.isVector ? line + depth / 128 * lines : depth / 128 + line / 128 * blocks];
+  };
+  return factor(operands.scaleA, at.row, problem.m) * factor(operands.scaleB, at.column, problem.n);
+}
+
 // 64 well-mixed bits for each key: the SplitMix64 generator, addressed by position.
 __device__ inline uint64_t randomBits(uint64_t key) {
   uint64_t bits = (key + 1) * 0x9E3779B97F4A7C15;

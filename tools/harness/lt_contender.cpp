@@ -4,7 +4,6 @@
 
 #include <array>
 
-#include "core/type_of_d.hpp"
 #include "tools/harness/fill.hpp"
 #include "tools/harness/library_call.hpp"
 

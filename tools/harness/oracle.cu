@@ -2,7 +2,6 @@
 #include <limits>
 
 #include "core/complex_product.hpp"
-#include "core/type_of_d.hpp"
 #include "tools/harness/any_element.cuh"
 #include "tools/harness/oracle.hpp"
 
@@ -25,7 +24,8 @@ int sampleCount(const Problem& problem) {
 __device__ Position samplePosition(const Problem& p, int sample) {
   const int64_t outputs = p.m * p.n * p.batch;
   if (outputs <= Oracle::kSamples) return positionOf(sample, storedC(p));
-  if (sample >= 8) return positionOf(randomBits(sample) % outputs, storedC(p));
+  if (sample >= 8)
+    return positionOf(static_cast<int64_t>(randomBits(sample) % outputs), storedC(p));
   return {(sample & 1) * (p.m - 1), (sample >> 1 & 1) * (p.n - 1), (sample >> 2) * (p.batch - 1)};
 }
 
@@ -41,8 +41,8 @@ __device__ double loadPart(const Problem& p, const Matrix& matrix, Position at, 
 
 // Term `i` of the 2k that make one part of a complex sum. `at.row` counts parts.
 __device__ double complexTerm(const Problem& p, const Operands& operands, Position at, int64_t i) {
-  const int partOfB = i % 2;
-  const int partOfA = (at.row + i) % 2;
+  const auto partOfB = static_cast<int>(i % 2);
+  const auto partOfA = static_cast<int>((at.row + i) % 2);
   const double product = loadPart(p, operands.a, {at.row / 2, i / 2, at.batch},
                                   transposesA(p.layout), conjugatesA(p.conjugated), partOfA) *
                          loadPart(p, operands.b, {i / 2, at.column, at.batch},
@@ -50,18 +50,9 @@ __device__ double complexTerm(const Problem& p, const Operands& operands, Positi
   return partOfA + partOfB == 2 ? -product : product;
 }
 
-// Of element `depth` of a row of op(A) or a column of op(B), of which there are `lines`.
-__device__ double blockScaleOf(const Scale& scale, int64_t line, int64_t lines, int64_t depth,
-                               int64_t k) {
-  if (!scale.inBlocks) return 1;
-  return scale.data[scale.isVector ? line + depth / 128 * lines
-                                   : depth / 128 + line / 128 * roundUp(ceilDiv(k, 128), 4)];
-}
-
 __device__ double realTerm(const Problem& p, const Operands& operands, Position at, int64_t i) {
   return loadA(p, operands, {at.row, i, at.batch}) * loadB(p, operands, {i, at.column, at.batch}) *
-         blockScaleOf(operands.scaleA, at.row, p.m, i, p.k) *
-         blockScaleOf(operands.scaleB, at.column, p.n, i, p.k);
+         blockScaleOf(p, operands, at, i);
 }
 
 // One block for each sample, with its threads along k.
@@ -69,8 +60,8 @@ __global__ void multiplySamples(Problem problem, Spread spread, Operands operand
                                 Sample* samples) {
   __shared__ double sums[kThreads];
   __shared__ double magnitudes[kThreads];
-  const int thread = threadIdx.x;
-  Position at = samplePosition(problem, blockIdx.x);
+  const auto thread = static_cast<int>(threadIdx.x);
+  Position at = samplePosition(problem, static_cast<int>(blockIdx.x));
   if (problem.form == Form::grouped) at.column = at.column * spread.columnsOf(at.batch) / problem.n;
   double sum = 0;
   double magnitude = 0;

@@ -23,6 +23,8 @@ class PlanRunner {
     return contender(problem, plan, selector_);
   }
 
+  const Selector& selector() const { return selector_; }
+
   // Every plan uses the start of this buffer.
   const DeviceBuffer& scratch() const { return scratch_; }
 
