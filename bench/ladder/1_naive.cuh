@@ -11,8 +11,8 @@ namespace switchblas::ladder::naive {
 constexpr int kTile = 32;
 
 static __global__ void multiply(Product p) {
-  const int row = blockIdx.x * kTile + threadIdx.y;
-  const int column = blockIdx.y * kTile + threadIdx.x;
+  const auto row = static_cast<int>(blockIdx.x * kTile + threadIdx.y);
+  const auto column = static_cast<int>(blockIdx.y * kTile + threadIdx.x);
 
   float sum = 0;
   for (int i = 0; i < p.k; ++i) sum += p.a(row, i) * p.b(i, column);

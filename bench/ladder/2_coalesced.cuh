@@ -11,8 +11,8 @@ namespace switchblas::ladder::coalesced {
 constexpr int kTile = 32;
 
 static __global__ void multiply(Product p) {
-  const int row = blockIdx.x * kTile + threadIdx.x;
-  const int column = blockIdx.y * kTile + threadIdx.y;
+  const auto row = static_cast<int>(blockIdx.x * kTile + threadIdx.x);
+  const auto column = static_cast<int>(blockIdx.y * kTile + threadIdx.y);
 
   float sum = 0;
   for (int i = 0; i < p.k; ++i) sum += p.a(row, i) * p.b(i, column);

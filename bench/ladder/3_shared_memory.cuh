@@ -13,10 +13,10 @@ constexpr int kTile = 32;
 static __global__ void multiply(Product p) {
   __shared__ float tileA[kTile][kTile];  // [k][row]
   __shared__ float tileB[kTile][kTile];  // [column][k]
-  const int x = threadIdx.x;
-  const int y = threadIdx.y;
-  const int row = blockIdx.x * kTile + x;
-  const int column = blockIdx.y * kTile + y;
+  const auto x = static_cast<int>(threadIdx.x);
+  const auto y = static_cast<int>(threadIdx.y);
+  const auto row = static_cast<int>(blockIdx.x * kTile + x);
+  const auto column = static_cast<int>(blockIdx.y * kTile + y);
 
   float sum = 0;
   for (int firstK = 0; firstK < p.k; firstK += kTile) {

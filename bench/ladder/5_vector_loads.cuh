@@ -74,7 +74,7 @@ __device__ inline void multiplySquares(const Product& p, const Squares& mine) {
   }
 
   for (int c = 0; c < kSums; ++c) {
-    const int column = blockIdx.y * kTile + mine.columns[c / kQuad] + c % kQuad;
+    const auto column = static_cast<int>(blockIdx.y * kTile + mine.columns[c / kQuad] + c % kQuad);
     storeQuad(p.c(blockIdx.x * kTile + mine.rows[0], column), sums[c][0]);
     storeQuad(p.c(blockIdx.x * kTile + mine.rows[1], column), sums[c][1]);
   }

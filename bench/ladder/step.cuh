@@ -9,7 +9,10 @@ struct ColumnMajor {
   T* data;
   int stride;  // from one column to the next
 
-  __device__ T& operator()(int row, int column) const { return data[row + column * stride]; }
+  // An index that comes from blockIdx or threadIdx is unsigned.
+  __device__ T& operator()(auto row, auto column) const {
+    return data[static_cast<int>(row) + static_cast<int>(column) * stride];
+  }
 };
 
 // C = A B. Sizes are multiples of 128 and columns are 16-byte aligned, so no step checks an edge.

@@ -38,14 +38,14 @@ Job jobOf(const Matrix& source, const ComplexCopy& target, int64_t lines, int64_
 template <class T, class Write>
 __device__ void copySquare(const Job& job, int block, const Problem& problem,
                            Complex<T> (&square)[kSquare][kSquare + 1], Write write) {
-  const int k = problem.k;
+  const auto k = static_cast<int>(problem.k);
   const int squaresAlongK = ceilDiv(k, kSquare);
   const int squaresOfLines = ceilDiv(job.lines, kSquare);
   const int firstK = block % squaresAlongK * kSquare;
   const int firstLine = block / squaresAlongK % squaresOfLines * kSquare;
   const int batch = block / squaresAlongK / squaresOfLines;
-  const int along = threadIdx.x % kSquare;
-  const int across = threadIdx.x / kSquare;
+  const auto along = static_cast<int>(threadIdx.x % kSquare);
+  const auto across = static_cast<int>(threadIdx.x / kSquare);
 
   const Complex<T>* source = batchOf<Complex<T>>(job.source, batch, problem);
   const int row = (job.kMajor ? firstK : firstLine) + along;
@@ -84,7 +84,7 @@ __global__ void __launch_bounds__(kThreads)
   ptx::awaitPriorKernels();
   const Complex<T> alpha = valueOf<T>(part.alpha);
   const Complex<T> beta = valueOf<T>(part.beta);
-  const int block = blockIdx.x;
+  const auto block = static_cast<int>(blockIdx.x);
   if (block == 0 && threadIdx.x == 0) {
     realFactors[0] = realFactorOf(alpha.real, alpha.imaginary);
     realFactors[1] = realFactorOf(beta.real, beta.imaginary);
@@ -118,10 +118,11 @@ cudaError_t launchPass(const Expand& pass, const Execution& execution) {
   const Problem& p = part.problem;
   Job a = jobOf(part.a, panel.a, p.m, p.k, transposesA(p.layout), part.conjugates.a);
   Job b = jobOf(part.b, panel.b, p.n, p.k, !transposesB(p.layout), part.conjugates.b);
-  const int64_t blocksOfC = part.beta.isKnownToBeReal()
-                                ? 0
-                                : std::min<int64_t>(ceilDiv(p.m * p.n * p.batch, kThreads),
-                                                    kBlocksOfCPerSm * execution.device.smCount);
+  const int64_t blocksOfC =
+      part.beta.isKnownToBeReal()
+          ? 0
+          : std::min<int64_t>(ceilDiv(p.m * p.n * p.batch, kThreads),
+                              int64_t{kBlocksOfCPerSm} * execution.device.smCount);
   void* realFactors = panel.realFactors;
   void* parameters[] = {&part, &a, &b, &realFactors};
   const void* function = p.input == DataType::f32 ? reinterpret_cast<const void*>(expand<float>)

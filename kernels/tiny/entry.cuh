@@ -8,11 +8,13 @@ extern "C" __global__ void __launch_bounds__(kThreads, SWITCHBLAS_CONFIG.blocksP
   using In = Element<kConfig.input>;
   const Problem& problem = args.problem;
   const Operands& operands = args.operands;
-  const int tile = blockIdx.x * kConfig.tilesPerBlock() + threadIdx.x / kThreadsPerTile;
+  const auto tile =
+      static_cast<int>(blockIdx.x * kConfig.tilesPerBlock() + threadIdx.x / kThreadsPerTile);
   const Work work = args.schedule.tileAt(tile);
   // A thread's columns lie apart, so that neighbouring threads store neighbouring memory.
-  const int row = work.row + threadIdx.x % kConfig.threadsDown() * kRun;
-  const int column = work.column + threadIdx.x % kThreadsPerTile / kConfig.threadsDown();
+  const auto row = static_cast<int>(work.row + threadIdx.x % kConfig.threadsDown() * kRun);
+  const auto column =
+      static_cast<int>(work.column + threadIdx.x % kThreadsPerTile / kConfig.threadsDown());
 
   ptx::awaitPriorKernels();
   if (tile >= args.schedule.workCount || row >= problem.m || column >= problem.n) return;

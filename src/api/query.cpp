@@ -108,7 +108,7 @@ switchblasChoice_t choiceOf(const Outcome& outcome) {
 }
 
 // Stand for well-aligned matrices, which are never read.
-alignas(kFullAlignment) constexpr std::array<char, 3 * kFullAlignment> kAddresses{};
+alignas(kFullAlignment) constexpr std::array<char, size_t{3} * kFullAlignment> kAddresses{};
 
 // Only the low bits of the stride matter, and that it is not 0, which would say that batches share
 // a matrix.

@@ -170,7 +170,8 @@ struct Arguments {
     call.set(CUBLASLT_MATMUL_DESC_B_SCALE_POINTER, ofB.data);
     call.set(CUBLASLT_MATMUL_DESC_A_SCALE_MODE, mode);
     call.set(CUBLASLT_MATMUL_DESC_B_SCALE_MODE, mode);
-    call.set(CUBLASLT_MATMUL_DESC_FAST_ACCUM, int8_t{p.precision == Precision::fastSums});
+    call.set(CUBLASLT_MATMUL_DESC_FAST_ACCUM,
+             static_cast<int8_t>(p.precision == Precision::fastSums));
   }
 
   cublasStatus_t lt(cudaStream_t stream, Workspace workspace) const {

@@ -1,5 +1,6 @@
 // Grouped calls against one cuBLAS GEMM for each matrix. Whole buffers are compared, so the padding
 // and the gaps between the matrices serve as guard bands.
+#include <algorithm>
 #include <cmath>
 
 #include "core/integer_math.hpp"

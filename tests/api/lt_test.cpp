@@ -106,7 +106,7 @@ TEST_CASE_METHOD(EmptyFp8Product, "cublasLtMatmul says what it lacks of FP8", "[
     isRefusedFor("scale on C");
   }
   SECTION("squares on both sides, or Blackwell's modes") {
-    setModes(GENERATE(kSquares, CUBLASLT_MATMUL_MATRIX_SCALE_VEC32_UE8M0));
+    setModes(GENERATE(CUBLASLT_MATMUL_MATRIX_SCALE_VEC32_UE8M0, kSquares));
     isRefusedFor("scale modes");
   }
   SECTION("block scales on one side") {

@@ -71,8 +71,8 @@ static void* toDevice(int slot, const void* matrix, size_t bytes) {
   static char* memory;
   if (bytes == 0) return NULL;
   require(bytes > kSlotBytes, "fitting a matrix");
-  if (memory == NULL) require(cudaMalloc((void**)&memory, 3 * kSlotBytes), "cudaMalloc");
-  char* const copy = memory + slot * kSlotBytes;
+  if (memory == NULL) require(cudaMalloc((void**)&memory, (size_t)3 * kSlotBytes), "cudaMalloc");
+  char* const copy = memory + (size_t)slot * kSlotBytes;
   require(cudaMemcpy(copy, matrix, bytes, cudaMemcpyHostToDevice), "copying to the GPU");
   return copy;
 }

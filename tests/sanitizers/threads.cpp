@@ -83,6 +83,6 @@ int main() {
 
   switchblasStatistics_t statistics{sizeof statistics};
   switchblasGetStatistics(&statistics);
-  expect(statistics.refused == kThreads * kRounds, "the count of calls");
+  expect(statistics.refused == uint64_t{kThreads} * kRounds, "the count of calls");
   return failures == 0 ? 0 : 1;
 }

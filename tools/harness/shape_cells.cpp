@@ -63,7 +63,8 @@ int64_t numberOf(const ShapeCells& cells, std::string_view column, int64_t least
 void readField(const ShapeCells& cells, const ProblemField& field, Problem& problem) {
   const std::string_view cell = cellOf(cells, field.name);
   const bool isWord = field.kind == ProblemField::Kind::word;
-  if (cell.empty() && !(field.isRequired && (!isWord || cells.contains(field.name)))) return;
+  const bool mustBeGiven = field.isRequired && (!isWord || cells.contains(field.name));
+  if (cell.empty() && !mustBeGiven) return;
   const std::optional<int64_t> value = isWord ? field.valueOfWord(cell) : parseWholeNumber(cell);
   if (!value || !field.accepts(*value)) {
     const bool hasShortForms = field.name == "type";

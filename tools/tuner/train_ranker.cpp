@@ -133,7 +133,7 @@ void addGradient(std::span<float> gradient, std::span<const float> weights, cons
 std::vector<float> firstWeights(std::mt19937& random) {
   std::vector<float> weights(kWeights);
   for (size_t i = 0; i < kThirdLayer; ++i) {
-    const float inputs = i < kSecondLayer ? kFeatures : kWide;
+    const auto inputs = static_cast<float>(i < kSecondLayer ? kFeatures : kWide);
     weights[i] = (static_cast<float>(random()) * 0x1p-31F - 1) * std::sqrt(3 / inputs);
   }
   return weights;

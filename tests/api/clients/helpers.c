@@ -14,6 +14,10 @@ enum { kSide = 48, kCount = kSide * kSide, kLd = 50 };
 #define EXPECT(condition) expect(condition, #condition)
 #define SUCCEEDS(call) expect((int)(call) == 0, #call)
 
+static int haveEqualBytes(const void* left, const void* right, size_t count) {
+  return memcmp(left, right, count) == 0;
+}
+
 static void expect(int holds, const char* what) {
   if (holds) return;
   printf("failed: %s\n", what);
@@ -114,8 +118,8 @@ static void checkCopies(cudaStream_t stream) {
 
   SUCCEEDS(cudaStreamSynchronize(stream));
   for (int i = 0; i < 4; ++i) {
-    EXPECT(memcmp(vectors[i], everyThird, sizeof everyThird) == 0);
-    EXPECT(memcmp(matrices[i], corner, sizeof corner) == 0);
+    EXPECT(haveEqualBytes(vectors[i], everyThird, sizeof everyThird));
+    EXPECT(haveEqualBytes(matrices[i], corner, sizeof corner));
   }
 }
 
