@@ -96,12 +96,4 @@ std::string_view nameOf(Precision precision) {
   return kPrecisionNames.at(static_cast<size_t>(precision));
 }
 
-std::optional<Layout> parseLayout(std::string_view name) {
-  return findName<Layout>(kLayoutNames, name);
-}
-
-std::optional<Precision> parsePrecision(std::string_view name) {
-  return findName<Precision>(kPrecisionNames, name);
-}
-
 }  // namespace switchblas

@@ -182,7 +182,5 @@ std::string toString(const Problem& problem);
 
 std::string_view nameOf(Layout layout);
 std::string_view nameOf(Precision precision);
-std::optional<Layout> parseLayout(std::string_view name);
-std::optional<Precision> parsePrecision(std::string_view name);
 
 }  // namespace switchblas
