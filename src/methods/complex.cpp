@@ -36,12 +36,13 @@ void expandComplex(const Call& call, const Recipe& recipe, Steps& steps) {
 
   const ComplexLayout layout = layOutComplex(product).value();
   void* const scratch = steps.scratch(layout.bytes());
-  void* const flag = panelAt(product, layout, 0, scratch).symmetryFlag;
   const bool symmetrises = isTimesOwnTranspose(product.problem, product.a, product.b);
+  void* const flag = symmetrises ? panelAt(product, layout, 0, scratch).symmetryFlag : nullptr;
   if (symmetrises) steps.pass(CheckSymmetry{product, flag});
   // Panels of one depth share a plan, so that equal rows get equal bits.
   Problem common = commonRealProblem(product, layout);
-  for (int64_t index = 0; index < panelCount(product, layout); ++index) {
+  const int64_t panels = panelCount(product, layout);
+  for (int64_t index = 0; index < panels; ++index) {
     ComplexPanel panel = panelAt(product, layout, index, scratch);
     steps.pass(Expand{panel});
     panel.real.alignA = common.alignA;
