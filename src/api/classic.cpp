@@ -53,8 +53,6 @@ Outcome finish(ThreadState& thread, cublasHandle_t handle, const Request& reques
       !settings.batchInvariant) {
     problem.precision = settings.nativeFp32 ? Precision::native : Precision::standard;
   }
-  // Real types have nothing to conjugate.
-  if (problem.form == Form::real) problem.conjugated = Conjugated::neither;
   setScalars(call, request.alpha, request.beta, state.pointerMode == CUBLAS_POINTER_MODE_DEVICE);
   operands.d = operands.c;
   const Workspace workspace = workspaceOf(handle, state.stream);
@@ -70,7 +68,8 @@ Problem shapeOf(const GemmRequest& request) {
           .k = request.k,
           .batch = request.batch.count,
           .layout = layoutOf(request.transa != CUBLAS_OP_N, request.transb != CUBLAS_OP_N),
-          .pointerArrays = request.batch.pointerArrays};
+          .pointerArrays = request.batch.pointerArrays,
+          .conjugated = conjugatedOf(request.transa == CUBLAS_OP_C, request.transb == CUBLAS_OP_C)};
 }
 
 const char* whyShapeIsInvalid(const GemmRequest& request) {
@@ -87,8 +86,6 @@ Outcome serve(ThreadState& thread, cublasHandle_t handle, const GemmRequest& req
   if (const char* why = whyShapeIsInvalid(request)) return Outcome::invalid(why);
   if (!isAlgorithm(request.algo)) return Outcome::invalid("an unknown algorithm");
   Call call{shapeOf(request), {.a = request.a, .b = request.b, .c = request.c}};
-  call.problem.conjugated =
-      conjugatedOf(request.transa == CUBLAS_OP_C, request.transb == CUBLAS_OP_C);
   return finish(thread, handle, request, call);
 }
 

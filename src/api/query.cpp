@@ -110,13 +110,10 @@ switchblasChoice_t choiceOf(const Outcome& outcome) {
 // Stand for well-aligned matrices, which are never read.
 alignas(kFullAlignment) constexpr std::array<char, size_t{3} * kFullAlignment> kAddresses{};
 
-// Only the low bits of the stride matter, and that it is not 0, which would say that batches share
-// a matrix.
 Matrix matrixOf(size_t operand, int64_t ld, Extent stored) {
-  if (ld == 0) ld = std::max<int64_t>(1, stored.rows);
-  return {.data = &kAddresses.at(operand * kFullAlignment),
-          .ld = ld,
-          .batchStride = ld % kFullAlignment * (stored.columns % kFullAlignment) + kFullAlignment};
+  Matrix matrix = standInMatrix(ld == 0 ? std::max<int64_t>(1, stored.rows) : ld, stored);
+  matrix.data = &kAddresses.at(operand * kFullAlignment);
+  return matrix;
 }
 
 GemmRequest requestOf(const switchblasProblem_t& asked) {
@@ -149,9 +146,6 @@ Outcome predict(const GemmRequest& request, bool fastAccumulation, const DeviceI
   if (breaksIntegerAlignment(call)) return Outcome::declined(kIntegerAlignmentReason);
   problem.precision =
       ltPrecisionOf(problem.input, types.compute, fastAccumulation, board.settings());
-  if (problem.form == Form::complex) {
-    problem.conjugated = conjugatedOf(request.transa == CUBLAS_OP_C, request.transb == CUBLAS_OP_C);
-  }
   return predict(call, device, board);
 }
 

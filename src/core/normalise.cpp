@@ -43,6 +43,7 @@ Normalised normaliseProduct(Problem& problem, Operands& o, bool alphaIsReal, boo
     o.a.data = o.b.data = nullptr;
     o.scaleA = o.scaleB = {};
   }
+  if (problem.form == Form::real) problem.conjugated = Conjugated::neither;
   problem.readsC = !(betaIsReal && o.beta.isKnownToBe(0));
   problem.epilogue = epilogueOf(o.bias.data != nullptr, o.activation);
   problem.scaling = scalingOf(o.scaleA, o.scaleB);

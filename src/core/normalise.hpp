@@ -11,6 +11,7 @@ enum class Normalised : uint8_t { hasWork, changesNothing, lacksInputs };
 // - With no product to take, k and alpha become 0, and A and B null.
 // - A product with one contiguous row becomes its transpose, unless it `isPinned`: its kernel is
 //   forced, or its order of sums promised.
+// - Real types have nothing to conjugate.
 // - Groups that change nothing are dropped, and the largest comes first.
 // - A matrix times its own transpose stays here.
 Normalised normalise(Call& call, bool isPinned);

@@ -37,6 +37,11 @@ Matrix moved(Matrix matrix, Origin origin, bool transposed, bool pointerArrays) 
   return matrix;
 }
 
+Matrix standInMatrix(int64_t ld, Extent stored) {
+  return {.ld = ld,
+          .batchStride = ld % kFullAlignment * (stored.columns % kFullAlignment) + kFullAlignment};
+}
+
 void setAlignments(Problem& p, const Operands& o) {
   const int parts = p.form == Form::complex ? 2 : 1;
   const int in = parts * sizeOf(p.input);
@@ -49,12 +54,7 @@ void setAlignments(Problem& p, const Operands& o) {
 }
 
 void setTightAlignments(Problem& problem) {
-  // Only the low bits of a stride matter for alignment, so this cannot overflow.
-  const auto tight = [](Extent extent) {
-    return Matrix{
-        .ld = extent.rows,
-        .batchStride = (extent.rows % kFullAlignment) * (extent.columns % kFullAlignment)};
-  };
+  const auto tight = [](Extent stored) { return standInMatrix(stored.rows, stored); };
   const Matrix c = tight(storedC(problem));
   setAlignments(problem, {tight(storedA(problem)), tight(storedB(problem)), c, c});
   const int64_t rows = storedA(problem).rows | storedB(problem).rows;

@@ -80,6 +80,11 @@ struct Origin {
 // `matrix` from one element of op(matrix) onwards.
 Matrix moved(Matrix matrix, Origin origin, bool transposed, bool pointerArrays);
 
+// A matrix without an address, whose batches follow each other. Its stride has only the low bits
+// right, which are all that alignment depends on, so it cannot overflow. It is never 0, which would
+// say that batches share a matrix.
+Matrix standInMatrix(int64_t ld, Extent stored);
+
 // Sets the problem's three alignments from a call's addresses and strides. alignC is that of D.
 // An operand's block scales count as part of it, and C as part of an FP8 D.
 void setAlignments(Problem& problem, const Operands& operands);

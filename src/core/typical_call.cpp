@@ -14,9 +14,7 @@ Operands operandsOf(const Problem& problem) {
   const int parts = problem.form == Form::complex ? 2 : 1;
   const auto matrix = [parts](Extent stored, int alignment, DataType type) {
     const int64_t ld = roundUp(stored.rows, std::max(1, alignment / parts / sizeOf(type)));
-    // Only its low bits matter, and that it is not 0, which would say that batches share a matrix.
-    const int64_t stride = ld % kFullAlignment * (stored.columns % kFullAlignment) + kFullAlignment;
-    return Matrix{.ld = ld, .batchStride = stride};
+    return standInMatrix(ld, stored);
   };
   const Matrix c = matrix(storedC(problem), problem.alignC, problem.output);
   return {.a = matrix(storedA(problem), problem.alignA, problem.input),

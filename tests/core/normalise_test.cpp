@@ -26,6 +26,13 @@ TEST_CASE_METHOD(Fixture, "A call's problem tells its beta and its epilogue", "[
   CHECK(toString(problem) == "f32 TN 32x8x48 +C +bias_gelu");
 }
 
+TEST_CASE_METHOD(Fixture, "Only a complex call stays conjugated", "[core][normalise]") {
+  problem.form = GENERATE(Form::real, Form::complex);
+  problem.conjugated = Conjugated::a;
+  run();
+  CHECK(conjugatesA(problem.conjugated) == (problem.form == Form::complex));
+}
+
 TEST_CASE_METHOD(Fixture, "Without a product to take, A and B go unread", "[core][normalise]") {
   SECTION("alpha is 0") { operands.alpha = {0}; }
   SECTION("A is null, and alpha is on the device") {

@@ -1,5 +1,4 @@
 #include "tools/report/results_file.hpp"
-#include "core/problem_fields.hpp"
 
 #include <fmt/format.h>
 
@@ -7,6 +6,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "core/problem_fields.hpp"
 #include "tools/harness/csv.hpp"
 #include "tools/harness/shape_cells.hpp"
 #include "tools/harness/text.hpp"
