@@ -8,14 +8,13 @@ if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/tuner/CMakeLists.txt)
   add_subdirectory(tuner)
 endif()
 
-add_library(switchblas_bench_report STATIC cli/bench_report.cpp)
-target_link_libraries(switchblas_bench_report PUBLIC
+add_library(switchblas_bench STATIC cli/bench_race.cpp cli/bench_report.cpp)
+target_link_libraries(switchblas_bench PUBLIC
   switchblas_harness switchblas_report nlohmann_json::nlohmann_json)
 
 add_executable(switchblas_cli
   cli/bench_command.cpp
   cli/bench_outputs.cpp
-  cli/bench_race.cpp
   cli/doctor_command.cpp
   cli/explain_command.cpp
   cli/kernels_command.cpp
@@ -26,7 +25,7 @@ add_executable(switchblas_cli
   cli/run_process.cpp
 )
 target_link_libraries(switchblas_cli PRIVATE
-  switchblas_bench_report switchblas_harness switchblas_runtime switchblas_tuner
+  switchblas_bench switchblas_harness switchblas_runtime switchblas_tuner
   switchblas_doctor CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(switchblas_cli PRIVATE
   SWITCHBLAS_VERSION="${PROJECT_VERSION}")

@@ -9,9 +9,9 @@
 
 #include "tests/api/device_memory.hpp"
 #include "tests/api/observe.hpp"
-#include "tests/api/occupier.hpp"
 #include "tests/api/product.hpp"
 #include "tests/api/shell.hpp"
+#include "tools/harness/other_work.hpp"
 
 namespace switchblas::test {
 namespace {
@@ -100,7 +100,8 @@ TEST_CASE("most SMs taken", "[.]") {
   checkAll(products);
 
   // A product that waited for those SMs would hang.
-  whileOccupied(products.front().gpu.device().smCount * 3 / 4, [&] {
+  const DeviceInfo& device = products.front().gpu.device();
+  harness::whileHolding({device.smCount * 3 / 4, device.sharedBytesPerSm}, [&] {
     REQUIRE(products.front().multiply() == CUBLAS_STATUS_SUCCESS);
     products.front().gpu.synchronize();
     // A large cluster may have to wait for the room.

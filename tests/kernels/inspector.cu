@@ -56,18 +56,6 @@ struct Expectation {
   double tolerance;
 };
 
-__device__ double roundTo(DataType type, double value) {
-  alignas(double) char element[sizeof(double)];
-  store(element, type, value);
-  return load(element, type);
-}
-
-__device__ double activate(double x, Activation activation) {
-  if (activation == Activation::relu) return x < 0 ? 0 : x;
-  if (activation == Activation::none) return x;
-  return 0.5 * x * (1 + tanh(0.7978845608028654 * (x + 0.044715 * x * x * x)));
-}
-
 // Relative to the sum of the magnitudes of all terms. Several times what honest rounding gives.
 __device__ double sumTolerance(const Problem& problem, Activation activation) {
   if (problem.output == DataType::i32) return 0;

@@ -59,7 +59,10 @@ TEST_CASE("bench names its bad input, fails and loses nothing", "[tools]") {
       Pair{"--from run.csv --svg /dev/full", "cannot write /dev/full"},
       Pair{"--from run.csv --type f64", "no row has the type 'f64'; there are: c32, f32"},
       Pair{"--from run.csv", "1 of 2 rows failed"}, Pair{"--from run.csv good.csv", "excludes"},
-      Pair{"--from run.csv --eager", "excludes"});
+      Pair{"--from run.csv --eager", "excludes"}, Pair{"--from run.csv --beta", "excludes"},
+      Pair{"--held -1 8 8 8", "--held"}, Pair{"--held some 8 8 8", "--held"},
+      Pair{"good.csv --epilogue tanh", "epilogue is 'tanh'"},
+      Pair{"run.csv --epilogue bias", "--epilogue does not go with c32 NN 8x8x8"});
   const switchblas::test::TemporaryFolder folder;
   const std::string good = "suite,m,n,k\nsmall,8,8,8\n";
   std::ofstream(folder / "good.csv") << good;

@@ -75,7 +75,7 @@ TEST_CASE("Each format of the report shows the faults", "[tools]") {
 TEST_CASE("JSON and CSV hold all that a page shows", "[tools]") {
   const report::Results results =
       report::parseResults(reportOf(GENERATE(Format::json, Format::csv)), "report");
-  CHECK(results.run == report::Run{"card", "graph", 6, 3350});
+  CHECK(results.run == report::Run{"card", "graph", 6, 3350, true});
   const std::vector<report::Row> rows = exampleRows();
   REQUIRE(results.rows.size() == rows.size());
   for (size_t i = 0; i < rows.size(); ++i)
@@ -107,6 +107,30 @@ TEST_CASE("Complex and grouped rows keep their shapes through a report", "[tools
   CHECK(toString(again[1]) == toString(shapes[1]));
 }
 
+TEST_CASE("A report keeps its conditions, and each row's epilogue", "[tools]") {
+  const auto shapes = harness::parseShapes(
+      "type,m,n,k,reads_c,epilogue,scaling\nfp8,16,16,16,1,bias_relu,vector", "s.csv");
+  const RaceRules rules{.effort = {.backToBack = true, .warm = true, .heldSms = 16},
+                        .forwarding = true};
+  std::ostringstream out;
+  BenchReport::start(Format::csv, out, runOf({}, rules))->add(resultOf({shapes[0], {}, 1, 1}));
+
+  CHECK(harness::parseShapes(out.str(), "report").at(0).problem == shapes[0].problem);
+  const std::string page = report::htmlPage(report::parseResults(out.str(), "report"));
+  CHECK(page.find("back to back, warm, 16 SMs held, forwarding allowed") != std::string::npos);
+  CHECK(page.find("TN 16x16x16 vector scales +C +bias_relu") != std::string::npos);
+}
+
+TEST_CASE("A forwarded row is counted, and is neither our win nor our loss", "[tools]") {
+  const double cublasMicroseconds = GENERATE(0.99, 1.01);
+  const std::vector rows{resultOf({{"a", {8, 8, 8}}, {"forwarded"}, 1, cublasMicroseconds})};
+  CHECK_FALSE(rows[0].wins());
+  CHECK_FALSE(rows[0].loses());
+  const report::Score score = report::summarize(rows).back().score;
+  CHECK(score.forwarded == 1);
+  CHECK(score.shareLevel == 1);
+}
+
 TEST_CASE("A suite that starts with # survives a report", "[tools]") {
   std::ostringstream out;
   BenchReport::start(Format::csv, out, {})
@@ -133,7 +157,7 @@ TEST_CASE("No text of a results file becomes a formula in CSV", "[tools]") {
       if (cell.starts_with('\'')) ++disarmed;
     }
   });
-  CHECK(disarmed == 11);
+  CHECK(disarmed == 13);
 }
 
 TEST_CASE("An error is acceptable near cuBLAS's or under its type's floor", "[tools]") {

@@ -6,6 +6,7 @@
 #include <CLI/CLI.hpp>
 
 #include "core/names.hpp"
+#include "core/problem_fields.hpp"
 #include "tools/cli/bench_outputs.hpp"
 #include "tools/cli/options.hpp"
 #include "tools/report/results_file.hpp"
@@ -19,7 +20,7 @@ using Format = BenchReport::Format;
 struct BenchOptions {
   ProblemOptions problem;
   std::string suites;
-  harness::Effort effort;
+  RaceRules rules;
   bool csv = false;
   bool json = false;
   std::string resultsFile;
@@ -52,6 +53,15 @@ void keepOnly(std::vector<Row>& rows, const std::string& list, const std::string
   std::erase_if(rows, [&](const Row& row) { return !wanted.contains(std::invoke(property, row)); });
 }
 
+EpilogueKind epilogueFor(const Shape& shape, const std::string& name) {
+  const Shape example = shapeOf({.sizes = {"1", "1", "1"}, .epilogue = name});
+  Problem problem = shape.problem;
+  problem.epilogue = example.problem.epilogue;
+  const std::string_view why = whyFieldsClash(problem);
+  if (why.empty()) return problem.epilogue;
+  throw std::runtime_error(fmt::format("--epilogue does not go with {}: {}", toString(shape), why));
+}
+
 std::vector<Shape> shapesOfFile(const BenchOptions& options) {
   const ProblemOptions& given = options.problem;
   if (!given.batch.empty() || !given.output.empty()) {
@@ -66,7 +76,10 @@ std::vector<Shape> shapesOfFile(const BenchOptions& options) {
     const Precision precision = given.native ? Precision::native : Precision::fastSums;
     for (Shape& shape : shapes) shape.problem.precision = precision;
   }
-  for (Shape& shape : shapes) shape.problem = withoutEpilogue(shape.problem);
+  for (Shape& shape : shapes) {
+    shape.problem.readsC |= given.readsC;
+    if (!given.epilogue.empty()) shape.problem.epilogue = epilogueFor(shape, given.epilogue);
+  }
   // Several processes may have recorded the same shape.
   std::set<std::tuple<std::string, Problem, harness::Spread>> seen;
   std::erase_if(shapes, [&](const Shape& shape) {
@@ -102,8 +115,10 @@ class Progress {
 void race(const BenchOptions& options) {
   const std::vector<Shape> shapes = shapesOf(options);
   checkDistinct(options.files, options.problem.sizes.front(), "the shape file");
-  BenchRace race(options.effort, options.problem.native);
-  BenchOutputs outputs(options.format(), options.files, runOf(race.device(), options.effort));
+  RaceRules rules = options.rules;
+  rules.rivalIsNeverNative = options.problem.native;
+  BenchRace race(rules);
+  BenchOutputs outputs(options.format(), options.files, runOf(race.device(), rules));
   const bool showsProgress =
       isatty(STDERR_FILENO) != 0 && (!options.json || isatty(STDOUT_FILENO) == 0);
   const auto measure = [&](size_t index) {
@@ -125,19 +140,33 @@ void reportAgain(const BenchOptions& options) {
   outputs.finish();
 }
 
+std::vector<CLI::Option*> addConditions(CLI::App& command, BenchOptions& options) {
+  constexpr int kMaxRounds = 1000;
+  constexpr int kMaxHeldSms = 1000;
+  harness::Effort& effort = options.rules.effort;
+  return {command.add_flag("--beta", options.problem.readsC, "Add to C, with beta = 1"),
+          addEpilogueOption(command, options.problem),
+          command.add_flag("--warm", effort.warm, "Use one set of operands, and leave it in L2"),
+          command.add_option("--held", effort.heldSms, "Hold this many SMs from another stream")
+              ->check(CLI::Range(0, kMaxHeldSms)),
+          command.add_flag("--back-to-back", effort.backToBack, "Put no kernel between the calls"),
+          command.add_flag("--eager", effort.eager, "Time calls from the host, not in a graph"),
+          command.add_flag("--forwarding", options.rules.forwarding,
+                           "Let calls go to cuBLAS as they do in a program"),
+          command.add_option("--rounds", effort.rounds, "Turns that each library takes")
+              ->check(CLI::Range(1, kMaxRounds))
+              ->capture_default_str()};
+}
+
 }  // namespace
 
 void addBenchCommand(CLI::App& app) {
-  constexpr int kMaxRounds = 1000;
   const auto options = std::make_shared<BenchOptions>();
   CLI::App& command = *app.add_subcommand("bench", "Race switchblas against cuBLAS");
   addProblemOptions(command, options->problem);
   command.get_option("sizes")->description("A shape file or a recording, or M N K");
   command.add_option("--suite", options->suites, "Only these suites of the file");
-  command.add_flag("--eager", options->effort.eager, "Time calls from the host, not in a graph");
-  command.add_option("--rounds", options->effort.rounds, "Turns that each library takes")
-      ->check(CLI::Range(1, kMaxRounds))
-      ->capture_default_str();
+  const std::vector<CLI::Option*> conditions = addConditions(command, *options);
   addJsonFlag(command, options->json);
   command.add_flag("--csv", options->csv, "Print CSV instead of a table")->excludes("--json");
   const auto addFile = [&](const char* flag, Format format, const char* description) {
@@ -148,11 +177,13 @@ void addBenchCommand(CLI::App& app) {
   addFile("--json-file", Format::json, "Also write JSON to this file");
   addFile("--html", Format::html, "Also write a page with charts to this file");
   addFile("--svg", Format::svg, "Also write the chart of speed-up by suite to this file");
-  command
-      .add_option("--from", options->resultsFile,
-                  "Report an earlier run's JSON or CSV; needs no GPU")
-      ->type_name("FILE")
-      ->excludes("sizes", "--eager", "--rounds", "--batch", "--output", "--native", "--fast-sums");
+  CLI::Option* const from =
+      command
+          .add_option("--from", options->resultsFile,
+                      "Report an earlier run's JSON or CSV; needs no GPU")
+          ->type_name("FILE")
+          ->excludes("sizes", "--batch", "--output", "--native", "--fast-sums");
+  for (CLI::Option* condition : conditions) from->excludes(condition);
   command.footer(
       "With a file, --suite, --type and --layout take comma-separated lists and select rows.\n"
       "--native selects the f32 rows, and --fast-sums the fp8 rows.\n"

@@ -1,11 +1,20 @@
 #include "tools/cli/bench_race.hpp"
 
+#include <fmt/core.h>
+
 #include <array>
 
 namespace switchblas::cli {
 
-BenchRace::BenchRace(harness::Effort effort, bool rivalIsNeverNative)
-    : effort_(effort), rivalIsNeverNative_(rivalIsNeverNative) {}
+using Kind = harness::BlasLibrary::Kind;
+
+BenchRace::BenchRace(const RaceRules& rules)
+    : rules_(rules),
+      switchblas_(gpu_, rules.forwarding ? Kind::forwardingSwitchblas : Kind::switchblas) {
+  if (rules.effort.heldSms < device().smCount) return;
+  throw std::runtime_error(
+      fmt::format("--held must leave some of the GPU's {} SMs", device().smCount));
+}
 
 BenchRow BenchRace::run(const harness::Shape& shape) {
   BenchRow row{.shape = shape};
@@ -23,10 +32,11 @@ void BenchRace::measure(BenchRow& row) {
   const Problem& problem = row.shape.problem;
   const harness::Spread spread = row.shape.spread;
   Problem rivalProblem = problem;
-  if (rivalIsNeverNative_) rivalProblem.precision = Precision::standard;
+  if (rules_.rivalIsNeverNative) rivalProblem.precision = Precision::standard;
   const std::array contenders{cublas_.contender(rivalProblem, spread),
                               switchblas_.contender(problem, spread)};
-  const std::vector<Operands> operands = arena_.operandsFor(problem, spread);
+  std::vector<Operands> operands = arena_.operandsFor(problem, spread);
+  arena_.addEpilogue(operands, problem);
   oracle_.expect(problem, operands.front(), spread);
 
   row.fault = "not served: ";
@@ -35,14 +45,14 @@ void BenchRace::measure(BenchRow& row) {
     row.choice = switchblas_.lastChoice();
   };
   row.error = oracle_.errorOf(noteChoice).normwise;
-  if (row.choice.forwarded) throw harness::CallRefused(row.choice.source);
+  if (row.choice.forwarded && !rules_.forwarding) throw harness::CallRefused(row.choice.source);
 
   row.fault = "no rival: ";
   row.cublasError = oracle_.errorOf(contenders[0]).normwise;
 
   row.fault = "not timed: ";
   // cuBLAS does not promise that a grouped call can be captured.
-  harness::Effort effort = effort_;
+  harness::Effort effort = rules_.effort;
   if (problem.form == Form::grouped) effort.eager = true;
   const std::vector<double> times = timer_.race(contenders, operands, effort);
   row.cublasMicroseconds = times[0];

@@ -22,10 +22,15 @@ struct BenchRow {
   double teraflops() const { return isTimed() ? flopsOf(shape) / microseconds / 1e6 : 0; }
 };
 
+struct RaceRules {
+  harness::Effort effort;
+  bool rivalIsNeverNative = false;  // cuBLAS keeps its default mode even where switchblas may not
+  bool forwarding = false;
+};
+
 class BenchRace {
  public:
-  // With `rivalIsNeverNative`, cuBLAS runs in its default mode even where switchblas may not.
-  BenchRace(harness::Effort effort, bool rivalIsNeverNative);
+  explicit BenchRace(const RaceRules& rules);
 
   const DeviceInfo& device() const { return gpu_.device(); }
 
@@ -35,11 +40,10 @@ class BenchRace {
  private:
   void measure(BenchRow& row);
 
-  harness::Effort effort_;
-  bool rivalIsNeverNative_;
+  RaceRules rules_;
   harness::Gpu gpu_;
   harness::BlasLibrary cublas_{gpu_, harness::BlasLibrary::Kind::cublas};
-  harness::BlasLibrary switchblas_{gpu_, harness::BlasLibrary::Kind::switchblas};
+  harness::BlasLibrary switchblas_;
   harness::Arena arena_{gpu_};
   harness::Oracle oracle_{gpu_};
   harness::Timer timer_{gpu_};

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/names.hpp"
 #include "tools/harness/csv.hpp"
 #include "tools/report/markup.hpp"
 #include "tools/report/page.hpp"
@@ -21,8 +22,8 @@ class TableReport : public BenchReport {
  public:
   TableReport(std::ostream& out, const Run& run) : out_(out) {
     out_ << fmt::format(
-                "{}, {} timing. Times are microseconds per call; errors are against FP64.\n\n",
-                nameOfDevice(run), run.timing.empty() ? "unknown" : run.timing)
+                "{}, {} timing, {}.\nTimes are microseconds per call; errors are against FP64.\n\n",
+                nameOfDevice(run), run.timing.empty() ? "unknown" : run.timing, conditionsOf(run))
          << fmt::format("{:<10} {:<32} {:>9} {:>9} {:>8} {:>7} {:>8} {:>8}  kernel\n", "suite",
                         "problem", "cuBLAS", "ours", "speed-up", "TFLOP/s", "its err", "our err")
          << std::flush;
@@ -40,12 +41,14 @@ class TableReport : public BenchReport {
 
   void finish(const Results& results) override {
     if (results.rows.size() == 1) return;
-    out_ << fmt::format("\n{:<10} {:<5} {:>5} {:>8} {:>6} {:>8}  check\n", "suite", "type", "rows",
-                        "speed-up", "worst", fmt::format(">= {:.2f}", report::kKeepingUp));
+    out_ << fmt::format("\n{:<10} {:<5} {:>5} {:>8} {:>6}  >= {:.2f}  >= {:.2f}  check\n", "suite",
+                        "type", "rows", "speed-up", "worst", report::kKeepingUp, report::kLevel);
     for (const auto& [suite, type, score] : report::summarize(results.rows)) {
-      out_ << fmt::format("{:<10} {:<5} {:5} {:8.3f} {:6.2f} {:7.0f}%  {}\n", suite, type,
-                          score.rows, score.speedup, score.worstSpeedup, 100 * score.shareKeepingUp,
-                          score.faults == 0 ? "ok" : fmt::format("{} FAILED", score.faults));
+      out_ << fmt::format(
+          "{:<10} {:<5} {:5} {:8.3f} {:6.2f} {:7.0f}% {:7.0f}%  {}{}\n", suite, type, score.rows,
+          score.speedup, score.worstSpeedup, 100 * score.shareKeepingUp, 100 * score.shareLevel,
+          score.faults == 0 ? "ok" : fmt::format("{} FAILED", score.faults),
+          score.forwarded == 0 ? "" : fmt::format(", {} forwarded", score.forwarded));
     }
     out_ << std::flush;
   }
@@ -136,9 +139,16 @@ class DocumentReport : public BenchReport {
 
 }  // namespace
 
-Run runOf(const DeviceInfo& device, const harness::Effort& effort) {
-  return {device.name, effort.eager ? "eager" : "graph", effort.rounds,
-          device.memoryBytesPerSecond / 1e9};
+Run runOf(const DeviceInfo& device, const RaceRules& rules) {
+  const harness::Effort& effort = rules.effort;
+  return {.device = device.name,
+          .timing = effort.eager ? "eager" : "graph",
+          .rounds = effort.rounds,
+          .peakGigabytesPerSecond = device.memoryBytesPerSecond / 1e9,
+          .betweenKernels = !effort.backToBack,
+          .warm = effort.warm,
+          .heldSms = effort.heldSms,
+          .forwarding = rules.forwarding};
 }
 
 Row resultOf(const BenchRow& row) {
@@ -153,6 +163,9 @@ Row resultOf(const BenchRow& row) {
           .batch = problem.batch,
           .output = std::string(nameOf(problem.output)),
           .precision = std::string(nameOf(problem.precision)),
+          .readsC = problem.readsC,
+          .epilogue = std::string(kEpilogueNames.at(static_cast<size_t>(problem.epilogue))),
+          .scaling = std::string(kScalingNames.at(static_cast<size_t>(problem.scaling))),
           .cublasMicroseconds = row.cublasMicroseconds,
           .microseconds = row.microseconds,
           .teraflops = row.teraflops(),

@@ -9,7 +9,7 @@
 
 namespace switchblas::cli {
 
-report::Run runOf(const DeviceInfo& device, const harness::Effort& effort);
+report::Run runOf(const DeviceInfo& device, const RaceRules& rules);
 report::Row resultOf(const BenchRow& row);
 
 class BenchReport {

@@ -162,8 +162,7 @@ void addExplainCommand(CLI::App& app) {
   CLI::App& command = *app.add_subcommand("explain", "Show which kernel a problem gets, and why");
   addProblemOptions(command, options->problem);
   command.add_flag("--reads-c", options->problem.readsC, "beta is not 0");
-  command.add_option("--epilogue", options->problem.epilogue,
-                     "relu, gelu, bias, bias_relu or bias_gelu");
+  addEpilogueOption(command, options->problem);
   addDeviceOption(command, options->device);
   command.add_option("--table", options->table,
                      "A table over the shipped one, as SWITCHBLAS_TABLE");

@@ -32,6 +32,11 @@ void addProblemOptions(CLI::App& command, ProblemOptions& options) {
       ->excludes("--native");
 }
 
+CLI::Option* addEpilogueOption(CLI::App& command, ProblemOptions& options) {
+  return command.add_option("--epilogue", options.epilogue,
+                            "relu, gelu, bias, bias_relu or bias_gelu");
+}
+
 harness::Shape shapeOf(const ProblemOptions& options) {
   if (options.sizes.size() != 3) {
     throw std::runtime_error("expected three sizes, M N K, but got " +

@@ -26,6 +26,8 @@ struct ProblemOptions {
 
 void addProblemOptions(CLI::App& command, ProblemOptions& options);
 
+CLI::Option* addEpilogueOption(CLI::App& command, ProblemOptions& options);
+
 // With tight leading dimensions. Throws std::runtime_error, naming what is wrong.
 harness::Shape shapeOf(const ProblemOptions& options);
 

@@ -31,6 +31,7 @@ struct TuneOptions {
   uint64_t seed = 1;
   bool native = false;
   bool list = false;
+  bool backToBack = false;
   std::string table;
   std::string timings;
   std::vector<std::string> fit;
@@ -110,7 +111,7 @@ void tune(const TuneOptions& options) {
   if (fs::exists(campaign.tablePath)) loadTable(campaign.tablePath);
 
   const harness::Gpu gpu;
-  tuner::GpuStopwatch stopwatch(gpu);
+  tuner::GpuStopwatch stopwatch(gpu, options.backToBack);
   campaign.specs = kernelSpecs();
   campaign.device = gpu.device();
   campaign.toolkit = toolkit();
@@ -226,6 +227,7 @@ void addTuneCommand(CLI::App& app) {
           ->capture_default_str(),
       command.add_option("--skip", campaign.rules.skip,
                          "Leave out the kernels that match this glob"),
+      command.add_flag("--back-to-back", options->backToBack, "Put no kernel between the calls"),
       command.add_flag("--retune", campaign.retune, "Time shapes again that the table has"),
       command.add_option("--timings", options->timings, "Append every timing to this CSV file")};
   CLI::Option* fit = command.add_option(

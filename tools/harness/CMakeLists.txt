@@ -8,8 +8,8 @@ target_link_libraries(switchblas_text_libraries INTERFACE ${SWITCHBLAS_LIBCSV} u
 
 add_library(switchblas_harness STATIC
   accuracy_survey.cpp arena.cpp blas_library.cpp csv.cpp fill.cu gpu.cpp library_call.cpp
-  lt_contender.cpp oracle.cu plan_runner.cpp shape.cpp shape_cells.cpp shape_file.cpp text.cpp
-  timer.cpp)
+  lt_contender.cpp oracle.cu other_work.cu plan_runner.cpp shape.cpp shape_cells.cpp shape_file.cpp
+  text.cpp timer.cpp)
 target_link_libraries(switchblas_harness
   PUBLIC switchblas_runtime PRIVATE switchblas_text_libraries)
 target_include_directories(switchblas_harness PUBLIC ${PROJECT_SOURCE_DIR}/include)

@@ -101,6 +101,18 @@ __device__ inline void setBytes(void* address, DataType type, uint8_t byte) {
   for (int i = 0; i < sizeOf(type); ++i) static_cast<uint8_t*>(address)[i] = byte;
 }
 
+__device__ inline double roundTo(DataType type, double value) {
+  alignas(double) char element[sizeof(double)];
+  store(element, type, value);
+  return load(element, type);
+}
+
+__device__ inline double activate(double x, Activation activation) {
+  if (activation == Activation::relu) return x < 0 ? 0 : x;
+  if (activation == Activation::none) return x;
+  return 0.5 * x * (1 + tanh(0.7978845608028654 * (x + 0.044715 * x * x * x)));
+}
+
 // Element `at` of op(A) and of op(B).
 __device__ inline double loadA(const Problem& problem, const Operands& operands, Position at) {
   if (transposesA(problem.layout)) at = {at.column, at.row, at.batch};

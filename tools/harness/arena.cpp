@@ -72,20 +72,27 @@ std::vector<Operands> Arena::operandsFor(const Problem& given, Spread spread) {
   const Placement b = place(storedB(problem), problem.input, problem.alignB, problem);
   const Placement d = place(storedC(problem), problem.output, problem.alignC, problem);
   const int64_t inputBytes = a.bytes + b.bytes;
+  // An FP8 D cannot share its place with C, which has another type.
+  const int64_t placeOfC = problem.fp8Output == Fp8Format::none ? 0 : d.bytes;
+  const int64_t outputBytes = placeOfC + d.bytes;
   if (inputBytes > inputs_.bytes()) filledBytes_ = 0;
   inputs_.reserve(inputBytes);
-  outputs_.reserve(d.bytes);
+  outputs_.reserve(outputBytes);
 
-  int64_t count = std::min(inputs_.bytes() / inputBytes, outputs_.bytes() / d.bytes);
+  int64_t count = std::min(inputs_.bytes() / inputBytes, outputs_.bytes() / outputBytes);
   if (problem.pointerArrays) count = std::min(count, kMaxPointersPerOperand / problem.batch);
   count = std::clamp<int64_t>(count, 1, kMaxSets);
   fillInputs(problem.input, count * inputBytes);
+  usedOutputBytes_ = count * outputBytes;
 
   std::vector<Operands> sets;
   for (int64_t set = 0; set < count; ++set) {
     const char* inputs = inputs_.data() + set * inputBytes;
-    const Matrix output = d.at(outputs_.data() + set * d.bytes);
-    sets.push_back({.a = a.at(inputs), .b = b.at(inputs + a.bytes), .c = output, .d = output});
+    const char* outputs = outputs_.data() + set * outputBytes;
+    sets.push_back({.a = a.at(inputs),
+                    .b = b.at(inputs + a.bytes),
+                    .c = d.at(outputs + placeOfC),
+                    .d = d.at(outputs)});
     if (!isFp8(problem.input)) continue;
     sets.back().scaleA = {scales_.data<float>()};
     sets.back().scaleB = {scales_.data<float>() + kScaleStride};
@@ -98,6 +105,11 @@ std::vector<Operands> Arena::operandsFor(const Problem& given, Spread spread) {
 void Arena::addEpilogue(std::vector<Operands>& sets, const Problem& problem) {
   const DataType biasType =
       isFp8(problem.input) && problem.output == DataType::f32 ? DataType::bf16 : problem.output;
+  // Whatever earlier problems left there may be NaN, which costs less power than numbers do.
+  if (problem.readsC) {
+    fill(gpu_, outputs_.data(), problem.output, usedOutputBytes_ / sizeOf(problem.output),
+         Distribution::uniform);
+  }
   const int64_t lines = roundUp(std::max(problem.m, problem.n), kAllocationAlignment);
   const bool scalesLines = problem.scaling == Scaling::vector;
   const int64_t scaleBytes = scalesLines ? lines * int64_t{sizeof(float)} : 0;
@@ -107,8 +119,7 @@ void Arena::addEpilogue(std::vector<Operands>& sets, const Problem& problem) {
     fill(gpu_, lineValues_.data() + scaleBytes, biasType, lines, Distribution::uniform);
   }
   for (Operands& set : sets) {
-    // Below 1, so that repeated calls do not overflow. Integers need a whole number.
-    if (problem.readsC) set.beta = {problem.output == DataType::i32 ? 1 : 0.5};
+    if (problem.readsC) set.beta = {1};
     if (scalesLines) set.scaleA = set.scaleB = {lineValues_.data<float>(), true};
     if (hasBias(problem.epilogue)) set.bias = {lineValues_.data() + scaleBytes, 0, biasType};
     set.activation = activationOf(problem.epilogue);

@@ -25,7 +25,7 @@ class Arena {
   // and each group has room for the largest n.
   std::vector<Operands> operandsFor(const Problem& problem, Spread spread = {});
 
-  // Adds to the latest sets what withoutEpilogue() leaves out. It is for timing: C holds anything.
+  // Adds to the latest sets what withoutEpilogue() leaves out. A beta is 1.
   void addEpilogue(std::vector<Operands>& sets, const Problem& problem);
 
  private:
@@ -44,6 +44,7 @@ class Arena {
   DeviceBuffer lineValues_;  // a bias, or scales by the line
   DataType filledType_ = DataType::f32;
   int64_t filledBytes_ = 0;
+  int64_t usedOutputBytes_ = 0;
 };
 
 }  // namespace switchblas::harness

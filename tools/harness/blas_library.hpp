@@ -28,6 +28,7 @@ class BlasLibrary {
   enum class Kind : uint8_t {
     cublas,
     switchblas,  // ../lib/libswitchblas.so from this program, which meanwhile never falls back
+    forwardingSwitchblas,  // the same, with its settings left alone
   };
 
   // Creates a handle on the GPU's stream, with a 32 MiB workspace.

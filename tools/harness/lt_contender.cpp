@@ -43,7 +43,7 @@ class LtMatmul {
     const HostScalar alpha = hostScalar(o.alpha, problem_.output);
     const HostScalar beta = hostScalar(o.beta, problem_.output);
     require(call(matmul_, library_.handle, &operation_, &alpha, o.a.data, &a_, o.b.data, &b_, &beta,
-                 writesFp8(o) && o.beta.value == 0 ? nullptr : o.d.data, &c_, o.d.data, &d_,
+                 writesFp8(o) && o.beta.value == 0 ? nullptr : o.c.data, &c_, o.d.data, &d_,
                  algorithm_, library_.workspace.data(), workspaceBytes(), library_.stream),
             "cublasLtMatmul");
   }

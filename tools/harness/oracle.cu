@@ -10,6 +10,8 @@ namespace {
 
 struct Sample {
   void* address;
+  void* addressOfC;  // null if C is not read
+  double valueOfC;
   double exact;
   double magnitude;  // this element of |A||B|
   double result;
@@ -55,8 +57,24 @@ __device__ double realTerm(const Problem& p, const Operands& operands, Position 
          blockScaleOf(p, operands, at, i);
 }
 
+// C is half the product, so that it weighs in the error and nothing cancels.
+__device__ void addEpilogue(Sample& sample, const Problem& problem, const Operands& operands,
+                            DataType typeOfC, Position at) {
+  double added = 0;
+  if (operands.beta.value != 0) {
+    sample.addressOfC = addressOf(operands.c, typeOfC, at, problem.pointerArrays);
+    sample.valueOfC = roundTo(typeOfC, sample.exact / 2);
+    added = operands.beta.value * sample.valueOfC;
+  }
+  if (const Bias& bias = operands.bias; bias.data != nullptr) {
+    added += load(addressOf({bias.data}, bias.type, {at.row}), bias.type);
+  }
+  sample.exact = activate(sample.exact + added, operands.activation);
+  sample.magnitude += fabs(added);
+}
+
 // One block for each sample, with its threads along k.
-__global__ void multiplySamples(Problem problem, Spread spread, Operands operands,
+__global__ void multiplySamples(Problem problem, Spread spread, Operands operands, DataType typeOfC,
                                 Sample* samples) {
   __shared__ double sums[kThreads];
   __shared__ double magnitudes[kThreads];
@@ -80,13 +98,19 @@ __global__ void multiplySamples(Problem problem, Spread spread, Operands operand
     magnitudes[thread] += magnitudes[thread + half];
   }
   if (thread > 0) return;
-  void* address = addressOf(operands.d, problem.output, at, problem.pointerArrays);
   const double scale = scaleOf(operands, at);
-  samples[blockIdx.x] = {address, scale * sums[0], fabs(scale) * magnitudes[0]};
+  Sample sample{.address = addressOf(operands.d, problem.output, at, problem.pointerArrays),
+                .exact = scale * sums[0],
+                .magnitude = fabs(scale) * magnitudes[0]};
+  addEpilogue(sample, problem, operands, typeOfC, at);
+  samples[blockIdx.x] = sample;
 }
 
-__global__ void spoilResults(const Sample* samples, int count, DataType type) {
-  if (firstIndex() < count) setBytes(samples[firstIndex()].address, type, 0xff);
+__global__ void resetResults(const Sample* samples, int count, DataType typeOfC, DataType typeOfD) {
+  if (firstIndex() >= count) return;
+  const Sample& sample = samples[firstIndex()];
+  if (sample.addressOfC != sample.address) setBytes(sample.address, typeOfD, 0xff);
+  if (sample.addressOfC != nullptr) store(sample.addressOfC, typeOfC, sample.valueOfC);
 }
 
 __global__ void gatherResults(Sample* samples, int count, DataType type) {
@@ -137,23 +161,26 @@ Oracle::Oracle(const Gpu& gpu) : gpu_(gpu), samples_(kSamples * sizeof(Sample)) 
 void Oracle::expect(const Problem& problem, const Operands& operands, Spread spread) {
   problem_ = roomFor(problem, spread);
   operands_ = operands;
+  typeOfC_ = problem.output;
   problem_.output = typeOfD(problem);
   // Each part of a complex result is a sample of its own.
   Operands sampled = operands;
   if (problem.form == Form::complex) {
     problem_.m *= 2;
     problem_.k *= 2;
+    sampled.c = asReal(operands.c);
     sampled.d = asReal(operands.d);
   }
-  multiplySamples<<<sampleCount(problem_), kThreads, 0, gpu_.stream()>>>(problem_, spread, sampled,
-                                                                         samples_.data<Sample>());
+  multiplySamples<<<sampleCount(problem_), kThreads, 0, gpu_.stream()>>>(
+      problem_, spread, sampled, typeOfC_, samples_.data<Sample>());
   check(cudaGetLastError(), "multiplying in FP64");
 }
 
 Error Oracle::errorOf(const Contender& contender) {
   const int count = sampleCount(problem_);
   Sample* samples = samples_.data<Sample>();
-  spoilResults<<<blocksFor(count), kThreads, 0, gpu_.stream()>>>(samples, count, problem_.output);
+  resetResults<<<blocksFor(count), kThreads, 0, gpu_.stream()>>>(samples, count, typeOfC_,
+                                                                 problem_.output);
   contender(operands_);
   gatherResults<<<blocksFor(count), kThreads, 0, gpu_.stream()>>>(samples, count, problem_.output);
   return measure(gpu_.download<Sample>(samples, count));

@@ -1,5 +1,5 @@
-// Judges results against op(A) op(B) in FP64, with any FP8 scales, computed on the device for every
-// output of a small problem and for a sample of a large one.
+// Judges results against op(A) op(B) in FP64, with any FP8 scales and epilogue, computed on the
+// device for every output of a small problem and for a sample of a large one.
 #pragma once
 
 #include "tools/harness/gpu.hpp"
@@ -23,15 +23,18 @@ class Oracle {
 
   explicit Oracle(const Gpu& gpu);
 
-  // Takes the product of these operands, which have alpha = 1 and beta = 0, as the one to match.
+  // Takes the result of these operands as the one to match. They have alpha = 1, a host beta, and
+  // any bias by the row.
   void expect(const Problem& problem, const Operands& operands, Spread spread = {});
 
-  // Spoils the sampled outputs, runs `contender` on the expected operands and measures them.
+  // Spoils the sampled outputs or sets their C, runs `contender` on the expected operands and
+  // measures them.
   Error errorOf(const Contender& contender);
 
  private:
   const Gpu& gpu_;
   Problem problem_;
+  DataType typeOfC_ = DataType::f32;
   Operands operands_;
   DeviceBuffer samples_;
 };

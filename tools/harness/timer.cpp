@@ -1,14 +1,34 @@
 #include "tools/harness/timer.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <deque>
 
 #include "tools/harness/fill.hpp"
+#include "tools/harness/other_work.hpp"
 
 namespace switchblas::harness {
 namespace {
 
 constexpr int kFlushesOfL2 = 3;
+constexpr double kSustainedRoundMicroseconds = 25000;
+constexpr int kRoundsOfHeating = 2;
+
+struct Round {
+  int calls = 0;
+  int replays = 1;
+};
+
+Round roundFor(double microseconds, const Effort& effort, bool sustains) {
+  const int calls = static_cast<int>(std::clamp<double>(effort.roundMicroseconds / microseconds,
+                                                        effort.minCalls, effort.maxCalls));
+  if (!sustains) return {calls};
+  return {calls, static_cast<int>(std::ceil(kSustainedRoundMicroseconds / (calls * microseconds)))};
+}
+
+void repeat(const std::function<void()>& job, int times) {
+  for (int done = 0; done < times; ++done) job();
+}
 
 double medianOf(std::vector<double> values) {
   std::ranges::sort(values);
@@ -23,45 +43,74 @@ Timer::Timer(const Gpu& gpu) : gpu_(gpu), flush_(kFlushesOfL2 * gpu.device().l2B
 
 std::vector<double> Timer::race(std::span<const Contender> contenders,
                                 std::span<const Operands> operands, const Effort& effort) {
-  std::vector<std::function<void()>> jobs;
+  if (effort.warm) operands = operands.first(1);
+  std::vector<Job> jobs;
   for (const Contender& contender : contenders) {
     jobs.emplace_back([&contender, operands] { contender(operands.front()); });
     jobs.back()();
   }
-  const std::vector<double> estimates = takeTurns(jobs, 1, false);
+  launchPlainKernel(gpu_);
+  const std::vector<double> estimates = takeTurns(jobs, {.rounds = 1, .warm = effort.warm});
+  const bool sustains = !effort.backToBack && std::ranges::min(estimates) >= kLongCallMicroseconds;
 
-  std::vector<int> calls;
   std::deque<Graph> graphs;
-  for (size_t index = 0; index < contenders.size(); ++index) {
-    const int count = static_cast<int>(std::clamp<double>(
-        effort.roundMicroseconds / estimates[index], effort.minCalls, effort.maxCalls));
-    calls.push_back(count);
-    jobs[index] = [&contender = contenders[index], operands, count] {
-      for (int call = 0; call < count; ++call) contender(operands[call % operands.size()]);
+  const auto jobOf = [&](const Contender& contender, Round round) -> Job {
+    Job calls = [=, this] {
+      for (int call = 0; call < round.calls; ++call) {
+        if (contender) contender(operands[call % operands.size()]);
+        if (!effort.backToBack) launchPlainKernel(gpu_);
+      }
     };
-    if (effort.eager) continue;
-    jobs[index] = [&graph = graphs.emplace_back(gpu_, jobs[index])] { graph.launch(); };
+    if (!effort.eager) calls = [&graph = graphs.emplace_back(gpu_, calls)] { graph.launch(); };
+    return [=] { repeat(calls, round.replays); };
+  };
+  std::vector<Round> rounds;
+  std::vector<Job> plainKernelsAlone;
+  double raceMicroseconds = 0;
+  for (size_t index = 0; index < contenders.size(); ++index) {
+    const Round round = rounds.emplace_back(roundFor(estimates[index], effort, sustains));
+    jobs[index] = jobOf(contenders[index], round);
+    if (!effort.backToBack) plainKernelsAlone.push_back(jobOf({}, round));
+    raceMicroseconds += estimates[index] * round.calls * round.replays * effort.rounds;
   }
 
-  std::vector<double> times = takeTurns(jobs, effort.rounds, effort.eager);
-  for (size_t index = 0; index < times.size(); ++index) times[index] /= calls[index];
+  std::vector<double> times;
+  std::vector<double> overheads;
+  const std::chrono::duration<double> patience(5 + 100 * raceMicroseconds / 1e6);
+  whileHolding({.sms = effort.heldSms, .longest = patience}, [&] {
+    overheads = takeTurns(plainKernelsAlone, effort);
+    if (sustains)
+      repeat(
+          [&] {
+            for (const Job& job : jobs) job();
+          },
+          kRoundsOfHeating);
+    times = takeTurns(jobs, effort);
+  });
+  overheads.resize(times.size());
+  for (size_t index = 0; index < times.size(); ++index) {
+    const Round round = rounds[index];
+    times[index] = std::max((times[index] - overheads[index]) / (round.calls * round.replays),
+                            kShortestCallMicroseconds);
+  }
   return times;
 }
 
 // Unless jobs start on an idle GPU, the host runs ahead and its own time is not counted.
-std::vector<double> Timer::takeTurns(std::span<const std::function<void()>> jobs, int rounds,
-                                     bool startIdle) {
-  const size_t turns = jobs.size() * static_cast<size_t>(rounds);
+std::vector<double> Timer::takeTurns(std::span<const Job> jobs, const Effort& effort) {
+  const size_t turns = jobs.size() * static_cast<size_t>(effort.rounds);
   while (events_.size() < 2 * turns) {
     cudaEvent_t event = nullptr;
     check(cudaEventCreate(&event), "creating an event");
     events_.emplace_back(event, cudaEventDestroy);
   }
   for (size_t turn = 0; turn < turns; ++turn) {
-    readThrough(gpu_, flush_);
-    if (startIdle) gpu_.synchronize();
+    const Job& job = jobs[turn % jobs.size()];
+    // Either keeps the GPU busy while the host enqueues the turn.
+    effort.warm ? job() : readThrough(gpu_, flush_);
+    if (effort.eager) gpu_.synchronize();
     check(cudaEventRecord(events_[2 * turn].get(), gpu_.stream()), "starting the clock");
-    jobs[turn % jobs.size()]();
+    job();
     check(cudaEventRecord(events_[2 * turn + 1].get(), gpu_.stream()), "stopping the clock");
   }
   gpu_.synchronize();

@@ -1,10 +1,17 @@
-// Races contenders on one problem. Each replays a graph of calls on distinct operands after L2 has
-// been flushed; they take turns, and the median round counts.
+// Races contenders on one problem, as a program would call them: each replays a graph of calls on
+// cold operands, with a plain kernel after every call. They take turns, and the median round
+// counts.
 #pragma once
 
 #include "tools/harness/gpu.hpp"
 
 namespace switchblas::harness {
+
+// A call that takes this long is timed at sustained power.
+constexpr double kLongCallMicroseconds = 200;
+
+// What is left after taking off other work is noise below this.
+constexpr double kShortestCallMicroseconds = 0.2;
 
 // The defaults are those of the published figures.
 struct Effort {
@@ -12,7 +19,10 @@ struct Effort {
   double roundMicroseconds = 3000;  // a round has as many calls as take about this long
   int minCalls = 2;
   int maxCalls = 100;
-  bool eager = false;  // call from the host instead of replaying a graph
+  bool eager = false;       // call from the host instead of replaying a graph
+  bool backToBack = false;  // no kernel between calls, and short rounds for long calls too
+  bool warm = false;        // one set of operands, left in L2
+  int heldSms = 0;
 };
 
 class Timer {
@@ -27,10 +37,10 @@ class Timer {
 
  private:
   using Event = std::unique_ptr<CUevent_st, cudaError_t (*)(cudaEvent_t)>;
+  using Job = std::function<void()>;
 
-  // The median microseconds of each job over `rounds` turns.
-  std::vector<double> takeTurns(std::span<const std::function<void()>> jobs, int rounds,
-                                bool startIdle);
+  // The median microseconds of each job over the effort's rounds.
+  std::vector<double> takeTurns(std::span<const Job> jobs, const Effort& effort);
 
   const Gpu& gpu_;
   DeviceBuffer flush_;

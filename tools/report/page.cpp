@@ -31,6 +31,7 @@ Markup totals(const Rows& rows) {
   add(score.worstSpeedup < 1 ? "loss" : "win", times(score.worstSpeedup), "worst row");
   add("win", rowsWhere(rows, &Row::wins).size(), "faster than cuBLAS");
   add("loss", rowsWhere(rows, &Row::loses).size(), "slower");
+  if (score.forwarded > 0) add("faint", score.forwarded, "forwarded");
   add(score.faults > 0 ? "fail" : "faint", score.faults, "failed");
   return markup(R"(<div class="totals">{}</div>)", boxes);
 }
@@ -48,13 +49,14 @@ Markup method(const Run& run, const Rows& rows) {
       : run.timing == "eager" ? "Calls were made from the host, whose cost is included."
                               : "The results do not say whether the host's cost is included.";
   return markup(
-      R"(<p>{} on {}. Both libraries ran in one process, on the same uniform random data, with
-alpha = 1, beta = 0 and a 32 MiB workspace each. They took turns{}, with L2 flushed before each, and
+      R"(<p>{} on {}: {}. Both libraries ran in one process, on the same uniform random data, with
+a 32 MiB workspace each, alpha = 1, and beta = 0 unless a shape says +C. They took turns{}{}, and
 the median counts. {}{}</p>
 <p>Speed-up is cuBLAS's time over ours, and means are geometric. Times include every pre-pass and
 reduction. A few percent either way can be noise. Errors are root-mean-square, against FP64.</p>)",
-      counted(rows.size(), "shape"), nameOfDevice(run),
-      run.rounds > 0 ? " for " + counted(run.rounds, "round") : "", calls,
+      counted(rows.size(), "shape"), nameOfDevice(run), conditionsOf(run),
+      run.rounds > 0 ? " for " + counted(run.rounds, "round") : "",
+      run.warm ? "" : ", with L2 flushed before each", calls,
       hasEagerGroups(run, rows) ? " Grouped calls were made from the host, and include it." : "");
 }
 
@@ -189,7 +191,7 @@ std::string htmlPage(const Results& results) {
 std::string svgChart(const Results& results) {
   constexpr int kWidth = 760;
   constexpr int kMargin = 16;
-  constexpr int kHeadHeight = 60;
+  constexpr int kHeadHeight = 77;
   const Rows rows = rowsOf(results.rows);
   const SuiteChart chart = suiteChart(rows);
   std::string note =
@@ -197,22 +199,22 @@ std::string svgChart(const Results& results) {
                   counted(rows.size(), "shape"), rowsWhere(rows, &Row::loses).size());
   if (const size_t faults = faultsOf(rows).size(); faults > 0)
     note += fmt::format(" Failed: {}.", faults);
-  if (!results.run.timing.empty()) {
-    note += fmt::format(" Timing: {}{}.", results.run.timing,
-                        hasEagerGroups(results.run, rows) ? ", groups eager" : "");
-  }
+  const std::string timing = fmt::format(
+      "Timing: {}{}, {}.", results.run.timing.empty() ? "unknown" : results.run.timing,
+      hasEagerGroups(results.run, rows) ? ", groups eager" : "", conditionsOf(results.run));
   return markup(
              R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}">
 <style>{2}</style>
 <rect class="paper" width="100%" height="100%" rx="8"/>
 <text class="title strong" x="{3}" y="28">Speed-up over cuBLAS on {4}</text>
 <text class="faint" x="{3}" y="47">{5}</text>
+<text class="faint" x="{3}" y="64">{10}</text>
 <svg x="{3}" y="{6}" width="{7}" height="{8}">{9}</svg>
 </svg>
 )",
              kWidth, kHeadHeight + chart.height + kMargin / 2, Markup{kChartStyle}, kMargin,
              nameOfDevice(results.run), note, kHeadHeight, kWidth - 2 * kMargin, chart.height,
-             chart.svg)
+             chart.svg, timing)
       .source;
 }
 

@@ -18,13 +18,24 @@ double flopsPerByteOf(const harness::Shape& shape) {
   return flopsPerMatrix / (bytes * parts);
 }
 
+std::string conditionsOf(const Run& run) {
+  return fmt::format("{}{}{}, {}", run.betweenKernels ? "between other kernels" : "back to back",
+                     run.warm ? ", warm" : "",
+                     run.heldSms > 0 ? fmt::format(", {} SMs held", run.heldSms) : "",
+                     run.forwarding ? "forwarding allowed" : "own kernels");
+}
+
 std::string columnsOf(const Row& row) {
   return row.leastN > 0 ? fmt::format("{}..{}", row.leastN, row.n) : fmt::to_string(row.n);
 }
 
 std::string shapeOf(const Row& row) {
-  return fmt::format("{} {}x{}x{}{}", row.layout, row.m, columnsOf(row), row.k,
-                     row.batch > 1 ? fmt::format(" x{}", row.batch) : "");
+  std::string text = fmt::format("{} {}x{}x{}", row.layout, row.m, columnsOf(row), row.k);
+  if (row.batch > 1) text += fmt::format(" x{}", row.batch);
+  if (row.scaling == "vector") text += " vector scales";
+  if (row.readsC) text += " +C";
+  if (!row.epilogue.empty() && row.epilogue != "none") text += " +" + row.epilogue;
+  return text;
 }
 
 std::string planOf(const Row& row) {
@@ -54,18 +65,22 @@ Score scoreOf(const Rows& rows) {
   Score score{.rows = static_cast<int>(rows.size())};
   int timed = 0;
   int keepingUp = 0;
+  int level = 0;
   double logSum = 0;
   for (const Row* row : rows) {
     if (!row->fault.empty()) ++score.faults;
+    if (row->isForwarded()) ++score.forwarded;
     if (!row->isTimed()) continue;
     const double speedup = row->speedup();
     logSum += std::log(speedup);
     score.worstSpeedup = ++timed == 1 ? speedup : std::min(score.worstSpeedup, speedup);
     if (speedup >= kKeepingUp) ++keepingUp;
+    if (speedup >= kLevel) ++level;
   }
   if (timed == 0) return score;
   score.speedup = std::exp(logSum / timed);
   score.shareKeepingUp = static_cast<double>(keepingUp) / score.rows;
+  score.shareLevel = static_cast<double>(level) / score.rows;
   return score;
 }
 

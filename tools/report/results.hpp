@@ -19,6 +19,10 @@ struct Run {
   std::string timing;  // "graph" or "eager"
   int64_t rounds = 0;
   double peakGigabytesPerSecond = 0;
+  bool betweenKernels = false;
+  bool warm = false;
+  int64_t heldSms = 0;
+  bool forwarding = false;
 
   bool operator==(const Run&) const = default;
 };
@@ -34,6 +38,9 @@ struct Row {
   int64_t batch = 1;
   std::string output;
   std::string precision;
+  bool readsC = false;
+  std::string epilogue;
+  std::string scaling;
   double cublasMicroseconds = 0;
   double microseconds = 0;  // 0 if the row could not be timed
   double teraflops = 0;
@@ -48,8 +55,9 @@ struct Row {
 
   bool isTimed() const { return microseconds > 0; }
   double speedup() const { return isTimed() ? cublasMicroseconds / microseconds : 0; }
-  bool wins() const { return fault.empty() && speedup() >= 1; }
-  bool loses() const { return fault.empty() && speedup() < 1; }
+  bool isForwarded() const { return kernel == "forwarded"; }
+  bool wins() const { return fault.empty() && !isForwarded() && speedup() >= 1; }
+  bool loses() const { return fault.empty() && !isForwarded() && speedup() < 1; }
 };
 
 struct Results {
@@ -60,10 +68,13 @@ struct Results {
 // If A and B are read once and C is written once.
 double flopsPerByteOf(const harness::Shape& shape);
 
+// Such as "between other kernels, warm, 16 SMs held, own kernels".
+std::string conditionsOf(const Run& run);
+
 // n as a shape file has it: "512", or "1..512" for groups.
 std::string columnsOf(const Row& row);
 
-// Such as "TN 4096x16x4096", with " x8" for a batch.
+// Such as "TN 4096x16x4096", with " x8" for a batch, " +C" for a beta and " +bias" for an epilogue.
 std::string shapeOf(const Row& row);
 
 // With any split, such as "some_kernel cluster/4".
@@ -76,6 +87,7 @@ Rows rowsWhere(const Rows& rows, const std::function<bool(const Row&)>& isWanted
 std::map<std::string, Rows> groupBy(const Rows& rows, std::string Row::*field);
 
 constexpr double kKeepingUp = 0.9;
+constexpr double kLevel = 0.95;
 
 struct Score {
   int rows = 0;
@@ -83,6 +95,8 @@ struct Score {
   double speedup = 0;  // geometric mean over the rows that were timed; 0 if none was
   double worstSpeedup = 0;
   double shareKeepingUp = 0;  // of all rows, those at kKeepingUp or better
+  double shareLevel = 0;
+  int forwarded = 0;
 };
 
 Score scoreOf(const Rows& rows);

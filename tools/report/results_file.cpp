@@ -90,9 +90,19 @@ void readColumns(const std::string& cell, Row& row) {
                   std::max<int64_t>(row.leastN, 1));
 }
 
+bool flagOf(const Cells& cells, std::string_view name) {
+  return numberOf<int>(cells, name, 0, 1, 0) == 1;
+}
+
 Run runOf(const Cells& cells) {
-  return {textOf(cells, "device"), textOf(cells, "timing"), countOf(cells, "rounds", 0, 0),
-          measureOf(cells, "peak_gb_per_s", 0)};
+  return {.device = textOf(cells, "device"),
+          .timing = textOf(cells, "timing"),
+          .rounds = countOf(cells, "rounds", 0, 0),
+          .peakGigabytesPerSecond = measureOf(cells, "peak_gb_per_s", 0),
+          .betweenKernels = flagOf(cells, "between_kernels"),
+          .warm = flagOf(cells, "warm"),
+          .heldSms = countOf(cells, "held_sms", 0, 0),
+          .forwarding = flagOf(cells, "forwarding")};
 }
 
 Row rowOf(const Cells& cells) {
@@ -106,6 +116,9 @@ Row rowOf(const Cells& cells) {
           .batch = countOf(cells, "batch", 1, 1),
           .output = textOf(cells, "output"),
           .precision = textOf(cells, "precision"),
+          .readsC = flagOf(cells, "reads_c"),
+          .epilogue = textOf(cells, "epilogue"),
+          .scaling = textOf(cells, "scaling"),
           .flopsPerByte = measureOf(cells, "flops_per_byte", 0),
           .kernel = textOf(cells, "kernel"),
           .splitK = countOf(cells, "split_k", 0, 0),
@@ -198,7 +211,11 @@ Json fieldsOf(const Run& run) {
   return {{"device", run.device},
           {"timing", run.timing},
           {"rounds", run.rounds},
-          {"peak_gb_per_s", rounded(run.peakGigabytesPerSecond, run.peakGigabytesPerSecond > 0)}};
+          {"peak_gb_per_s", rounded(run.peakGigabytesPerSecond, run.peakGigabytesPerSecond > 0)},
+          {"between_kernels", run.betweenKernels ? 1 : 0},
+          {"warm", run.warm ? 1 : 0},
+          {"held_sms", run.heldSms},
+          {"forwarding", run.forwarding ? 1 : 0}};
 }
 
 Json fieldsOf(const Row& row) {
@@ -223,7 +240,10 @@ Json fieldsOf(const Row& row) {
           {"reduction", row.reduction},
           {"source", row.source},
           {"status", row.fault.empty() ? "ok" : row.fault},
-          {"flops_per_byte", rounded(row.flopsPerByte, row.flopsPerByte > 0)}};
+          {"flops_per_byte", rounded(row.flopsPerByte, row.flopsPerByte > 0)},
+          {"reads_c", row.readsC ? 1 : 0},
+          {"epilogue", row.epilogue},
+          {"scaling", row.scaling}};
 }
 
 Json fieldsOf(const Group& group) {
@@ -234,7 +254,9 @@ Json fieldsOf(const Group& group) {
           {"faults", score.faults},
           {"speedup", rounded(score.speedup, score.speedup > 0)},
           {"worst_speedup", rounded(score.worstSpeedup, score.speedup > 0)},
-          {"share_keeping_up", rounded(score.shareKeepingUp)}};
+          {"share_keeping_up", rounded(score.shareKeepingUp)},
+          {"share_level", rounded(score.shareLevel)},
+          {"forwarded", score.forwarded}};
 }
 
 Results parseResults(std::string_view bytes, const std::string& fileName) {

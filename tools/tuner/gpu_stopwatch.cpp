@@ -5,15 +5,19 @@
 #include <algorithm>
 
 #include "tools/harness/fill.hpp"
+#include "tools/harness/other_work.hpp"
+#include "tools/harness/timer.hpp"
 
 namespace switchblas::tuner {
 namespace {
 
 constexpr int kFlushesOfL2 = 3;
-constexpr double kShortestCallMicroseconds = 0.2;
 
-// Each burst has two stamps. Before them come these, with nothing between, to time a stamp itself.
+// Each burst has two stamps. Before them come these, with nothing between, to time a stamp itself,
+// and one more after a row of plain kernels, to time those.
 constexpr size_t kIdleStamps = 8;
+constexpr size_t kLeadingStamps = kIdleStamps + 1;
+constexpr int kIdleKernels = 8;
 
 double lowMedian(std::vector<double> values) {
   std::ranges::sort(values);
@@ -30,8 +34,9 @@ std::optional<Choice> GpuStopwatch::CachedChooser::choose(const Problem& problem
   return entry->second;
 }
 
-GpuStopwatch::GpuStopwatch(const harness::Gpu& gpu)
+GpuStopwatch::GpuStopwatch(const harness::Gpu& gpu, bool backToBack)
     : gpu_(gpu),
+      backToBack_(backToBack),
       arena_(gpu),
       cublas_(gpu, harness::BlasLibrary::Kind::cublas),
       oracle_(gpu),
@@ -69,10 +74,14 @@ harness::Contender GpuStopwatch::contenderOf(const Burst& burst) const {
 void GpuStopwatch::enqueue(const Burst& burst, size_t index) {
   const harness::Contender contender = contenderOf(burst);
   const auto call = [&] { contender(operands_[callCount_++ % operands_.size()]); };
-  int64_t* const stamps = stamps_.data<int64_t>() + kIdleStamps + 2 * index;
+  int64_t* const stamps = stamps_.data<int64_t>() + kLeadingStamps + 2 * index;
   if (burst.warmUp) call();
   stampTime(gpu_, stamps);
-  for (int done = 0; done < burst.calls; ++done) call();
+  for (int done = 0; done < burst.calls; ++done) {
+    // The stamps are plain kernels too.
+    if (done > 0 && !backToBack_) harness::launchPlainKernel(gpu_);
+    call();
+  }
   stampTime(gpu_, stamps + 1);
 }
 
@@ -80,6 +89,8 @@ void GpuStopwatch::stampIdle() {
   for (size_t stamp = 0; stamp < kIdleStamps; ++stamp) {
     stampTime(gpu_, stamps_.data<int64_t>() + stamp);
   }
+  for (int kernel = 0; kernel < kIdleKernels; ++kernel) harness::launchPlainKernel(gpu_);
+  stampTime(gpu_, stamps_.data<int64_t>() + kIdleStamps);
 }
 
 void GpuStopwatch::runEagerly(std::span<const Burst> bursts, std::span<Reading> readings) {
@@ -127,7 +138,7 @@ std::deque<harness::Graph> GpuStopwatch::capture(std::span<const Burst> bursts,
 std::vector<Reading> GpuStopwatch::time(std::span<const Burst> bursts, int rounds) {
   std::vector<Reading> readings(bursts.size());
   if (bursts.empty()) return readings;
-  const auto stampCount = static_cast<int64_t>(kIdleStamps + 2 * bursts.size());
+  const auto stampCount = static_cast<int64_t>(kLeadingStamps + 2 * bursts.size());
   stamps_.reserve(stampCount * int64_t{sizeof(int64_t)});
   const bool isEager = problem_.form == Form::grouped;
   const auto graphs = isEager ? std::deque<harness::Graph>() : capture(bursts, readings);
@@ -135,6 +146,7 @@ std::vector<Reading> GpuStopwatch::time(std::span<const Burst> bursts, int round
   if (isEager) runEagerly(bursts, readings);
 
   std::vector<double> idle;
+  std::vector<double> plain;
   std::vector<std::vector<double>> spans(bursts.size());
   for (int round = 0; round < rounds; ++round) {
     if (isEager) runEagerly(bursts, readings);
@@ -147,16 +159,21 @@ std::vector<Reading> GpuStopwatch::time(std::span<const Burst> bursts, int round
       return static_cast<double>(stamps[stamp + 1] - stamps[stamp]) / 1000;
     };
     for (size_t stamp = 0; stamp + 1 < kIdleStamps; ++stamp) idle.push_back(after(stamp));
+    plain.push_back(after(kIdleStamps - 1));
     for (size_t index = 0; index < bursts.size(); ++index) {
-      if (readings[index].failure.empty()) spans[index].push_back(after(kIdleStamps + 2 * index));
+      if (readings[index].failure.empty())
+        spans[index].push_back(after(kLeadingStamps + 2 * index));
     }
   }
 
   const double overhead = lowMedian(idle);
+  const double between = backToBack_ ? 0 : (lowMedian(plain) - overhead) / kIdleKernels;
   for (size_t index = 0; index < bursts.size(); ++index) {
     if (spans[index].empty()) continue;
-    readings[index].microseconds = std::max(
-        (lowMedian(spans[index]) - overhead) / bursts[index].calls, kShortestCallMicroseconds);
+    const int calls = bursts[index].calls;
+    readings[index].microseconds =
+        std::max((lowMedian(spans[index]) - overhead - between * (calls - 1)) / calls,
+                 harness::kShortestCallMicroseconds);
   }
   return readings;
 }

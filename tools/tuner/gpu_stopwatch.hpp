@@ -16,7 +16,7 @@ namespace switchblas::tuner {
 
 class GpuStopwatch final : public Stopwatch {
  public:
-  explicit GpuStopwatch(const harness::Gpu& gpu);
+  explicit GpuStopwatch(const harness::Gpu& gpu, bool backToBack = false);
 
   void prepare(const Problem& problem, const Chooser& chooser) override;
   std::vector<Reading> time(std::span<const Burst> bursts, int rounds) override;
@@ -45,6 +45,7 @@ class GpuStopwatch final : public Stopwatch {
   std::deque<harness::Graph> capture(std::span<const Burst> bursts, std::span<Reading> readings);
 
   const harness::Gpu& gpu_;
+  bool backToBack_;
   harness::Arena arena_;
   harness::BlasLibrary cublas_;
   harness::Oracle oracle_;

@@ -1,14 +1,11 @@
 // The clock that GpuStopwatch reads between bursts. It is finer and cheaper than an event.
+#include "tools/harness/clock.cuh"
 #include "tools/tuner/gpu_stopwatch.hpp"
 
 namespace switchblas::tuner {
 namespace {
 
-__global__ void stamp(int64_t* nanoseconds) {
-  int64_t now = 0;
-  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
-  *nanoseconds = now;
-}
+__global__ void stamp(int64_t* nanoseconds) { *nanoseconds = harness::nanosecondsNow(); }
 
 }  // namespace
 

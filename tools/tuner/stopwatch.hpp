@@ -10,7 +10,7 @@
 
 namespace switchblas::tuner {
 
-// Calls of one plan, back to back on cold operands.
+// Calls of one plan on cold operands, with other kernels between them.
 struct Burst {
   std::optional<Plan> plan;  // empty: cuBLAS
   int calls = 1;
