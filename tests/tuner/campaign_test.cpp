@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "core/legality.hpp"
 #include "core/typical_call.hpp"
 #include "heuristics/decide.hpp"
 #include "tests/support/catch.hpp"
@@ -213,6 +214,21 @@ TEST_CASE("a sample covers every kind, repeats with its seed and reads back", "[
   CHECK(same(harness::parseShapes(text, "sample"), shapes));
   CHECK(same(sampleShapes(50, 7), std::span(shapes).first(50)));
   CHECK_FALSE(same(sampleShapes(50, 8), std::span(shapes).first(50)));
+}
+
+TEST_CASE("a special sample has every form and FP8 mode, and reads back", "[tuner]") {
+  const std::vector<harness::Shape> shapes = sampleSpecialShapes(300, 7);
+  std::set<std::pair<Form, Fp8Mode>> kinds;
+  std::string text = shapeHeader() + "\n";
+  for (const harness::Shape& shape : shapes) {
+    kinds.emplace(shape.problem.form, fp8ModeOf(shape.problem));
+    CHECK(whyFp8ModeIsUncovered(shape.problem) == nullptr);
+    text += shapeLine(shape) + "\n";
+  }
+  CHECK(kinds.size() == 5);
+  CHECK_FALSE(kinds.contains({Form::real, Fp8Mode::plain}));
+  CHECK(std::ranges::equal(harness::parseShapes(text, "sample"), shapes, {},
+                           &harness::Shape::problem, &harness::Shape::problem));
 }
 
 }  // namespace

@@ -28,6 +28,7 @@ constexpr const char* kDefaultTable = "switchblas-table.json";
 struct TuneOptions {
   std::vector<std::string> shapeFiles;
   size_t sample = 0;
+  bool special = false;
   uint64_t seed = 1;
   bool native = false;
   bool list = false;
@@ -68,7 +69,8 @@ std::vector<Shape> shapesOf(const TuneOptions& options) {
   for (const std::string& file : options.shapeFiles) {
     std::ranges::move(harness::readShapeFile(file), std::back_inserter(shapes));
   }
-  std::ranges::move(tuner::sampleShapes(options.sample, options.seed), std::back_inserter(shapes));
+  const auto sample = options.special ? tuner::sampleSpecialShapes : tuner::sampleShapes;
+  std::ranges::move(sample(options.sample, options.seed), std::back_inserter(shapes));
   if (shapes.empty()) throw std::runtime_error("expected a shape file, a recording or --sample N");
   if (!options.native) return shapes;
   std::erase_if(shapes, [](const Shape& shape) { return shapeTypeOf(shape.problem) != "f32"; });
@@ -207,14 +209,17 @@ void addTuneCommand(CLI::App& app) {
   command.add_option("-o,--table", options->table,
                      std::string("The table to make or add to; ") + kDefaultTable + " by default");
   CLI::Option* sample =
-      command
-          .add_option("--sample", options->sample, "Also this many shapes drawn from every kind")
+      command.add_option("--sample", options->sample, "Also this many real shapes, of every kind")
           ->check(CLI::Range(1, kMostShapes));
   const std::array timing{
       command.add_option("shapes", options->shapeFiles, "Shape files or recordings"),
       sample,
       command.add_option("--seed", options->seed, "Of the sample")
           ->capture_default_str()
+          ->needs(sample),
+      command
+          .add_flag("--special", options->special,
+                    "Sample complex, grouped, block-scaled and FP8-output calls instead")
           ->needs(sample),
       command.add_flag("--native", options->native, "Only the f32 shapes, on CUDA cores"),
       command.add_flag("--list", options->list, "Print the shapes as CSV instead of tuning them"),

@@ -11,4 +11,7 @@ namespace switchblas::tuner {
 // `count` distinct shapes. A seed gives the same list everywhere, and a longer list extends it.
 std::vector<harness::Shape> sampleShapes(size_t count, uint64_t seed);
 
+// Likewise complex, grouped, block-scaled and FP8-output calls.
+std::vector<harness::Shape> sampleSpecialShapes(size_t count, uint64_t seed);
+
 }  // namespace switchblas::tuner
