@@ -26,7 +26,7 @@ void Tally::add(const Call& call, const Choice& choice) {
   const int64_t heldBefore = heldBytes_;
   // A kernel's time covers the passes around it.
   if (choice.plan.hasKernel()) microseconds_ += choice.microseconds;
-  if (choice.plan.method == MethodId::direct) {
+  if (choice.plan.hasKernel() && call.groups.empty()) {
     // Known since it was chosen, which spares a cached call the walk.
     scratch(choice.scratch.bytes());
   } else {

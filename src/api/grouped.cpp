@@ -39,6 +39,8 @@ Outcome serve(ThreadState& thread, cublasHandle_t handle, const GroupedRequest& 
   if (request.count > 0 && lacksDescriptions(request)) return Outcome::invalid("an array is null");
   std::vector<Group> groups;
   std::vector<int64_t> numbers;  // that these groups have in the call
+  groups.reserve(static_cast<size_t>(request.count));
+  numbers.reserve(groups.capacity());
   double flops = 0;
   for (int64_t number = 0, first = 0; number < request.count; first += request.matrices[number++]) {
     const GemmRequest one = requestOfGroup(request, number, first);

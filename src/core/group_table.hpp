@@ -111,6 +111,9 @@ struct Share {
 // lists fit the scratch limit.
 bool fitsTables(std::span<const Group> groups, int64_t scratchLimit = kDefaultScratchLimit);
 
+// Enough for any of their tables. The groups must fit.
+int64_t scratchBytesOf(std::span<const Group> groups);
+
 // One for each launch. The groups must fit.
 std::vector<GroupTable> tablesOf(std::span<const Group> groups);
 

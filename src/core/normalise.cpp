@@ -87,7 +87,7 @@ Normalised normaliseGroups(Call& call) {
     call.lacksProduct |= group.problem.k == 0;
     if (result == Normalised::changesNothing) continue;
     call.staysHere |= needsOurSymmetry(group.problem, group.operands);
-    call.groups[kept++] = group;
+    if (Group& place = call.groups[kept++]; &place != &group) place = group;
   }
   if (kept == 0) return Normalised::changesNothing;
   call.groups = call.groups.first(kept);

@@ -40,17 +40,20 @@ void expandComplex(const Call& call, const Recipe& recipe, Steps& steps) {
   void* const flag = symmetrises ? panelAt(product, layout, 0, scratch).symmetryFlag : nullptr;
   if (symmetrises) steps.pass(CheckSymmetry{product, flag});
   // Panels of one depth share a plan, so that equal rows get equal bits.
-  Problem common = commonRealProblem(product, layout);
   const int64_t panels = panelCount(product, layout);
+  std::optional<Problem> common;
+  if (panels > 1) common = commonRealProblem(product, layout);
   for (int64_t index = 0; index < panels; ++index) {
     ComplexPanel panel = panelAt(product, layout, index, scratch);
     steps.pass(Expand{panel});
-    panel.real.alignA = common.alignA;
-    panel.real.alignB = common.alignB;
-    panel.real.alignC = common.alignC;
-    common.k = panel.real.k;
-    common.readsC = panel.real.readsC;
-    steps.gemm({panel.real, panel.operands}, common);
+    if (common) {
+      panel.real.alignA = common->alignA;
+      panel.real.alignB = common->alignB;
+      panel.real.alignC = common->alignC;
+      common->k = panel.real.k;
+      common->readsC = panel.real.readsC;
+    }
+    steps.gemm({panel.real, panel.operands}, common ? *common : panel.real);
   }
   if (symmetrises) steps.pass(Symmetrise{product, flag});
 }

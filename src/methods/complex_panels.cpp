@@ -132,7 +132,8 @@ ComplexPanel panelAt(const ComplexProduct& product, const ComplexLayout& layout,
   ComplexProduct& part = panel.part;
   Problem& p = part.problem;
   // Takes the next digit of the index, narrows `side` to that panel and returns where it starts.
-  const auto cut = [&index](int64_t& side, int64_t length) {
+  const auto cut = [&index](int64_t& side, int64_t length) -> int64_t {
+    if (side <= length) return 0;
     const int64_t count = ceilDiv(side, length);
     const int64_t first = index % count * length;
     index /= count;

@@ -11,11 +11,10 @@ namespace {
 using Groups = std::span<const Group>;
 
 void expandLaunches(const Call& call, Steps& steps) {
-  const std::vector<grouped::GroupTable> tables = grouped::tablesOf(call.groups);
-  int64_t bytes = 0;
-  for (const auto& table : tables) bytes = std::max(bytes, table.scratchBytes());
-  void* const scratch = steps.scratch(bytes);
-  for (const auto& table : tables) {
+  void* const scratch = steps.scratch(grouped::scratchBytesOf(call.groups));
+  // Sorting the groups is most of the host's work, and only a launch needs it.
+  if (scratch == nullptr) return;
+  for (const auto& table : grouped::tablesOf(call.groups)) {
     steps.pass(MultiplyGroups{table, call.problem.input, call.problem.output, scratch});
   }
 }

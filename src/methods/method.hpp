@@ -16,8 +16,8 @@ namespace switchblas {
 class Steps {
  public:
   // Aligned to kScratchAlignment, with any content, until expand() returns. Null if nothing is to
-  // run, so no later request may depend on it. `bytes` is a multiple of that alignment, unless no
-  // gemm() follows.
+  // run, so no later scratch() or gemm() may depend on it. `bytes` is a multiple of that alignment,
+  // unless no gemm() follows.
   virtual void* scratch(int64_t bytes) = 0;
 
   virtual void pass(const Pass& pass) = 0;
