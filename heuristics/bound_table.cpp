@@ -9,9 +9,10 @@
 namespace switchblas {
 
 BoundTable::BoundTable(const Table* table, std::span<const KernelSpec> specs,
-                       const DeviceInfo& device)
+                       const DeviceInfo& device, PlansServe plansServe)
     : table_(table), specs_(specs), device_(device) {
   if (table == nullptr) return;
+  givesPlans_ = plansServe == PlansServe::anyCard || table->device.smCount == device.smCount;
   std::unordered_map<std::string_view, int> indices;
   for (const KernelSpec& spec : specs) indices[spec.name] = static_cast<int>(&spec - specs.data());
   for (const std::string& name : table->kernels) {
@@ -21,7 +22,7 @@ BoundTable::BoundTable(const Table* table, std::span<const KernelSpec> specs,
 }
 
 const TableRow* BoundTable::rowFor(const Problem& problem) const {
-  if (table_ == nullptr) return nullptr;
+  if (!givesPlans_) return nullptr;
   const auto rowOf = [&](const Problem& key) {
     const TableRow* chosen = nullptr;
     for (const TableRow& row : table_->rowsFor(key)) {
@@ -48,7 +49,7 @@ float BoundTable::slowdownOf(const TableRow& row) const {
 
 void BoundTable::index(Neighbours& neighbours,
                        const std::function<void(const std::string&)>& warn) const {
-  if (table_ == nullptr) return;
+  if (!givesPlans_) return;
   size_t skipped = 0;
   std::string example;
   for (const TableRow& row : table_->rows) {

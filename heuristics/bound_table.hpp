@@ -10,8 +10,12 @@ namespace switchblas {
 
 class BoundTable {
  public:
+  // A plan that fills one wave of its own card may spill into a second on another.
+  enum class PlansServe : uint8_t { anyCard, sameSmCount };
+
   // `table` may be null. All three must outlive it.
-  BoundTable(const Table* table, std::span<const KernelSpec> specs, const DeviceInfo& device);
+  BoundTable(const Table* table, std::span<const KernelSpec> specs, const DeviceInfo& device,
+             PlansServe plansServe);
 
   const Table* table() const { return table_; }
 
@@ -35,6 +39,7 @@ class BoundTable {
   const Table* table_;
   std::span<const KernelSpec> specs_;
   const DeviceInfo& device_;
+  bool givesPlans_ = false;
   std::vector<std::optional<int>> kernels_;  // empty for an unknown name
 };
 

@@ -48,8 +48,9 @@ struct Selector::State {
       : specs(allSpecs),
         device(std::move(info)),
         options(std::move(given)),
-        user(userTableFor(options, device), specs, device),
-        shipped(tableFor(options.shipped, device), specs, device),
+        user(userTableFor(options, device), specs, device, BoundTable::PlansServe::anyCard),
+        shipped(tableFor(options.shipped, device), specs, device,
+                BoundTable::PlansServe::sameSmCount),
         search(searchOf(specs, device, user.table(), shipped.table())),
         neighbours(specs) {
     user.index(neighbours, options.warn);

@@ -55,6 +55,7 @@ Outcome finish(ThreadState& thread, cublasHandle_t handle, const Request& reques
   }
   setScalars(call, request.alpha, request.beta, state.pointerMode == CUBLAS_POINTER_MODE_DEVICE);
   operands.d = operands.c;
+  call.smTarget = state.smTarget;
   const Workspace workspace = workspaceOf(handle, state.stream);
   if (forbidsSplitting(workspace.bytes, problem)) problem.invariance = Invariance::acrossCalls;
   return dispatch(call, state.stream, workspace, thread);

@@ -84,7 +84,7 @@ Outcome serve(ThreadState& thread, cublasHandle_t handle, const GroupedRequest& 
     operands.alpha = typed.operands.alpha;
     operands.beta = typed.operands.beta;
   }
-  Call call{.problem = {.form = Form::grouped}, .groups = groups};
+  Call call{.problem = {.form = Form::grouped}, .groups = groups, .smTarget = state.smTarget};
   return dispatch(call, state.stream, workspaceOf(handle, state.stream), thread);
 }
 

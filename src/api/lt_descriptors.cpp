@@ -97,8 +97,6 @@ class Reader {
                    get(descriptor_, copy_, id, &value, sizeof value, nullptr));
   }
 
-  void ignore(int id) { succeeded_.set(static_cast<size_t>(id)); }
-
   bool restIsDefault() const {
     const Defaults& defaults = defaultsOf<Descriptor>(copy_);
     for (const auto& [id, bytes] : defaults) {
@@ -156,7 +154,7 @@ LtOperation readOperation(cublasLtMatmulDesc_t operation, CublasCopy copy) {
   reader.read(CUBLASLT_MATMUL_DESC_D_SCALE_POINTER, result.scaleD);
   reader.read(CUBLASLT_MATMUL_DESC_AMAX_D_POINTER, result.amax);
   reader.read(CUBLASLT_MATMUL_DESC_FAST_ACCUM, result.fastAccumulation);
-  reader.ignore(CUBLASLT_MATMUL_DESC_SM_COUNT_TARGET);  // a hint
+  reader.read(CUBLASLT_MATMUL_DESC_SM_COUNT_TARGET, result.smTarget);
   result.understood = reader.restIsDefault();
   return result;
 }

@@ -43,6 +43,7 @@ struct LtOperation {
   const float* scaleD = nullptr;
   float* amax = nullptr;
   int8_t fastAccumulation = 0;
+  int32_t smTarget = 0;
   bool understood = false;
 };
 

@@ -169,6 +169,7 @@ Outcome serveMatmul(CublasCopy copy, ThreadState& thread, cublasLtHandle_t,
        wasRequestedUnsplit({*algorithm, descriptor, problem.m, problem.n, problem.k}))) {
     problem.invariance = Invariance::acrossCalls;
   }
+  call.smTarget = operation.smTarget;
   call.staysHere = cublasLtRefuses(call, layouts.d);
   if (isRowMajor(layouts.d)) transpose(call);
   return dispatch(call, stream, workspace, thread);

@@ -16,6 +16,7 @@ struct Call {
   double imaginaryBeta = 0;
   // A grouped call has these in place of operands. They share their types and precision.
   std::span<Group> groups;
+  int smTarget = 0;           // the most SMs that the caller would have it use; 0 for all
   bool staysHere = false;     // is never forwarded for speed
   bool lacksProduct = false;  // it has none to take, or one of its groups, so A and B may be null
 };

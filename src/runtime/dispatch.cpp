@@ -1,5 +1,6 @@
 #include "runtime/dispatch.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "core/legality.hpp"
@@ -20,14 +21,14 @@ class CachedChooser final : public Chooser {
   CachedChooser(const DeviceInfo& device, ThreadState& thread) : device_(device), thread_(thread) {}
 
   std::optional<Choice> choose(const Problem& problem) const override {
-    if (const Choice* cached = thread_.plans.find(problem, device_.ordinal)) return *cached;
+    if (const Choice* cached = thread_.plans.find(problem, device_)) return *cached;
     const std::optional<Choice> choice = thread_.board->choose(problem, device_);
     const auto& recorder = thread_.board->settings().recorder;
     // What no kernel covers cannot be tuned.
     if (recorder && problem.k > 0 && whyFp8ModeIsUncovered(problem) == nullptr) {
       recorder->record(asFiled(problem));
     }
-    if (choice) thread_.plans.insert(problem, device_.ordinal, *choice);
+    if (choice) thread_.plans.insert(problem, device_, *choice);
     return choice;
   }
 
@@ -61,6 +62,15 @@ Outcome outcomeOf(const RunResult& failure, const Problem& problem) {
   Outcome outcome = Outcome::failed(CUBLAS_STATUS_EXECUTION_FAILED, why);
   outcome.problem = problem;
   return outcome;
+}
+
+// Plans are chosen, and persistent kernels launched, as on a card with only that many SMs.
+const DeviceInfo& withinTarget(const DeviceInfo& device, int smTarget, ThreadState& thread) {
+  constexpr int kFewestSms = 2;  // a pair of blocks
+  if (smTarget <= 0 || smTarget >= device.smCount) return device;
+  thread.fewerSms = device;
+  thread.fewerSms.smCount = std::max(smTarget, kFewestSms);
+  return thread.fewerSms;
 }
 
 // A try that finds no memory, or whose launch is refused, narrows the call for the next.
@@ -104,7 +114,7 @@ Outcome dispatch(Call& call, cudaStream_t stream, Workspace workspace, ThreadSta
   if (device == nullptr) return Outcome::declined(kNoGpuReason, call.problem);
   ensureContext(*device);
   releaseScratchOfDeadGraphs(*device);
-  return run(call, stream, workspace, *device, thread);
+  return run(call, stream, workspace, withinTarget(*device, call.smTarget, thread), thread);
 }
 
 Outcome predict(Call& call, const DeviceInfo& device, const Switchboard& board) {

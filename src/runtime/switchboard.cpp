@@ -30,7 +30,9 @@ void warnOfIllegalKernel(int kernel, const Problem& problem, const DeviceInfo& d
 }  // namespace
 
 std::optional<Choice> Switchboard::choose(const Problem& problem, const DeviceInfo& device) const {
+  if (std::optional<Choice> known = plans_.find(problem, device)) return known;
   const std::optional<Choice> choice = selectorFor(device).choose(problem);
+  if (choice) plans_.insert(problem, device, *choice);
   const bool passedOver = settings_.forcedKernel && choice && choice->plan.hasKernel() &&
                           choice->source != Source::forced;
   if (passedOver && problem.k > 0 && !warnedOfForcedKernel_.test_and_set()) {
@@ -46,7 +48,7 @@ bool Switchboard::insists() const {
 const Selector& Switchboard::selectorFor(const DeviceInfo& device) const {
   const std::lock_guard lock(mutex_);
   return selectors_
-      .try_emplace({device.ordinal, device.name}, kernelSpecs(), device,
+      .try_emplace({device.ordinal, device.smCount, device.name}, kernelSpecs(), device,
                    selectorOptionsOf(settings_, warn))
       .first->second;
 }

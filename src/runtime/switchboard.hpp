@@ -21,7 +21,8 @@ class Switchboard {
 
   const Selector& selectorFor(const DeviceInfo& device) const;
 
-  // The selector's choice, with one warning if it passes over the forced kernel.
+  // The selector's choice, remembered for all threads, with one warning if it passes over the
+  // forced kernel.
   std::optional<Choice> choose(const Problem& problem, const DeviceInfo& device) const;
 
   // Whether cuBLAS gets only the calls that no plan covers.
@@ -30,7 +31,8 @@ class Switchboard {
  private:
   const Settings settings_;
   mutable std::mutex mutex_;
-  mutable std::map<std::pair<int, std::string>, Selector> selectors_;
+  mutable std::map<std::tuple<int, int, std::string>, Selector> selectors_;
+  mutable SharedPlanCache plans_;
   mutable std::atomic_flag warnedOfForcedKernel_;
 };
 
@@ -38,6 +40,7 @@ class Switchboard {
 struct ThreadState {
   std::shared_ptr<const Switchboard> board;
   PlanCache plans;
+  DeviceInfo fewerSms;  // the device of the latest call that had an SM count target
   std::optional<Outcome> latest;
   // Under SWITCHBLAS_VERIFY, gives the call in progress to the real cuBLAS.
   std::function<cublasStatus_t()> askCublas;

@@ -3,6 +3,8 @@
 #include <cuda.h>
 #include <dlfcn.h>
 
+#include <utility>
+
 #include "heuristics/table.hpp"
 #include "tests/api/observe.hpp"
 #include "tests/api/product.hpp"
@@ -104,6 +106,27 @@ TEST_CASE("code for another GPU", "[.]") {
     CHECK(lastChoice().reduction != std::string("cluster"));
     CHECK(product.faults() == "");
   }
+}
+
+TEST_CASE("A handle's SM count target bounds the grid", "[api][surroundings]") {
+  const OwnKernelsOnly ownKernels;
+  Product product(problemOf(GENERATE("bf16", "f32"), Layout::tn, 4096, 4096, 1024));
+  const int target = GENERATE(3, 66, 100);
+  REQUIRE(cublasSetSmCountTarget(product.caller.handle(), target) == CUBLAS_STATUS_SUCCESS);
+  REQUIRE(product.multiply() == CUBLAS_STATUS_SUCCESS);
+  CHECK(product.faults() == "");
+
+  cudaGraph_t graph = nullptr;
+  REQUIRE(cudaStreamBeginCapture(product.gpu.stream(), cudaStreamCaptureModeGlobal) == 0);
+  CHECK(product.multiply() == CUBLAS_STATUS_SUCCESS);
+  REQUIRE(cudaStreamEndCapture(product.gpu.stream(), &graph) == 0);
+  cudaGraphNode_t node = nullptr;
+  size_t count = 1;
+  REQUIRE(cudaGraphGetNodes(graph, &node, &count) == 0);
+  CUDA_KERNEL_NODE_PARAMS launch{};
+  DRIVER(cuGraphKernelNodeGetParams_v2, node, &launch);
+  CHECK(std::cmp_less_equal(launch.gridDimX, target));
+  cudaGraphDestroy(graph);
 }
 
 TEST_CASE("PTX for sm_80 gets no plan that needs Hopper", "[api][surroundings][ptx]") {

@@ -1,10 +1,14 @@
 """What PyTorch programs take for granted on cuBLAS, though no manual promises it."""
 
+import json
+import tempfile
 import unittest
+from pathlib import Path
 from typing import Any
 
 import torch
 from torch.nn.functional import linear
+from torch.profiler import ProfilerActivity, profile
 
 from checks import DEVICE, FrameworkTest, exact
 
@@ -70,6 +74,23 @@ class Habits(FrameworkTest):
             whole = linear(x, weight)
             for count in (1, 4, 16, 64, 256):
                 self.assertTrue(torch.equal(linear(x[:count], weight), whole[:count]), count)
+
+    @needs_cuda
+    def test_a_carve_out_of_sms_shrinks_the_grid(self) -> None:
+        x, weight = (random(8192, 2048, dtype=torch.bfloat16) for _ in range(2))
+        bias = random(8192, dtype=torch.bfloat16)
+        self.addCleanup(torch._C._set_sm_carveout_experimental, None)
+        with self.served(2), profile(activities=[ProfilerActivity.CUDA]) as trace:
+            for carved_out in (None, 66):
+                torch._C._set_sm_carveout_experimental(carved_out)
+                linear(x, weight, bias)
+        with tempfile.NamedTemporaryFile("r") as file:
+            trace.export_chrome_trace(file.name)
+            events = json.loads(Path(file.name).read_text())["traceEvents"]
+        whole, carved = (e["args"]["grid"][0] for e in events if e.get("cat") == "kernel")
+        sms = torch.cuda.get_device_properties().multi_processor_count
+        self.assertLessEqual(carved, sms - 66)
+        self.assertGreater(whole, sms - 66)
 
 
 if __name__ == "__main__":

@@ -13,19 +13,41 @@ Problem problemOf(int index) { return {.m = index, .n = 16, .k = 4096}; }
 
 TEST_CASE("The plan cache is bounded, and never confuses problems or devices", "[runtime]") {
   constexpr int kCount = 100'000;
+  const std::array devices{
+      DeviceInfo{.ordinal = 0, .smCount = 132},
+      GENERATE(DeviceInfo{.ordinal = 1, .smCount = 132}, DeviceInfo{.ordinal = 0, .smCount = 66})};
   const auto cache = std::make_unique<PlanCache>();
-  for (int i = 0; i < kCount; ++i) cache->insert(problemOf(i), i % 2, {{.plan = {.kernel = i}}});
+  for (int i = 0; i < kCount; ++i)
+    cache->insert(problemOf(i), devices[i % 2], {{.plan = {.kernel = i}}});
   size_t kept = 0;
   int confused = 0;
   for (int i = 0; i < kCount; ++i) {
-    const Choice* const choice = cache->find(problemOf(i), i % 2);
+    const Choice* const choice = cache->find(problemOf(i), devices[i % 2]);
     kept += choice != nullptr ? 1 : 0;
     confused += choice != nullptr && choice->plan.kernel != i ? 1 : 0;
-    confused += cache->find(problemOf(i), 1 - i % 2) != nullptr ? 1 : 0;
+    confused += cache->find(problemOf(i), devices[1 - i % 2]) != nullptr ? 1 : 0;
   }
   CHECK(confused == 0);
-  CHECK(kept == PlanCache::kSets * PlanCache::kWays);
-  CHECK(cache->find(problemOf(kCount - 1), 1) != nullptr);
+  CHECK(kept == PlanCache::kCapacity);
+  CHECK(cache->find(problemOf(kCount - 1), devices[1]) != nullptr);
+}
+
+TEST_CASE("A cycle of 20,000 shapes stays in the shared plan cache", "[runtime]") {
+  constexpr int kCount = 20'000;
+  SharedPlanCache cache;
+  const auto missesOfACycle = [&cache] {
+    int misses = 0;
+    for (int i = 0; i < kCount; ++i) {
+      const std::optional<Choice> choice = cache.find(problemOf(i), {});
+      if (choice && choice->plan.kernel == i) continue;
+      ++misses;
+      cache.insert(problemOf(i), {}, {{.plan = {.kernel = i}}});
+    }
+    return misses;
+  };
+  CHECK(missesOfACycle() == kCount);
+  missesOfACycle();
+  CHECK(missesOfACycle() < kCount / 20);
 }
 
 TEST_CASE("A workspace belongs to one handle and one stream", "[runtime]") {

@@ -52,10 +52,10 @@ TEST_CASE("A value that cannot be used gets one complaint that names it", "[runt
 
 TEST_CASE("A change of settings empties the plan cache", "[runtime]") {
   const Problem problem{.m = 1, .n = 2, .k = 3};
-  thisThread().plans.insert(problem, 0, {});
-  CHECK(thisThread().plans.find(problem, 0) != nullptr);
+  thisThread().plans.insert(problem, {}, {});
+  CHECK(thisThread().plans.find(problem, {}) != nullptr);
   changeSettings([](Settings& settings) { settings.userTable = nullptr; });
-  CHECK(thisThread().plans.find(problem, 0) == nullptr);
+  CHECK(thisThread().plans.find(problem, {}) == nullptr);
 }
 
 TEST_CASE("Each device has its own selector", "[runtime]") {

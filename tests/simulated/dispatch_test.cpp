@@ -65,9 +65,11 @@ struct Program {
     changeSettings([](Settings& settings) { settings.neverFallsBack = true; });
   }
 
-  static Outcome multiply(const Problem& problem, uintptr_t stream = 1, Workspace workspace = {}) {
+  static Outcome multiply(const Problem& problem, uintptr_t stream = 1, Workspace workspace = {},
+                          int smTarget = 0) {
     const TypicalCall typical(problem);
     Call call = typical.call();
+    call.smTarget = smTarget;
     giveAddresses(call.operands, problem);
     for (Group& group : call.groups) giveAddresses(group.operands, problem);
     return dispatch(call, address<CUstream_st>(stream), workspace, thisThread());
@@ -94,6 +96,22 @@ TEST_CASE_METHOD(Program, "Every kind of call takes its scratch once, and gives 
   CHECK(outcome.choice->plan.method == method);
   CHECK(cuda.allocations == std::vector{outcome.scratchBytes});
   CHECK(cuda.heldBytes.empty());
+}
+
+TEST_CASE_METHOD(Program, "An SM count target bounds the grid of that call alone", "[dispatch]") {
+  neverFallBack();
+  const Problem problem = GENERATE(problemOf("bf16", {.m = 8192, .n = 8192, .k = 2048}),
+                                   Problem(kGroups), Problem(kBlockScaled));
+  const auto blocksUnder = [&](int target) {
+    REQUIRE(multiply(problem, 1, {}, target).fate == Fate::served);
+    return cuda.launches.back().blocks;
+  };
+  const unsigned all = blocksUnder(0);
+  CHECK(all > 116);
+  for (const unsigned target : {116, 66, 2}) CHECK(blocksUnder(static_cast<int>(target)) == target);
+  CHECK(blocksUnder(1) == 2);
+  CHECK(blocksUnder(1000) == all);
+  CHECK(blocksUnder(0) == all);
 }
 
 TEST_CASE_METHOD(Program, "Without memory, a plan runs that needs none", "[dispatch]") {

@@ -140,7 +140,7 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* fu
     ++cuda.refusals;
     return cudaErrorInvalidClusterSize;
   }
-  cuda.launches.push_back({function, driver.symbols.at(function), clusterSize});
+  cuda.launches.push_back({function, driver.symbols.at(function), clusterSize, config->gridDim.x});
   if (cuda.onLaunch) cuda.onLaunch(cuda.launches.back(), *config, parameters);
   driver.lastNode =
       reinterpret_cast<cudaGraphNode_t>(reinterpret_cast<uintptr_t>(driver.lastNode) + 1);

@@ -18,6 +18,7 @@ struct SimulatedCuda {
     const void* function = nullptr;
     std::string symbol;
     unsigned clusterSize = 1;
+    unsigned blocks = 0;
   };
 
   // What a test may set.

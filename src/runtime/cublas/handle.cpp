@@ -9,6 +9,10 @@ cublasStatus_t readHandle(cublasHandle_t handle, HandleState& state) {
   cublasStatus_t status = getStream(handle, &state.stream);
   if (status == CUBLAS_STATUS_SUCCESS) status = getPointerMode(handle, &state.pointerMode);
   if (status == CUBLAS_STATUS_SUCCESS) status = getMathMode(handle, &state.mathMode);
+  // Only a hint, so a cuBLAS that cannot tell leaves it at 0.
+  static const auto getTarget =
+      SWITCHBLAS_REAL(cublasGetSmCountTarget, standalone::getSmCountTarget);
+  if (status == CUBLAS_STATUS_SUCCESS) getTarget(handle, &state.smTarget);
   return status;
 }
 

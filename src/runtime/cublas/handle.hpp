@@ -13,6 +13,7 @@ struct HandleState {
   cudaStream_t stream = nullptr;
   cublasPointerMode_t pointerMode = CUBLAS_POINTER_MODE_HOST;
   cublasMath_t mathMode = CUBLAS_DEFAULT_MATH;
+  int smTarget = 0;
 };
 
 cublasStatus_t readHandle(cublasHandle_t handle, HandleState& state);
