@@ -1,6 +1,5 @@
 // What long-running programs do to a library. Each condition is a hidden test, which the last test
 // runs in a process of its own under a timeout. Graphs and resets are in scratch_gpu_test.cpp.
-#include <malloc.h>
 #include <unistd.h>
 
 #include <deque>
@@ -11,6 +10,7 @@
 #include "tests/api/observe.hpp"
 #include "tests/api/product.hpp"
 #include "tests/api/shell.hpp"
+#include "tests/support/host_memory.hpp"
 #include "tools/harness/other_work.hpp"
 
 namespace switchblas::test {
@@ -34,11 +34,6 @@ void checkAll(std::deque<Product>& products) {
     CAPTURE(toString(product.problem));
     CHECK(product.faults() == "");
   }
-}
-
-int64_t usedHostBytes() {
-  const struct mallinfo2 heap = mallinfo2();
-  return static_cast<int64_t>(heap.uordblks + heap.hblkhd);
 }
 
 // A GEMM is the first thing that each thread asks of CUDA.
@@ -132,18 +127,17 @@ TEST_CASE("a fork and an exit with work in flight", "[.]") {
 }
 
 TEST_CASE("a million calls", "[.]") {
-  constexpr int kCalls = 1'000'000;
-  constexpr int kCallsPerShape = 8;
+  constexpr int kShapes = 125'000;
   Product small(problemOf("bf16", Layout::tn, 256, 256, 256));
   Product deep(problemOf("f32", Layout::tn, 32, 32, 65536));
-  std::mt19937 random(1);
   int failures = 0;
-  const auto makeCalls = [&](int count) {
+  const auto makeCalls = [&](int callsPerShape) {
+    std::mt19937 random(1);
     const float one = 1, zero = 0;
     const auto side = [&] { return 1 + static_cast<int>(random() % 128); };
-    for (int shape = 0; shape < count / kCallsPerShape; ++shape) {
+    for (int shape = 0; shape < kShapes; ++shape) {
       const int m = side(), n = side(), k = side();
-      for (int i = 0; i < kCallsPerShape; ++i) {
+      for (int i = 0; i < callsPerShape; ++i) {
         failures += cublasSgemmEx(small.caller.handle(), CUBLAS_OP_T, CUBLAS_OP_N, m, n, k, &one,
                                   small.operands.a.data, CUDA_R_16BF, 256, small.operands.b.data,
                                   CUDA_R_16BF, 256, &zero, small.d(), CUDA_R_16BF, 256) != 0;
@@ -151,11 +145,11 @@ TEST_CASE("a million calls", "[.]") {
       if (shape % 64 == 0) failures += deep.multiply() != 0;
     }
   };
-  // By then the kernels are loaded and the caches are full.
-  makeCalls(kCalls / 4);
+  // The driver takes megabytes to load a kernel, which the last shape may be the first to need.
+  makeCalls(1);
   const int64_t freeBefore = freeDeviceBytes();
   const int64_t usedBefore = usedHostBytes();
-  makeCalls(kCalls - kCalls / 4);
+  makeCalls(7);
   CHECK(freeBefore - freeDeviceBytes() <= 4 * kMiB);
   CHECK(usedHostBytes() - usedBefore <= 4 * kMiB);
   CHECK(failures == 0);

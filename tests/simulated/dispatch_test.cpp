@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <random>
 
 #include "core/legality.hpp"
 #include "core/typical_call.hpp"
@@ -10,6 +11,7 @@
 #include "runtime/memory/scratch.hpp"
 #include "tests/simulated/simulated_cuda.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/host_memory.hpp"
 #include "tests/support/temporary_folder.hpp"
 
 namespace switchblas::test {
@@ -112,6 +114,22 @@ TEST_CASE_METHOD(Program, "An SM count target bounds the grid of that call alone
   CHECK(blocksUnder(1) == 2);
   CHECK(blocksUnder(1000) == all);
   CHECK(blocksUnder(0) == all);
+}
+
+TEST_CASE_METHOD(Program, "New shapes take no more of the heap", "[dispatch]") {
+  neverFallBack();
+  std::mt19937 random(1);
+  const auto side = [&] { return static_cast<int64_t>(1 + random() % 128); };
+  const auto heapAfter = [&](int shapes) {
+    for (int shape = 0; shape < shapes; ++shape) {
+      multiply(problemOf("bf16", {.m = side(), .n = side(), .k = side()}));
+      cuda.launches.clear();
+      cuda.allocations.clear();
+    }
+    return usedHostBytes();
+  };
+  const int64_t withAllCaches = heapAfter(2000);
+  CHECK(heapAfter(100'000) - withAllCaches < 64 << 10);
 }
 
 TEST_CASE_METHOD(Program, "Without memory, a plan runs that needs none", "[dispatch]") {
