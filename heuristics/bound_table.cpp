@@ -43,16 +43,18 @@ Plan BoundTable::planOf(const TableRow& row) const {
 }
 
 float BoundTable::slowdownOf(const TableRow& row) const {
-  const bool sameCard = table_->device.smCount == device_.smCount;
-  return row.cublasMicroseconds > 0 && sameCard ? row.microseconds / row.cublasMicroseconds : 0;
+  // Special calls win or lose by more than the number of SMs changes.
+  const bool holds = table_->device.smCount == device_.smCount || isSpecial(row.problem);
+  return row.cublasMicroseconds > 0 && holds ? row.microseconds / row.cublasMicroseconds : 0;
 }
 
 void BoundTable::index(Neighbours& neighbours,
                        const std::function<void(const std::string&)>& warn) const {
-  if (!givesPlans_) return;
+  if (table_ == nullptr) return;
   size_t skipped = 0;
   std::string example;
   for (const TableRow& row : table_->rows) {
+    if (!givesPlans_ && !isSpecial(row.problem)) continue;
     const std::string_view why = whyUnusable(row, row.problem);
     if (why.empty()) {
       neighbours.add(row.problem, planOf(row), slowdownOf(row));

@@ -1,8 +1,8 @@
 #include "heuristics/decide.hpp"
 
 #include "core/legality.hpp"
+#include "heuristics/neighbours.hpp"
 #include "heuristics/tally.hpp"
-#include "methods/methods.hpp"
 
 namespace switchblas {
 namespace {
@@ -18,12 +18,13 @@ const char* whyNoPlan(const Problem& problem, const Chooser& chooser) {
 }
 
 // cuBLAS is the last candidate. Its time is that of the problem's row, or follows from rows nearby.
-const char* whyCublasIsFaster(const Call& call, const Choice& choice, const DeviceInfo& device) {
+const char* whyCublasIsFaster(const Problem& problem, const Choice& choice) {
   if (choice.advice == Advice::onlySlowKernelIsAccurate) {
     return "no fast kernel is as accurate as cuBLAS";
   }
-  if (choice.slowdown == 0) {
-    return methodAt(choice.plan.method).whyExpectedToLose(call, choice.plan, device);
+  // cuBLAS may read A and B even when there is no product to take.
+  if (choice.slowdown == 0 && isSpecial(problem) && problem.k > 0) {
+    return "no call like it has been measured against cuBLAS";
   }
   return choice.slowdown > kClearlySlower ? "cuBLAS measured faster" : nullptr;
 }
@@ -37,7 +38,7 @@ Decision decide(const Call& call, const Chooser& chooser, bool insists) {
     return {"no table for this GPU (see `switchblas tune`)"};
   }
   if (!insists && !call.staysHere) {
-    if (const char* why = whyCublasIsFaster(call, *choice, chooser.device())) return {why, true};
+    if (const char* why = whyCublasIsFaster(call.problem, *choice)) return {why, true};
   }
 
   const Tally tally(call, *choice, chooser);

@@ -9,7 +9,8 @@ namespace switchblas {
 namespace {
 
 // A distance of 1 is a doubling of m or of n.
-constexpr float kFarthest = 2;
+constexpr int kReach = 2;
+constexpr int kReachOfSpecial = 8;
 constexpr size_t kWitnesses = 4;
 
 // Problems of one kind have the same kernels, or their twins.
@@ -20,7 +21,7 @@ int kindOf(const Problem& p) {
     ((number = number * 16 + static_cast<int>(values)), ...);
     return number;
   };
-  return digits(input, p.precision, p.layout, p.form, fp8ModeOf(p));
+  return digits(input, p.precision, isSpecial(p) ? Layout::nn : p.layout, p.form, fp8ModeOf(p));
 }
 
 // The median of the first `count`, and of two the lesser. The rest are infinite.
@@ -29,6 +30,10 @@ float middleOf(std::array<float, kWitnesses> values, size_t count) {
   std::ranges::sort(values);
   const size_t lower = (count - 1) / 2;
   return count == kWitnesses ? (values[lower] + values[lower + 1]) / 2 : values[lower];
+}
+
+float worstOf(const std::array<float, kWitnesses>& values, size_t count) {
+  return count == kWitnesses ? std::ranges::max(values) : 0;
 }
 
 }  // namespace
@@ -56,6 +61,8 @@ Neighbours::Position Neighbours::positionOf(const Problem& problem) {
       when(problem.alignB < kFullAlignment, 2),
       when(problem.alignC < kFullAlignment, 0.5F),
       when(sizeOf(problem.output) > sizeOf(problem.input), 0.2F) + when(problem.pointerArrays, 1),
+      when(transposesA(problem.layout), 0.5F),
+      when(transposesB(problem.layout), 0.5F),
       when(problem.readsC, 0.5F) + when(problem.epilogue != EpilogueKind::none, 0.25F)};
 }
 
@@ -80,12 +87,13 @@ Neighbours::Testimony Neighbours::on(const Problem& problem) const {
   const Position here = positionOf(problem);
 
   // A row at the very limit still counts.
-  const float beyond = std::nextafter(kFarthest, INFINITY);
+  const int reach = isSpecial(problem) ? kReachOfSpecial : kReach;
+  const float beyond = std::nextafter(static_cast<float>(reach), INFINITY);
   std::array<std::pair<float, const Row*>, kWitnesses> nearest;
   nearest.fill({beyond, nullptr});
   // Outwards from the problem's own octave, so that the rows found so far rule out the far ones.
-  for (const float away : {0.0F, -1.0F, 1.0F, -2.0F, 2.0F}) {
-    const float start = std::floor(here[0]) + away;
+  for (int away = 0; away >= -reach; away = away < 0 ? -away : -away - 1) {
+    const float start = std::floor(here[0]) + static_cast<float>(away);
     const auto octave = static_cast<size_t>(std::max(start, 0.0F));
     if (start < 0 || octave >= octaves.size() ||
         std::max(start - here[0], here[0] - start - 1) >= nearest.back().first) {
@@ -95,7 +103,7 @@ Neighbours::Testimony Neighbours::on(const Problem& problem) const {
       const auto apart = [&](size_t axis) { return std::abs(row.position[axis] - here[axis]); };
       float distance = apart(0) + apart(1) + apart(2) + apart(3);
       if (distance >= nearest.back().first) continue;
-      distance += apart(4) + apart(5) + apart(6) + apart(7) + apart(8);
+      for (size_t axis = 4; axis < here.size(); ++axis) distance += apart(axis);
       std::pair entry{distance, &row};
       for (auto& kept : nearest) {
         if (entry.first < kept.first) std::swap(entry, kept);
@@ -115,7 +123,7 @@ Neighbours::Testimony Neighbours::on(const Problem& problem) const {
     }
     if (row->slowdown > 0) slowdowns.at(count++) = row->slowdown;
   }
-  testimony.slowdown = middleOf(slowdowns, count);
+  testimony.slowdown = isSpecial(problem) ? worstOf(slowdowns, count) : middleOf(slowdowns, count);
   return testimony;
 }
 

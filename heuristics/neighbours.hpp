@@ -7,17 +7,24 @@
 #include <span>
 #include <vector>
 
+#include "core/fp8_modes.hpp"
 #include "core/kernel_spec.hpp"
 #include "core/plan.hpp"
 
 namespace switchblas {
+
+// Complex, grouped, block-scaled and FP8-output calls. Their rows are few, and they win or lose by
+// wide margins, so they are served only where the rows around them agree that they win.
+constexpr bool isSpecial(const Problem& problem) {
+  return problem.form != Form::real || fp8ModeOf(problem) != Fp8Mode::plain;
+}
 
 class Neighbours {
  public:
   struct Testimony {
     // Of a row that differs only in its 16-bit type, or in how far it is from being aligned.
     std::optional<Plan> ofSameSizes;
-    // Our time over cuBLAS's to expect; 0 if too few rows are near. No single one decides it.
+    // Our time over cuBLAS's to expect; 0 if too few rows are near.
     float slowdown = 0;
   };
 
@@ -30,7 +37,7 @@ class Neighbours {
   Testimony on(const Problem& problem) const;
 
  private:
-  using Position = std::array<float, 9>;
+  using Position = std::array<float, 11>;
 
   struct Row {
     Position position;

@@ -118,9 +118,11 @@ struct Selector::State {
                        Source::neighbour)
             : modelled(problem);
     if (!choice || problem.k == 0) return choice;
+    // The rows nearby had all the scratch that their method asked for.
+    const bool isCramped =
+        problem.form != Form::real && problem.scratchLimit < kDefaultScratchLimit;
+    if (!isCramped) choice->slowdown = slowdown;
     const bool isLastResort = choice->spec != nullptr && choice->spec->universal;
-    // The rows nearby were measured with the method's products.
-    if (!isLastResort || problem.form == Form::real) choice->slowdown = slowdown;
     const auto isAny = [](const Plan&) { return true; };
     if (isLastResort && !isAccurate(search.best(problem, isAny).value().plan, problem)) {
       choice->advice = Advice::onlySlowKernelIsAccurate;

@@ -71,21 +71,8 @@ std::string_view whyComplexIsIllegal(const Plan& plan, const Problem& p) {
   return layOutComplex({.problem = p, .conjugates = conjugates}) ? "" : "not enough scratch memory";
 }
 
-// The real kernels must gain more on cuBLAS than the expansion costs. Its bytes grow with m k, so
-// only n spreads them. FP64 and native FP32 have nothing to gain.
-const char* whyComplexLoses(const Call& call, const Plan& plan, const DeviceInfo&) {
-  const Problem& p = call.problem;
-  const int64_t leastN = p.precision == Precision::tf32 ? 2048 : 256;
-  const bool gains = !plan.hasKernel() && p.input == DataType::f32 &&
-                     p.precision != Precision::native && p.n >= leastN && p.m >= 128 && p.k >= 32 &&
-                     flopsOf(p) >= 1e9;
-  // cuBLAS may read A and B even when there is no product to take.
-  return gains || p.k == 0 ? nullptr : "complex, where cuBLAS is expected to be faster";
-}
-
 }  // namespace
 
-constinit const Method kComplexMethod{Form::complex, whyComplexIsIllegal, whyComplexLoses,
-                                      expandComplex};
+constinit const Method kComplexMethod{Form::complex, whyComplexIsIllegal, expandComplex};
 
 }  // namespace switchblas

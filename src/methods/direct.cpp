@@ -85,13 +85,8 @@ std::string_view whyDirectIsIllegal(const Plan& plan, const Problem&) {
   return plan.hasKernel() ? "" : "no kernel is named";
 }
 
-const char* whyDirectLoses(const Call& call, const Plan&, const DeviceInfo&) {
-  if (fp8ModeOf(call.problem) == Fp8Mode::plain) return nullptr;
-  return "block scales or FP8 output, which cuBLAS runs faster";
-}
-
 }  // namespace
 
-constinit const Method kDirectMethod{Form::real, whyDirectIsIllegal, whyDirectLoses, expandDirect};
+constinit const Method kDirectMethod{Form::real, whyDirectIsIllegal, expandDirect};
 
 }  // namespace switchblas

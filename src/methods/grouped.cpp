@@ -49,34 +49,8 @@ std::string_view whyGroupedIsIllegal(const Plan& plan, const Problem& problem) {
   return plan.hasKernel() && isInvariant ? "it is not batch-invariant" : "";
 }
 
-// The tiles are tall and k is never split, so the groups must fill most of them, and most SMs.
-bool oneLaunchBeatsCublas(Groups groups, const DeviceInfo& device) {
-  double tiles = 0;
-  double filled = 0;
-  for (const auto& [p, operands] : groups) {
-    const auto strips = static_cast<double>(ceilDiv(p.n, grouped::kMaxWidth) * p.batch);
-    tiles += strips * static_cast<double>(ceilDiv(p.m, grouped::kTileRows));
-    filled += strips * static_cast<double>(p.m) / grouped::kTileRows;
-  }
-  return filled >= 0.7 * tiles && 3 * tiles >= device.smCount;
-}
-
-// Only the FP32 split gains enough to pay for launches that each leave some SMs idle.
-bool productsBeatCublas(const Call& call) {
-  const Problem& p = call.problem;
-  const bool splits = p.input == DataType::f32 && p.precision == Precision::standard;
-  return splits && flopsOf(p) >= 4e9 * static_cast<double>(call.groups.size());
-}
-
-const char* whyGroupedLoses(const Call& call, const Plan& plan, const DeviceInfo& device) {
-  const bool wins =
-      plan.hasKernel() ? oneLaunchBeatsCublas(call.groups, device) : productsBeatCublas(call);
-  return wins ? nullptr : "grouped, where cuBLAS is expected to be faster";
-}
-
 }  // namespace
 
-constinit const Method kGroupedMethod{Form::grouped, whyGroupedIsIllegal, whyGroupedLoses,
-                                      expandGrouped};
+constinit const Method kGroupedMethod{Form::grouped, whyGroupedIsIllegal, expandGrouped};
 
 }  // namespace switchblas

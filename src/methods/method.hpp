@@ -46,10 +46,6 @@ struct Method {
   // What it rules out beyond its kernel's own limits, in words for the user; empty if nothing.
   std::string_view (*whyIllegal)(const Plan& plan, const Problem& problem) = nullptr;
 
-  // Stands in where no row measured cuBLAS on this problem or near it. Null if we expect to win.
-  const char* (*whyExpectedToLose)(const Call& call, const Plan& plan,
-                                   const DeviceInfo& device) = nullptr;
-
   void (*expand)(const Call& call, const Recipe& recipe, Steps& steps) = nullptr;
 };
 

@@ -17,13 +17,15 @@ TEST_CASE("Every shipped row names a kernel of the catalogue, and is what runs",
   for (const Table& table : shippedTables()) {
     const Selector selector(kernelSpecs(), table.device);
     for (const TableRow& row : table.rows) {
-      const std::string& name = table.kernels[static_cast<size_t>(row.plan.kernel)];
+      const std::string_view name = table.kernelOf(row);
       CAPTURE(table.device.name, toString(row.problem), name);
-      const std::optional<int> kernel = findKernel(kernelSpecs(), name);
-      REQUIRE(kernel.has_value());
       Plan plan = row.plan;
-      plan.kernel = *kernel;
-      REQUIRE(isAccurateEnough(specOf(plan), plan, row.problem));
+      if (plan.hasKernel()) {
+        const std::optional<int> kernel = findKernel(kernelSpecs(), name);
+        REQUIRE(kernel.has_value());
+        plan.kernel = *kernel;
+      }
+      REQUIRE(isAccurateEnough(kernelSpecs(), plan, row.problem));
       const Choice choice = selector.choose(row.problem).value();
       REQUIRE((choice.source == Source::shippedTable && choice.plan == plan));
     }

@@ -1,6 +1,7 @@
 #include "heuristics/selector.hpp"
 
 #include "core/legality.hpp"
+#include "core/typical_call.hpp"
 #include "heuristics/decide.hpp"
 #include "kernels/catalogue.hpp"
 #include "methods/accuracy_rules.hpp"
@@ -146,6 +147,35 @@ TEST_CASE("cuBLAS is advised where it measured clearly faster, or nothing was me
   CHECK(mentions(warning, "tuned on sm_90"));
   user.userTable = shared({a100});
   CHECK(whyCublas(512, user, a100) == "");
+}
+
+TEST_CASE("a complex call is served only where the rows around it all won", "[selector]") {
+  const auto complex = [](int64_t side, Layout layout = Layout::tn) {
+    Problem problem = shapeOf("f64", layout, side, side, side);
+    problem.form = Form::complex;
+    return problem;
+  };
+  Table table{h100()};
+  const auto measure = [&](int64_t side, float microseconds) {
+    const Plan byProducts{.kernel = kByProducts, .method = MethodId::complex};
+    table.put({complex(side), byProducts, microseconds, 10}, "");
+  };
+  const auto isServed = [&](const Problem& problem, const DeviceInfo& device = h100()) {
+    const Selector selector(madeUpSpecs(), device, {.shipped = {&table, 1}});
+    return decide(TypicalCall(problem).call(), selector, false).whyCublas == nullptr;
+  };
+  for (const int side : {1024, 1536, 2048}) measure(side, 5);
+  CHECK(isServed(complex(1024)));
+  CHECK(!isServed(complex(1280)));
+
+  measure(3072, 5);
+  CHECK(isServed(complex(1280)));
+  CHECK(isServed(complex(1280, Layout::nn)));
+  CHECK(isServed(complex(1280), *describedDevice("h100-pcie")));
+  CHECK(!isServed(complex(64)));
+
+  measure(1100, 12);
+  CHECK(!isServed(complex(1280)));
 }
 
 TEST_CASE("the unfitted model makes sensible choices", "[selector]") {

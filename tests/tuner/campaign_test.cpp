@@ -90,11 +90,12 @@ TEST_CASE_METHOD(Tuning, "a complex call is tuned after its products, and its ro
   Problem complex = shapeOf("f64", Layout::tn, 1024, 1024, 1024);
   complex.form = Form::complex;
   const auto whyCublas = [&](std::shared_ptr<const Table> table) {
-    const Selector selector(madeUpSpecs(), h100(), {.userTable = std::move(table)});
+    const Selector selector(madeUpSpecs(), h100(), {.userTable = std::move(table), .shipped = {}});
     const char* const why = decide(TypicalCall(complex).call(), selector, false).whyCublas;
     return std::string(why == nullptr ? "" : why);
   };
-  CHECK(whyCublas(nullptr) == "complex, where cuBLAS is expected to be faster");
+  CHECK(whyCublas(std::make_shared<Table>(Table{h100()})) ==
+        "no call like it has been measured against cuBLAS");
 
   gpu.onPrepare = [&](const Problem& problem, const Chooser& chooser) {
     CHECK((chooser.choose(real).value().source == Source::userTable) == (problem == complex));
