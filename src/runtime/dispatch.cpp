@@ -65,9 +65,8 @@ Outcome outcomeOf(const RunResult& failure, const Problem& problem) {
 }
 
 // Plans are chosen, and persistent kernels launched, as on a card with only that many SMs.
-const DeviceInfo& withinTarget(const DeviceInfo& device, int smTarget, ThreadState& thread) {
+const DeviceInfo& narrowedTo(int smTarget, const DeviceInfo& device, ThreadState& thread) {
   constexpr int kFewestSms = 2;  // a pair of blocks
-  if (smTarget <= 0 || smTarget >= device.smCount) return device;
   thread.fewerSms = device;
   thread.fewerSms.smCount = std::max(smTarget, kFewestSms);
   return thread.fewerSms;
@@ -114,7 +113,9 @@ Outcome dispatch(Call& call, cudaStream_t stream, Workspace workspace, ThreadSta
   if (device == nullptr) return Outcome::declined(kNoGpuReason, call.problem);
   ensureContext(*device);
   releaseScratchOfDeadGraphs(*device);
-  return run(call, stream, workspace, withinTarget(*device, call.smTarget, thread), thread);
+  const bool isNarrowed = call.smTarget > 0 && call.smTarget < device->smCount;
+  return run(call, stream, workspace,
+             isNarrowed ? narrowedTo(call.smTarget, *device, thread) : *device, thread);
 }
 
 Outcome predict(Call& call, const DeviceInfo& device, const Switchboard& board) {

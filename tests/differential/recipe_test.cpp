@@ -16,7 +16,7 @@ TEST_CASE("Drawn cases repeat, suit their forced kernel, and reach every entry",
   const std::vector<int> kernels = plainKernels(device);
   std::set<Entry> entries;
   std::set<Entry> entriesOfCublas;
-  for (uint64_t number = 0; number < 20000; ++number) {
+  for (uint64_t number = 0; number < 100000; ++number) {
     const CallRecipe recipe = drawRecipe(7, number, kernels, device);
     const Problem& problem = recipe.testCase.problem;
     REQUIRE(toString(recipe) == toString(drawRecipe(7, number, kernels, device)));
