@@ -8,7 +8,7 @@ namespace switchblas {
 namespace {
 
 // A smaller gap is within the noise of the tuner's timings.
-constexpr float kClearlySlower = 1.07F;
+constexpr float kClearlySlower = 1.025F;
 
 const char* whyNoPlan(const Problem& problem, const Chooser& chooser) {
   if (const char* why = whyFp8ModeIsUncovered(problem)) return why;
@@ -26,7 +26,9 @@ const char* whyCublasIsFaster(const Problem& problem, const Choice& choice) {
   if (choice.slowdown == 0 && isSpecial(problem) && problem.k > 0) {
     return "no call like it has been measured against cuBLAS";
   }
-  return choice.slowdown > kClearlySlower ? "cuBLAS measured faster" : nullptr;
+  // A user's row was timed on this very card, for this program.
+  const float margin = choice.source == Source::userTable ? 1 : kClearlySlower;
+  return choice.slowdown > margin ? "cuBLAS measured faster" : nullptr;
 }
 
 }  // namespace

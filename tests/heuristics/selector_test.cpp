@@ -121,7 +121,7 @@ TEST_CASE("unknown and illegal rows are skipped with one warning", "[selector]")
 
 TEST_CASE("cuBLAS is advised where it measured clearly faster, or nothing was measured",
           "[selector]") {
-  Table table = tableOf({cube(512), {}, 10.5F, 10}, kPortable);
+  Table table = tableOf({cube(512), {}, 10.2F, 10}, kPortable);
   table.put({cube(1024), {}, 11, 10}, kPortable);
   const SelectorOptions shipped{.shipped = {&table, 1}};
   const auto whyCublas = [](int64_t side, SelectorOptions options,
@@ -131,6 +131,7 @@ TEST_CASE("cuBLAS is advised where it measured clearly faster, or nothing was me
     return std::string(why == nullptr ? "" : why);
   };
   CHECK(whyCublas(512, shipped) == "");
+  CHECK(whyCublas(512, {.userTable = shared(table)}) == "cuBLAS measured faster");
   CHECK(whyCublas(1024, shipped) == "cuBLAS measured faster");
   CHECK(whyCublas(1032, shipped) == "");
   CHECK(whyCublas(1024, shipped, *describedDevice("h100-pcie")) == "");
