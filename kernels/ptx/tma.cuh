@@ -18,11 +18,6 @@ __device__ inline void prefetchTensorMap(const CUtensorMap& map) {
   asm volatile("prefetch.tensormap [%0];" ::"l"(&map));
 }
 
-__device__ inline void prefetchBox(const CUtensorMap& map, Corner at) {
-  asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global [%0, {%1, %2, %3}];" ::"l"(&map),
-               "r"(at.row), "r"(at.column), "r"(at.batch));
-}
-
 // Elements outside the matrix arrive as zeros, and count towards the barrier's bytes.
 __device__ inline void loadBox(uint32_t target, const CUtensorMap& map, Corner at, Barrier& full) {
   asm volatile(

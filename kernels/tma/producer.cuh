@@ -53,27 +53,33 @@ __device__ void forEachBoxOfStep(const GemmArgs& args, const TensorMaps& maps, c
                                  });
 }
 
-// Hides the first loads' latency behind the kernel before this one. A prefetch takes as much of
-// TMA's time as a load, so more steps would cost more than they save.
-constexpr int kPrefetchedSteps = 2;
-
-template <StageLayout kStage>
-__device__ void prefetchFirstSteps(const GemmArgs& args, const TensorMaps& maps, const Work& work) {
+// Loads the columns of C that follow `first` in this block's tile, as far as a stage holds them.
+template <StageLayout kStage, int kBoxColumns>
+__device__ void loadC(const TensorMaps& maps, const Work& work, int first, uint32_t stage,
+                      ptx::Barrier& full) {
+  using Walk = WorkWalk<kStage>;
+  constexpr int kColumns = kStage.columnsOfC(kBoxColumns);
+  const int columns = min(kColumns, kStage.n - first);
+  full.arriveExpecting(kStage.m * columns * 2);
 #pragma unroll 1
-  for (int step = 0; step < min(work.steps, kPrefetchedSteps); ++step) {
-    forEachBoxOfStep<kStage>(
-        args, maps, work, step,
-        [](const CUtensorMap& map, int, ptx::Corner at, unsigned) { ptx::prefetchBox(map, at); });
+  for (int column = 0; column < columns; column += kBoxColumns) {
+#pragma unroll
+    for (int strip = 0; strip < kStage.m / kStripRowsOfC; ++strip) {
+      ptx::loadBox(stage + (strip * kColumns + column) * kLineBytes, maps.d,
+                   {work.row + Walk::rowInCluster() + strip * kStripRowsOfC,
+                    work.column + Walk::columnInCluster() + first + column, work.batch},
+                   full);
+    }
   }
 }
 
-// `stages` is the first of the ring's, which follow each other.
-template <StageLayout kStage, class LoadRing>
+// `stages` is the first of the ring's, which follow each other. kBoxColumnsOfC is that of D's map,
+// or 0 in a kernel that never loads C.
+template <StageLayout kStage, int kBoxColumnsOfC, class LoadRing>
 __device__ void produce(const GemmArgs& args, const TensorMaps& maps, LoadRing& ring,
                         char* stages) {
   WorkWalk<kStage> walk{args.schedule};
   Work work = walk.work();
-  prefetchFirstSteps<kStage>(args, maps, work);
   ptx::awaitPriorKernels<false>();
 
   typename LoadRing::Place place;
@@ -95,10 +101,20 @@ __device__ void produce(const GemmArgs& args, const TensorMaps& maps, LoadRing& 
             }
           });
     }
+    if constexpr (kBoxColumnsOfC > 0) {
+      const int columns = maps.loadedC.isUsed() ? kStage.n : 0;
+#pragma unroll 1
+      for (int first = 0; first < columns; first += kStage.columnsOfC(kBoxColumnsOfC)) {
+        ring.awaitEmpty(place);
+        loadC<kStage, kBoxColumnsOfC>(maps, work, first,
+                                      ptx::sharedAddress(stages + place.stage * kStage.bytes()),
+                                      ring.full[place.stage]);
+        place.next();
+      }
+    }
     if (walk.isLast()) break;
     walk.next();
   }
-  // Admitted any earlier, the next kernel's prefetches would only compete with these loads.
   ptx::admitNextKernel();
   ring.awaitLastReleases(place);
 }

@@ -8,12 +8,16 @@
 // This file says what a stage holds, which is all that the others know of a family's Config.
 #pragma once
 
+#include <algorithm>
+
 #include "core/integer_math.hpp"
 #include "core/kernel_spec.hpp"
 
 namespace switchblas::tma {
 
 constexpr int kLineBytes = 128;  // of a swizzled line, and so of k in one stage
+
+constexpr int kStripRowsOfC = kLineBytes / 2;
 
 // How the tile of one operand lies in a stage: as strips of swizzled lines. A k-major tile is one
 // strip with a line per row; otherwise each 128 bytes of rows make a strip with a line per k.
@@ -43,6 +47,13 @@ struct StageLayout {
   constexpr OperandTile a() const { return operandTile(transposesA(layout), m, cluster.n); }
   constexpr OperandTile b() const { return operandTile(!transposesB(layout), n, cluster.m); }
   constexpr int bytes() const { return a().bytes() + b().bytes(); }
+
+  // After its last step of k, a tile may take stages for its 16-bit C, in whole boxes of columns.
+  // Each 64 rows make a strip with a line per column.
+  constexpr int columnsOfC(int boxColumns) const {
+    return std::min(n, bytes() / (2 * m) / boxColumns * boxColumns);
+  }
+  constexpr int stepsOfC(int boxColumns) const { return ceilDiv(n, columnsOfC(boxColumns)); }
 };
 
 // Where byte `byte` of line `line` lies in a strip with the 128-byte swizzle.

@@ -4,6 +4,8 @@
 
 #include <array>
 #include <cstring>
+#include <optional>
+#include <tuple>
 
 #include "core/per_thread.hpp"
 
@@ -84,6 +86,18 @@ bool findMap(const MapKey& key, CUtensorMap& map) {
   return true;
 }
 
+bool mayLoadC(const GemmArgs& args) {
+  const Problem& problem = args.problem;
+  const auto& [c, d, alpha, beta] =
+      std::tie(args.operands.c, args.operands.d, args.operands.alpha, args.operands.beta);
+  const auto isKnownFactor = [](const Scalar& scalar) {
+    return scalar.onDevice == nullptr && scalar.value != 0;
+  };
+  return isKnownFactor(beta) && isKnownFactor(alpha) && sizeOf(problem.input) == 2 &&
+         problem.output == problem.input && args.schedule.reduction == Reduction::none &&
+         c.data == d.data && c.offset == d.offset && c.ld == d.ld && c.batchStride == d.batchStride;
+}
+
 }  // namespace
 
 cudaError_t launchWithMaps(const StageLayout& stage, int storeBoxColumns, const Kernel& kernel,
@@ -105,6 +119,14 @@ cudaError_t launchWithMaps(const StageLayout& stage, int storeBoxColumns, const 
       findMap(keyOf(operands.d, storedC(problem), problem.batch, problem.output, storeBoxColumns),
               maps.d);
   std::array<void*, 2> parameters{const_cast<GemmArgs*>(&launch.args), &maps};
+  std::optional<GemmArgs> withoutScalars;
+  if (maps.hasD && mayLoadC(launch.args)) {
+    maps.loadedC = {static_cast<float>(operands.alpha.value),
+                    static_cast<float>(operands.beta.value)};
+    parameters[0] = &withoutScalars.emplace(launch.args);
+    withoutScalars->operands.alpha = {1};
+    withoutScalars->operands.beta = {0};
+  }
   return launchKernel(kernel, gridOfSchedule(spec, launch), parameters.data(), launch);
 }
 

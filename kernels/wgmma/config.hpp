@@ -125,6 +125,19 @@ struct Config {
     return std::gcd(n, chunkColumns(elementBytes));
   }
 
+  // The others have no registers to spare for it.
+  constexpr bool preparesStores() const {
+    if (fp8Mode != Fp8Mode::plain || grouped) return false;
+    if (isFp8(input)) return blocksPerConsumer() == 1;
+    return mainLoop() == MainLoop::plain && blocksPerConsumer() * n <= 320;
+  }
+
+  // 0 if C never comes through the ring.
+  constexpr int boxColumnsOfC() const { return sizeOf(input) == 2 ? storeBoxColumns(2) : 0; }
+  constexpr int stepsOfC() const {
+    return boxColumnsOfC() > 0 ? stage().stepsOfC(boxColumnsOfC()) : 0;
+  }
+
   // The tile of accumulators takes the place of the ring.
   constexpr bool reducesInCluster() const {
     return cluster.size() == 1 && !pingPong && (m + 4) * n * 4 <= stages() * stageBytes();

@@ -58,10 +58,20 @@ constexpr auto kHalfTiles = join(
         Config{.m =  64, .n =  64, .consumers = 1},
         Config{.m =  64, .n =  32, .consumers = 1},
         Config{.m =  64, .n =  16, .consumers = 1, .blocksPerSm = 2}}),
+    inLayouts(std::array{Layout::nn}, std::array{
+        Config{.m =  64, .n =   8, .consumers = 1, .blocksPerSm = 2}}),
     // Weights times tokens: widths that fit ragged token counts, and thin ones for decoding.
     inLayouts(kTn, std::array{
         Config{.m = 128, .n = 208, .cluster = kShareB},
+        Config{.m = 128, .n = 168, .cluster = kShareA},
         Config{.m = 128, .n = 160},
+        Config{.m = 128, .n = 136, .cluster = kShareA},
+        Config{.m = 128, .n = 112, .cluster = kShareB},
+        Config{.m = 256, .n =  96, .cluster = kShareB},
+        Config{.m =  64, .n = 176, .consumers = 1, .cluster = kShareB},
+        Config{.m =  64, .n = 112, .consumers = 1, .cluster = kShareB},
+        Config{.m = 128, .n =  48},
+        Config{.m =  64, .n =  32, .consumers = 1, .cluster = kShareA},
         Config{.m = 128, .n =  96, .cluster = kShareA},
         Config{.m =  64, .n =  48, .consumers = 1},
         Config{.m = 192, .n = 152, .consumers = 3, .cluster = kShareA},

@@ -2,6 +2,7 @@
 // epilogue. A kernel has one of the four loops.
 #pragma once
 
+#include "kernels/wgmma/add_loaded_c.cuh"
 #include "kernels/wgmma/epilogue.cuh"
 #include "kernels/wgmma/loop_fp8.cuh"
 #include "kernels/wgmma/loop_plain.cuh"
@@ -36,11 +37,12 @@ __device__ __forceinline__ void consume(const GemmArgs& args, const tma::TensorM
   // Gives consumer 0 the first turn.
   if (kConfig.stepsInTurns() && consumer == 1) turns.pass();
 
+  const int stepsOfC = maps.loadedC.isUsed() ? kConfig.stepsOfC() : 0;
   WorkWalk<kConfig> walk{args.schedule};
   for (int item = 0; walk.more(); walk.next(), ++item) {
     const int steps = walk.work().steps;
     if (kConfig.pingPong && item % 2 != consumer) {
-      reader.skip(steps);
+      reader.skip(steps + stepsOfC);
       continue;
     }
     epilogue.prepare(walk.work());
@@ -51,8 +53,16 @@ __device__ __forceinline__ void consume(const GemmArgs& args, const tma::TensorM
       fp8Loop(reader, acc, steps, args.operands.scaleA.isVector);
     } else {
       runMainLoop(reader, acc, steps, [&] {
-        if (kConfig.pingPong && !walk.isLast()) turns.pass();
+        if (!kConfig.pingPong || walk.isLast()) return;
+        // The turn tells the other consumer that all the stages it skipped have landed. This one
+        // still holds its last stage of k, so those of C must fit beside it.
+        static_assert(!kConfig.pingPong || kConfig.stepsOfC() < kConfig.stages());
+        reader.awaitNext(stepsOfC);
+        turns.pass();
       });
+    }
+    if constexpr (kConfig.stepsOfC() > 0) {
+      if (stepsOfC > 0) addLoadedC(reader, acc, maps.loadedC);
     }
     epilogue.store(acc, walk.work());
   }

@@ -1,12 +1,14 @@
-// The end of a consumer's tile: picks one of four ways from its registers to D.
+// The end of a consumer's tile: picks one of five ways from its registers to D.
 //
-//   storeByTma           the usual one, which overlaps with the next tile
+//   PreparedStore        the usual one, which overlaps with the next tile
+//   storeByTma           the same for every other epilogue and type of D
 //   storeByThreads       partial sums of split-K, an unaligned C or D, and alpha = 0
 //   storeThroughCluster  split-K among the blocks of a cluster
 //   storeAsFp8           the only one of a kernel with an FP8 D
 #pragma once
 
 #include "kernels/tma/tensor_maps.hpp"
+#include "kernels/wgmma/prepared_store.cuh"
 #include "kernels/wgmma/store_as_fp8.cuh"
 #include "kernels/wgmma/store_by_threads.cuh"
 #include "kernels/wgmma/store_by_tma.cuh"
@@ -23,7 +25,10 @@ class Epilogue {
       : args_(args), maps_(maps), firstRow_(firstRow), chunks_(shared, consumer) {
     const Operands& operands = args.operands;
     const Matrix& c = operands.c;
-    readsC_ = valueOf<Acc>(operands.beta, operands.scalarType) != 0;
+    int readsC = valueOf<Acc>(operands.beta, operands.scalarType) != 0;
+    // Otherwise beta itself is kept through the main loop, and the widest tiles spill it.
+    if constexpr (kConfig.stepsOfC() > 0 && !kConfig.grouped) ptx::pinRegisters(readsC);
+    readsC_ = readsC != 0;
     // storeByTma() reads C in words. It neither adds C to integers nor converts them.
     const uintptr_t addressBits = reinterpret_cast<uintptr_t>(c.data) |
                                   (c.offset | c.ld | c.batchStride) * sizeOf(args.problem.output);
@@ -36,10 +41,17 @@ class Epilogue {
     // False if alpha was not read. Or if it is 0, since storeByTma() would let NaN in A or B
     // through.
     mayUseTma_ = alpha_ != 0;
+    if constexpr (kConfig.preparesStores()) {
+      isPrepared_ = mayUseTma_ && !readsC_ && PreparedStore<kConfig>::suits(args, alpha_);
+      ptx::pinRegisters(isPrepared_);
+    }
   }
 
-  // Lets C travel to L2 while the tile is multiplied.
-  __device__ void prepare(const Work& work) const {
+  // Lets what the store will read travel while the tile is multiplied.
+  __device__ void prepare(const Work& work) {
+    if constexpr (kConfig.preparesStores()) {
+      if (isPrepared_) return prepared_.prepare(args_, cornerOf(work), chunks_.layout());
+    }
     if (!readsC_ || work.slot >= 0) return;
     const ptx::Corner corner = cornerOf(work);
     withOutputOfBatch<kConfig.input>(args_, work.batch, [&](const auto& output) {
@@ -52,6 +64,10 @@ class Epilogue {
   __device__ __forceinline__ void store(Accumulators<kConfig>& acc, const Work& work) {
     // Otherwise every address below is worked out before the main loop, and crowds it.
     chunks_.pinThread();
+    if constexpr (kConfig.preparesStores()) {
+      if (__builtin_expect(isPrepared_, 1))
+        return prepared_.store(args_, maps_, acc, chunks_, alpha_);
+    }
     const ptx::Corner corner = cornerOf(work);
     const Fragment<kConfig> fragment{args_, acc, corner, chunks_.layout()};
     if constexpr (isFp8(kConfig.input) && !kConfig.scalesBlocks()) fragment.applyScales();
@@ -89,9 +105,11 @@ class Epilogue {
   const tma::TensorMaps& maps_;
   int firstRow_;
   Chunks<kConfig> chunks_;
+  PreparedStore<kConfig> prepared_;
+  int isPrepared_ = 0;
   bool readsC_ = false;
   bool mayUseTma_ = false;  // in this call; store() also looks at the tile
-  Acc alpha_ = 0;           // read only for storeByTma() and storeAsFp8()
+  Acc alpha_ = 0;           // read only for stores by TMA and storeAsFp8()
 };
 
 }  // namespace switchblas::wgmma

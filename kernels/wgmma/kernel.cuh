@@ -5,7 +5,7 @@
 //   converter   converter.cuh      B -> a second ring, if wgmma cannot read it as it was loaded
 //   consumers   consumer.cuh       stages -> accumulators (loop_*.cuh) -> D (epilogue.cuh)
 //
-// A bf16 kernel has no converter, and runs loop_plain.cuh and store_by_tma.cuh.
+// A bf16 kernel has no converter, and runs loop_plain.cuh and prepared_store.cuh.
 #pragma once
 
 #include "kernels/tma/producer.cuh"
@@ -53,7 +53,8 @@ __device__ __forceinline__ void gemm(const GemmArgs& args, const tma::TensorMaps
   if (group == kConfig.producerGroup()) {
     if constexpr (kConfig.movesRegisters()) ptx::shrinkRegisters<kRegisters.producer>();
     if (isProducer && ptx::electOne()) {
-      tma::produce<kConfig.stage()>(args, maps, shared.loads, shared.tiles);
+      tma::produce<kConfig.stage(), kConfig.boxColumnsOfC()>(args, maps, shared.loads,
+                                                             shared.tiles);
     }
     if constexpr (kConfig.scalesBlocks()) {
       const unsigned run = threadIdx.x % kGroupThreads - kWarpSize;

@@ -41,6 +41,13 @@ class StageReader {
     return place;
   }
 
+  // Waits until the next `count` stages have landed, and leaves them to take().
+  __device__ void awaitNext(int count) {
+    auto place = loaded_;
+#pragma unroll 1
+    for (int i = 0; i < count; ++i, place.next()) shared_.loads.awaitFull(place);
+  }
+
   // Passes over the stages of the other consumer's tile.
   __device__ void skip(int steps) { loaded_.skip(steps); }
 

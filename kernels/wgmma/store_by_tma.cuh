@@ -32,14 +32,13 @@ __device__ void sendChunk(Chunks<kConfig>& chunks, const tma::TensorMaps& maps, 
   ptx::commitStores();
 }
 
-// Stores elements of 4 bytes. Unless `isFinished`, alpha and the rows' bias are applied on the way.
-template <Config kConfig, class Acc>
+// Stores elements of 4 bytes, each times `factor` and plus its row's part of `biasOf(block)`.
+template <Config kConfig, class Acc, class BiasOf>
 __device__ void sendWide(const Fragment<kConfig>& fragment, Chunks<kConfig>& chunks,
-                         const tma::TensorMaps& maps, Acc alpha, bool isFinished) {
-  const Acc factor = isFinished ? 1 : alpha;
+                         const tma::TensorMaps& maps, Acc factor, BiasOf biasOf) {
 #pragma unroll
   for (int block = 0; block < kConfig.blocksPerConsumer(); ++block) {
-    const auto bias = fragment.rowBias(block, !isFinished);
+    const auto bias = biasOf(block);
 #pragma unroll
     for (int first = 0; first < kConfig.n; first += kConfig.chunkColumns(4)) {
       chunks.template awaitStores<1>();
@@ -52,17 +51,16 @@ __device__ void sendWide(const Fragment<kConfig>& fragment, Chunks<kConfig>& chu
 }
 
 // The same for 2 bytes. D is column-major, so stmatrix transposes 16 columns at a time.
-template <class Out, Config kConfig>
+template <class Out, Config kConfig, class BiasOf>
 __device__ void sendNarrow(const Fragment<kConfig>& fragment, Chunks<kConfig>& chunks,
-                           const tma::TensorMaps& maps, float alpha, bool isFinished) {
-  const float factor = isFinished ? 1 : alpha;
+                           const tma::TensorMaps& maps, float factor, BiasOf biasOf) {
   constexpr int kColumns = kConfig.chunkColumns(2);
   const unsigned lane = chunks.thread() % kWarpSize;
   const unsigned line =
       tma::swizzled(lane / 16 * 8 + lane % 8, chunks.thread() / kWarpSize * 32 + lane / 8 % 2 * 16);
 #pragma unroll
   for (int block = 0; block < kConfig.blocksPerConsumer(); ++block) {
-    const auto bias = fragment.rowBias(block, !isFinished);
+    const auto bias = biasOf(block);
     const auto pair = [&](int i) {
       return roundPair<Out>(factor * fragment.acc[block][2 * i] + bias.at[i % 2],
                             factor * fragment.acc[block][2 * i + 1] + bias.at[i % 2]);
@@ -87,6 +85,16 @@ __device__ void sendNarrow(const Fragment<kConfig>& fragment, Chunks<kConfig>& c
   }
 }
 
+template <class Out, Config kConfig, class Acc, class BiasOf>
+__device__ void sendAs(const Fragment<kConfig>& fragment, Chunks<kConfig>& chunks,
+                       const tma::TensorMaps& maps, Acc factor, BiasOf biasOf) {
+  if constexpr (sizeof(Out) == 2) {
+    sendNarrow<Out>(fragment, chunks, maps, factor, biasOf);
+  } else {
+    sendWide(fragment, chunks, maps, factor, biasOf);
+  }
+}
+
 template <Config kConfig, class Acc>
 __device__ void storeByTma(const Fragment<kConfig>& fragment, Chunks<kConfig>& chunks,
                            const tma::TensorMaps& maps, Acc alpha, bool readsC) {
@@ -101,11 +109,8 @@ __device__ void storeByTma(const Fragment<kConfig>& fragment, Chunks<kConfig>& c
     if (takesPass) finishInRegisters(fragment, chunks, alpha, readsC);
   }
   withOutputType<kConfig.input>(fragment.args.problem.output, [&]<class Out>() {
-    if constexpr (sizeof(Out) == 2) {
-      sendNarrow<Out>(fragment, chunks, maps, alpha, takesPass);
-    } else {
-      sendWide(fragment, chunks, maps, alpha, takesPass);
-    }
+    sendAs<Out>(fragment, chunks, maps, takesPass ? Acc{1} : alpha,
+                [&](int block) { return fragment.rowBias(block, !takesPass); });
   });
 }
 

@@ -34,6 +34,13 @@ class Geometry {
             batch};
   }
 
+  // The same, but TMA can store every row, which has an epilogue of its own.
+  Sizes raggedInWholePacks(int64_t steps, int64_t batch) const {
+    Sizes sizes = ragged(steps, batch);
+    sizes.m = std::max<int64_t>(8, sizes.m / 8 * 8);
+    return sizes;
+  }
+
   // At least `tiles` tiles, in more than one band, and in batches if the limits call for that.
   Sizes covering(int64_t tiles, int64_t k) const {
     const int64_t across = std::min<int64_t>(kDefaultBand + 3, ceilDiv(spec_.limits.n, columns()));
@@ -102,7 +109,14 @@ Variants batchVariants(const KernelSpec& spec, const Geometry& g) {
 
 Variants epilogueVariants(const Geometry& g) {
   const Sizes sizes = g.ragged(2, 2);
+  const Sizes packs = g.raggedInWholePacks(2, 2);
   return {
+      {.name = "alpha, whole packs", .sizes = packs, .scalars = alphaOnly},
+      {.name = "row bias, whole packs", .sizes = packs, .bias = BiasKind::perRow},
+      {.name = "beta, row bias, whole packs",
+       .sizes = packs,
+       .scalars = general,
+       .bias = BiasKind::perRow},
       {.name = "alpha", .sizes = sizes, .scalars = alphaOnly},
       {.name = "alpha and beta", .sizes = sizes, .scalars = general},
       {.name = "beta, odd D", .sizes = sizes, .d = odd, .scalars = general, .uniformData = true},
@@ -130,6 +144,10 @@ Variants fp8Variants(const KernelSpec& spec, const Geometry& g) {
   if (!isFp8(spec.input)) return {};
   const Sizes sizes = g.ragged(2, 2);
   return {{.name = "per-tensor scales", .sizes = sizes, .scales = Fp8Scales::perTensor},
+          {.name = "per-tensor scales, row bias, whole packs",
+           .sizes = g.raggedInWholePacks(2, 2),
+           .scales = Fp8Scales::perTensor,
+           .bias = BiasKind::perRow},
           {.name = "no scales", .sizes = sizes, .scales = Fp8Scales::none}};
 }
 
@@ -178,6 +196,10 @@ Variants largeVariants(const KernelSpec& spec, const Geometry& g) {
           {.name = "many tiles",
            .sizes = g.covering(tiles, g.depth(spec.stages + 1) - 1),
            .uniformData = true},
+          {.name = "many tiles, beta, row bias",
+           .sizes = g.covering(tiles, g.depth(spec.stages + 2)),
+           .scalars = general,
+           .bias = BiasKind::perRow},
           {.name = "many tiles, beta, band of 3",
            .sizes = g.covering(tiles, g.depth(2)),
            .scalars = general,
@@ -340,10 +362,10 @@ std::vector<Case> casesFor(const KernelSpec& spec, int kernel, const DeviceInfo&
       for (const auto& form : forms) add(variant, form);
     }
   }
-  // The first two get the first form, which has the usual output type.
+  // The first three get the first form, which has the usual output type.
   size_t turn = 0;
   for (const Variant& variant : largeVariants(spec, g)) {
-    add(variant, forms[(turn < 2 ? 0 : 3 * (turn - 1)) % forms.size()]);
+    add(variant, forms[(turn < 3 ? 0 : 3 * (turn - 2)) % forms.size()]);
     ++turn;
   }
   std::ranges::copy(hardCasesFor(kernel, device), std::back_inserter(cases));

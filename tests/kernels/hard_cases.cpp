@@ -134,8 +134,13 @@ std::vector<Case> protocolCasesFor(int kernel, const DeviceInfo& device) {
   manySlices.splitK = 18;
   manySlices.sizes = {4, 2, manySlices.splitK * stepOf(spec)};
   manySlices.a = Placement::odd;
-  return inTurn({lapping, fused, reducedBy(Reduction::cluster, sliced), manySlices}, kernel,
-                device);
+  std::vector<Case> cases =
+      inTurn({lapping, fused, reducedBy(Reduction::cluster, sliced), manySlices}, kernel, device);
+  // The first form has the output type whose C comes through the ring.
+  Variant adding = fused;
+  adding.bias = BiasKind::none;
+  std::ranges::copy(inTurn({adding}, kernel, device), std::back_inserter(cases));
+  return cases;
 }
 
 }  // namespace switchblas::test
