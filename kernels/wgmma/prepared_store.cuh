@@ -44,7 +44,8 @@ class PreparedStore {
     }
     const Bias& bias = args.operands.bias;
     if (!kIsFloat || bias.data == nullptr) return;
-    const int upperRow = corner.row + layout.firstRowOfWarp() + layout.firstRowInWarp();
+    const int upperRow =
+        static_cast<int>(corner.row + layout.firstRowOfWarp() + layout.firstRowInWarp());
 #pragma unroll
     for (int i = 0; i < 2 * kBlocks; ++i) {
       const int row =
