@@ -9,9 +9,10 @@ namespace switchblas {
 namespace {
 
 // A distance of 1 is a doubling of m or of n.
-constexpr int kReach = 2;
+constexpr int kReach = 4;
 constexpr int kReachOfSpecial = 8;
 constexpr size_t kWitnesses = 4;
+constexpr size_t kFewestWitnesses = 2;
 
 // Problems of one kind have the same kernels, or their twins.
 int kindOf(const Problem& p) {
@@ -22,18 +23,6 @@ int kindOf(const Problem& p) {
     return number;
   };
   return digits(input, p.precision, isSpecial(p) ? Layout::nn : p.layout, p.form, fp8ModeOf(p));
-}
-
-// The median of the first `count`, and of two the lesser. The rest are infinite.
-float middleOf(std::array<float, kWitnesses> values, size_t count) {
-  if (count < 2) return 0;
-  std::ranges::sort(values);
-  const size_t lower = (count - 1) / 2;
-  return count == kWitnesses ? (values[lower] + values[lower + 1]) / 2 : values[lower];
-}
-
-float worstOf(const std::array<float, kWitnesses>& values, size_t count) {
-  return count == kWitnesses ? std::ranges::max(values) : 0;
 }
 
 }  // namespace
@@ -112,8 +101,7 @@ Neighbours::Testimony Neighbours::on(const Problem& problem) const {
   }
 
   Testimony testimony;
-  std::array<float, kWitnesses> slowdowns{};
-  slowdowns.fill(INFINITY);
+  float worst = 0;
   size_t count = 0;
   for (const auto& [distance, row] : nearest) {
     if (row == nullptr) break;
@@ -121,9 +109,11 @@ Neighbours::Testimony Neighbours::on(const Problem& problem) const {
     if (!testimony.ofSameSizes && std::equal(here.begin(), here.end() - 1, row->position.begin())) {
       testimony.ofSameSizes = inTypeOf(problem, row->plan);
     }
-    if (row->slowdown > 0) slowdowns.at(count++) = row->slowdown;
+    worst = std::max(worst, row->slowdown);
+    count += row->slowdown > 0 ? 1 : 0;
   }
-  testimony.slowdown = isSpecial(problem) ? worstOf(slowdowns, count) : middleOf(slowdowns, count);
+  // The worst, because a plan that was never timed does less well than a row's winner.
+  if (count >= (isSpecial(problem) ? kWitnesses : kFewestWitnesses)) testimony.slowdown = worst;
   return testimony;
 }
 

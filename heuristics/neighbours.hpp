@@ -14,7 +14,7 @@
 namespace switchblas {
 
 // Complex, grouped, block-scaled and FP8-output calls. Their rows are few, and they win or lose by
-// wide margins, so they are served only where the rows around them agree that they win.
+// wide margins, so they are served only where rows around them have won.
 constexpr bool isSpecial(const Problem& problem) {
   return problem.form != Form::real || fp8ModeOf(problem) != Fp8Mode::plain;
 }
