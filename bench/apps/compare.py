@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Runs unchanged programs with and without switchblas, and compares their times and results.
 
-Two processes hold the same program, and take turns on the GPU so that drift meets both alike.
+Three processes hold the same program, and take turns on the GPU so that drift meets all alike.
+One has switchblas. The other two do not, so the ratio of their times is the noise.
 """
 
 import argparse
@@ -9,6 +10,7 @@ import math
 import os
 import sys
 import time
+from itertools import cycle, islice
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -18,7 +20,9 @@ from report import Row, as_json, as_markdown, table_head, table_line
 from side import ProgramError, Side
 
 ROOT = Path(__file__).resolve().parents[2]
-TURN_SECONDS = 0.06
+TURN_SECONDS = 0.03
+# Over these rounds, each side takes every place, and follows each other side, equally often.
+TURN_ORDERS = ((0, 1, 2), (1, 2, 0), (2, 0, 1), (2, 1, 0), (1, 0, 2), (0, 2, 1))
 STEP_LIMIT_SECONDS = 10
 START_LIMIT_SECONDS = 120  # for requests that may import a framework or load its kernels
 
@@ -48,10 +52,11 @@ class Comparison:
         self._deadline = time.monotonic() + options.timeout
         self._cublas = Side("without switchblas", [], worker_options, self._deadline)
         self._ours = Side("with switchblas", [*launcher, "--"], worker_options, self._deadline)
-        self._sides = (self._cublas, self._ours)
+        self._control = Side("control without switchblas", [], worker_options, self._deadline)
+        self._sides = (self._cublas, self._ours, self._control)
 
     def setup(self) -> dict[str, Any]:
-        theirs, ours = self._ask_both("describe")
+        theirs, ours, _ = self._ask_all("describe")
         if theirs.pop("preloaded") or not ours["preloaded"]:
             raise ProgramError("only one side may have switchblas; is it in LD_PRELOAD already?")
         settings = {k: v for k, v in os.environ.items() if k.startswith("SWITCHBLAS_")}
@@ -59,7 +64,8 @@ class Comparison:
 
     def run(self, name: str) -> Row:
         row = Row(name)
-        if time.monotonic() >= self._deadline:
+        start = time.monotonic()
+        if start >= self._deadline:
             row.failure = "not run, because --timeout had passed"
             return row
         try:
@@ -68,6 +74,7 @@ class Comparison:
             row.failure = str(error)
             for side in self._sides:
                 side.recover(STEP_LIMIT_SECONDS)
+        row.wall_seconds = round(time.monotonic() - start, 2)
         return row
 
     def close(self) -> None:
@@ -76,18 +83,20 @@ class Comparison:
         for side in self._sides:
             side.wait()
 
-    def _ask_both(self, request: str, *arguments: Any) -> list[Any]:
+    def _ask_all(self, request: str, *arguments: Any) -> list[Any]:
         for side in self._sides:
             side.send(request, *arguments)
         return [side.receive(START_LIMIT_SECONDS) for side in self._sides]
 
     def _measure(self, row: Row) -> None:
         program = PROGRAMS[row.program]
-        self._ask_both("build", row.program)
+        self._ask_all("build", row.program)
         # The first step loads kernels, and the second shows what every later one does.
         self._cublas.send("results")
+        self._control.send("results")
         self._ours.ask("results", seconds=2 * STEP_LIMIT_SECONDS)
         expected, _ = self._cublas.receive(START_LIMIT_SECONDS)
+        self._control.receive(START_LIMIT_SECONDS)
         results, row.calls = self._ours.ask("results", seconds=STEP_LIMIT_SECONDS)
 
         def check(samples: Samples, label: str) -> None:
@@ -110,14 +119,16 @@ class Comparison:
         def turn(side: Side, steps: int) -> float:
             return float(side.ask("seconds_per_step", steps, seconds=STEP_LIMIT_SECONDS))
 
-        steps = math.ceil(TURN_SECONDS / turn(self._cublas, 1))
+        steps = max(1, round(TURN_SECONDS / turn(self._cublas, 1)))
+        turn(self._control, 1)  # so that every side has run twice
         times: dict[Side, list[float]] = {side: [] for side in self._sides}
-        for index in range(self._options.rounds):
-            for side in reversed(self._sides) if index % 2 else self._sides:
-                times[side].append(round(1000 * turn(side, steps), 3))
+        for order in islice(cycle(TURN_ORDERS), self._options.rounds):
+            for side in (self._sides[index] for index in order):
+                times[side].append(round(1000 * turn(side, steps), 4))
         if not self._is_smoke_test:
-            row.cublas_ms, row.switchblas_ms = times[self._cublas], times[self._ours]
+            row.cublas_ms, row.switchblas_ms, row.control_ms = times.values()
             row.speedup = median(row.cublas_ms) / median(row.switchblas_ms)
+            row.noise = median(row.cublas_ms) / median(row.control_ms)
 
 
 def parse_options() -> argparse.Namespace:

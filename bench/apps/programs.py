@@ -6,9 +6,11 @@ Frameworks are imported only when a program is built, so that the driver can rea
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 # Runs once, and returns by name the tensors that must agree with and without the library.
+# Every run must give the same results.
 Step = Callable[[], dict[str, Any]]
 
 
@@ -18,13 +20,20 @@ class Program:
     build: Callable[[str, bool], Step]  # from the device, and whether sizes are tiny
     tolerance: float  # on the root-mean-square difference over the root-mean-square result
     needs_no_fallback: bool = True
+    in_graph: bool = False  # the step is captured in a CUDA graph, and replays are timed
 
 
-def gpt2_training(device: str, tiny: bool, *, autocast: bool) -> Step:
+def from_module(module: str, function: str, **options: int) -> Callable[[str, bool], Step]:
+    """A builder whose module imports PyTorch, and so must not be imported before it is needed."""
+    return lambda device, tiny: getattr(import_module(module), function)(device, tiny, **options)
+
+
+def gpt2_training(device: str, tiny: bool, *, autocast: bool, vocabulary: int = 50257) -> Step:
     import torch
     from transformers import GPT2Config, GPT2LMHeadModel
 
-    config = GPT2Config(n_layer=1, n_embd=48) if tiny else GPT2Config()
+    sizes = {"n_layer": 1, "n_embd": 48} if tiny else {}
+    config = GPT2Config(vocab_size=vocabulary, **sizes)
     with torch.device(device):
         model = GPT2LMHeadModel(config).train()
         tokens = torch.randint(config.vocab_size, (2, 16) if tiny else (8, 1024))
@@ -111,6 +120,11 @@ PROGRAMS = {
     "gpt2_bf16": Program(
         "GPT-2 training step, bf16 autocast", partial(gpt2_training, autocast=True), BF16_TOLERANCE
     ),
+    "gpt2_padded": Program(
+        "GPT-2 training step, bf16 autocast, vocabulary of 50304",
+        partial(gpt2_training, autocast=True, vocabulary=50304),
+        BF16_TOLERANCE,
+    ),
     "bert": Program("BERT-base inference, FP32", bert, FP32_TOLERANCE),
     "llama_prefill": Program(
         "8 Llama-7B layers, bf16, prefill", partial(llama, batch=2, length=1024), BF16_TOLERANCE
@@ -120,4 +134,32 @@ PROGRAMS = {
     ),
     "solve": Program("torch.linalg.solve, FP32", solve, FP32_TOLERANCE, needs_no_fallback=False),
     "cupy": Program("CuPy X Xᵀ, FP32", gram, FP32_TOLERANCE, needs_no_fallback=False),
+    **{
+        f"llama3_decode_{batch}": Program(
+            f"4 Llama-3-8B layers, bf16, decode in a graph, batch {batch}",
+            from_module("llama3", "decode", batch=batch),
+            BF16_TOLERANCE,
+            in_graph=True,
+        )
+        for batch in (1, 16, 64)
+    },
+    "llama3_prefill": Program(
+        "4 Llama-3-8B layers, bf16, ragged prefill",
+        from_module("llama3", "prefill"),
+        BF16_TOLERANCE,
+    ),
+    "llama3_training": Program(
+        "4 Llama-3-8B layers, bf16, training step with accumulation",
+        from_module("llama3", "training"),
+        BF16_TOLERANCE,
+    ),
+    "muon": Program(
+        "Muon's Newton-Schulz steps, bf16", from_module("muon", "newton_schulz"), BF16_TOLERANCE
+    ),
+    "moe": Program(
+        "Loop over MoE experts in a graph, bf16",
+        from_module("moe", "expert_loop"),
+        BF16_TOLERANCE,
+        in_graph=True,
+    ),
 }

@@ -13,11 +13,14 @@ class Row:
     program: str
     cublas_ms: list[float] = field(default_factory=list)  # of a step, in each round
     switchblas_ms: list[float] = field(default_factory=list)
+    control_ms: list[float] = field(default_factory=list)  # of a second process without switchblas
     speedup: float | None = None
+    noise: float | None = None  # the control's speed-up
     difference: float | None = None
     calls: dict[str, int] = field(default_factory=dict)  # of one step
     passes_without_fallback: bool | None = None
     failure: str | None = None
+    wall_seconds: float = 0  # that the program added to the run
 
 
 COLUMNS = (
@@ -25,6 +28,7 @@ COLUMNS = (
     "cuBLAS ms",
     "switchblas ms",
     "Speed-up",
+    "Noise",
     "Difference",
     "Served",
     "Forwarded",
@@ -40,7 +44,8 @@ def table_line(row: Row) -> str:
         PROGRAMS[row.program].title + (" **failed**" if row.failure else ""),
         number(median(row.cublas_ms) if row.speedup else None, ".2f"),
         number(median(row.switchblas_ms) if row.speedup else None, ".2f"),
-        number(row.speedup, ".2f"),
+        number(row.speedup, ".3f"),
+        number(row.noise, ".3f"),
         number(row.difference, ".1e"),
         number(row.calls.get("served"), "d"),
         number(row.calls.get("forwarded"), "d"),

@@ -51,7 +51,7 @@ class Side:
         return self.receive(seconds)
 
     def recover(self, seconds: float) -> None:
-        """After a failure on either side: keeps the process if it is sound, or starts another."""
+        """After a failure on any side: keeps the process if it is sound, or starts another."""
         with contextlib.suppress(ProgramError):
             if self._pending and self._process.poll() is None:
                 self.receive(seconds)

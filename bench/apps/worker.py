@@ -13,6 +13,7 @@ from typing import Any
 import torch
 
 import library
+from graph import Graph
 from programs import PROGRAMS, Step
 
 SAMPLES = 1 << 14
@@ -48,12 +49,16 @@ class Requests:
         gc.collect()
         torch.cuda.empty_cache()
         torch.manual_seed(0)
-        self._step = PROGRAMS[name].build(self._device, self._tiny)
+        program = PROGRAMS[name]
+        step = program.build(self._device, self._tiny)
+        self._step = Graph(step) if program.in_graph and self._device == "cuda" else step
 
     def results(self) -> tuple[dict[str, list[float]], dict[str, int]]:
         """Samples of one step's results, and its calls by their fate."""
         torch.manual_seed(1)  # for dropout
         with library.counting_calls() as calls:
+            if isinstance(self._step, Graph):
+                self._step.capture()  # a replay makes no calls, and would not see a new setting
             results = self._step()
         self._synchronize()
         return {name: sample(result) for name, result in results.items()}, calls
@@ -63,8 +68,10 @@ class Requests:
             return self.results()
 
     def seconds_per_step(self, steps: int) -> float:
+        # The GPU's change from another process is not timed. Short steps feel it for longer.
+        torch.zeros(1, device=self._device)
         if steps > 1:
-            self._step()  # short steps would feel the GPU's change from the other process
+            self._step()
         self._synchronize()
         start = time.perf_counter()
         for _ in range(steps):
@@ -73,7 +80,9 @@ class Requests:
         return (time.perf_counter() - start) / steps
 
     def check_health(self) -> None:
-        """Fails after a fault on the GPU, from which a process cannot recover."""
+        """Fails after a fault on the GPU or a broken capture, which a process cannot undo."""
+        if isinstance(self._step, Graph) and self._step.is_capturing:
+            raise RuntimeError("a capture did not end")
         self._synchronize()
 
     def _synchronize(self) -> None:
