@@ -5,7 +5,7 @@ switchblas_expand_wgmma_widths(ptx/wgmma_width.cuh.in wgmma_widths.inc)
 include_directories(${CMAKE_CURRENT_BINARY_DIR})
 
 add_library(switchblas_kernels STATIC
-  catalogue.cpp parts/launch.cpp tma/tensor_maps.cpp wgmma/host.cpp)
+  catalogue.cpp parts/launch.cpp tma/tensor_maps.cpp tma/tile_counters.cpp wgmma/host.cpp)
 target_link_libraries(switchblas_kernels PUBLIC switchblas_core CUDA::cudart_static)
 set_target_properties(switchblas_kernels PROPERTIES LINKER_LANGUAGE CXX)
 
@@ -20,7 +20,8 @@ switchblas_add_family(tiny SHARDS 1 ARCHITECTURES ${portable} CONFIGS tiny/confi
 switchblas_add_family(gemv SHARDS 2 ARCHITECTURES ${portable} CONFIGS gemv/config.hpp)
 switchblas_add_family(wgmma SHARDS 16 ARCHITECTURES ${hopper}
   CONFIGS wgmma/configs.hpp wgmma/host.cpp)
-switchblas_add_family(fp8_modes SHARDS 1 ARCHITECTURES ${hopper}
+switchblas_add_family(dmma SHARDS 2 ARCHITECTURES ${hopper} CONFIGS dmma/config.hpp)
+switchblas_add_family(fp8_modes SHARDS 2 ARCHITECTURES ${hopper}
   CONFIGS fp8_modes/configs.hpp wgmma/host.cpp)
 switchblas_add_family(grouped SHARDS 1 ARCHITECTURES ${hopper})
 if(NOT TARGET switchblas_grouped_0)

@@ -12,25 +12,45 @@ using wgmma::ofType;
 
 constexpr std::array kFp8Inputs{DataType::e4m3, DataType::e4m3E5m2, DataType::e5m2E4m3};
 
+constexpr auto ofE4m3(const auto& configs) {
+  return ofType(DataType::e4m3, Arithmetic::tensor, configs);
+}
+
 // clang-format off
-constexpr auto kLargeTiles = forEach(&Config::input, kFp8Inputs, std::array{
-    Config{.m = 256, .n = 128, .cluster = kShareA}});
+constexpr auto kLargeTiles = join(
+    forEach(&Config::input, kFp8Inputs, std::array{
+        Config{.m = 256, .n = 128, .cluster = kShareA}}),
+    ofE4m3(std::array{
+        Config{.m = 192, .n = 128, .consumers = 3, .cluster = kShareB},
+        Config{.m = 128, .n = 128},
+        Config{.m = 128, .n =  64},
+        Config{.m =  64, .n =  32, .consumers = 1}}));
 
-constexpr auto kOtherTiles = ofType(DataType::e4m3, Arithmetic::tensor, std::array{
-    Config{.m = 192, .n = 128, .consumers = 3, .cluster = kShareB},
-    Config{.m = 128, .n = 128},
-    Config{.m = 128, .n =  64}});
+constexpr auto kSwappedTiles = forEach(&Config::swapped, std::array{true}, join(
+    forEach(&Config::input, kFp8Inputs, std::array{
+        Config{.m = 128, .n = 256, .cluster = kShareB}}),
+    ofE4m3(std::array{
+        Config{.m = 128, .n = 192, .consumers = 3, .cluster = kShareA},
+        Config{.m = 128, .n = 192, .consumers = 3},
+        Config{.m = 128, .n = 128},
+        Config{.m =  64, .n = 128},
+        Config{.m =  64, .n =  64, .consumers = 1}})));
 
-constexpr auto kFastTiles = ofType(DataType::e4m3, Arithmetic::fastSums, std::array{
-    Config{.m = 128, .n = 256, .cluster = kShareB}});
+constexpr auto kOutputTiles = join(
+    ofE4m3(std::array{
+        Config{.m = 128, .n = 160, .cluster = kShareB}}),
+    ofType(DataType::e4m3, Arithmetic::fastSums, std::array{
+        Config{.m = 128, .n = 256, .cluster = kShareB},
+        Config{.m = 128, .n = 160, .cluster = kShareB},
+        Config{.m = 128, .n = 128}}));
 // clang-format on
 
 constexpr auto inMode(Fp8Mode mode, const auto& configs) {
   return forEach(&Config::fp8Mode, std::array{mode}, configs);
 }
 
-constexpr auto kConfigs = join(inMode(Fp8Mode::vectorsOfB, join(kLargeTiles, kOtherTiles)),
-                               inMode(Fp8Mode::squaresOfB, join(kLargeTiles, kOtherTiles)),
-                               inMode(Fp8Mode::output, join(kLargeTiles, kOtherTiles, kFastTiles)));
+constexpr auto kConfigs =
+    join(inMode(Fp8Mode::vectorsOfB, kSwappedTiles), inMode(Fp8Mode::squaresOfB, kLargeTiles),
+         inMode(Fp8Mode::output, join(kLargeTiles, kOutputTiles)));
 
 }  // namespace switchblas::fp8_modes

@@ -55,6 +55,7 @@ constexpr auto kConfigs = join(
         Config{.layout = Layout::tn, .n = 1, .stepsInFlight = 4, .blocksPerSm = 8, .unaligned = true},
         Config{.layout = Layout::tn, .n = 4, .chunks = 8, .blocksPerSm = 3, .unaligned = true},
         Config{.layout = Layout::nn, .n = 1, .chunks = 8, .warps = 8, .unaligned = true},
+        Config{.layout = Layout::nt, .n = 1, .chunks = 8, .warps = 8, .unaligned = true},
         Config{.layout = Layout::tt, .n = 1},
         Config{.layout = Layout::nt, .n = 1}}),
     std::array{

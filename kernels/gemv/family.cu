@@ -23,21 +23,6 @@ class Thread {
         firstK_(work.firstStep * kStep + threadIdx.x / kConfig.threadsDown() * kDepth),
         endK_(min(static_cast<int>(args.problem.k), (work.firstStep + work.steps) * kStep)) {}
 
-  // Only the first wave can start while the kernel before it is still running.
-  __device__ void prefetch(int batch) const {
-    if (problem_.pointerArrays || blockIdx.x >= ptx::smIdCount() * kConfig.blocksPerSm) return;
-    const In* a = batchOf<In>(operands_.a, batch, problem_);
-    const In* b = batchOf<In>(operands_.b, batch, problem_);
-#pragma unroll
-    for (int step = 0; step < kConfig.stepsInFlight; ++step) {
-      const int k = firstK_ + step * kStep;
-      if (k + kDepth > endK_) break;
-      ptx::prefetchToL2(b + offsetInB(k, blockIdx.x % kConfig.n));
-#pragma unroll
-      for (int i = 0; i < kChunks; ++i) ptx::prefetchToL2(lineOfA(a, k, i) + firstInLine(k));
-    }
-  }
-
   __device__ void multiply(int batch) {
     const In* a = batchOf<In>(operands_.a, batch, problem_);
     const In* b = batchOf<In>(operands_.b, batch, problem_);
@@ -175,6 +160,22 @@ class Thread {
   int endK_;
   Acc acc_[kRows * kConfig.n] = {};
 };
+
+// What finishTile() does without a cluster. The tile is so small that a thread takes single
+// elements, and most of a short call would go into starting that function's loops.
+template <Config kConfig, class Tile>
+__device__ void storeElements(const GemmArgs& args, const Work& work, Tile* tiles) {
+  constexpr int kRows = Tile::kTileRows;
+  withOutput<kConfig.input>(args, work, [&](const auto& output) {
+#pragma unroll
+    for (int first = 0; first < kRows * kConfig.n; first += kConfig.threads()) {
+      const int row = (first + threadIdx.x) % kRows;
+      const int column = (first + threadIdx.x) / kRows;
+      if (work.row + row >= args.problem.m || column >= args.problem.n) continue;
+      output.store(work.row + row, column, addLayers<1, kConfig.warps>(tiles, row, column));
+    }
+  });
+}
 
 #define SWITCHBLAS_ENTRY "kernels/gemv/entry.cuh"
 #include "gemv_kernels.inc"

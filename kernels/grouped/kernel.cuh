@@ -154,8 +154,7 @@ __global__ void __launch_bounds__(configOf(kInput, kLayout).threads(), 1)
     sm90_wgmma_grouped(const Lists lists) {  // NOLINT(readability-identifier-naming)
   constexpr Config kConfig = configOf(kInput, kLayout);
   constexpr wgmma::Registers kRegisters = kConfig.registers();
-  extern __shared__ __align__(1024) char sharedMemory[];
-  auto& shared = *reinterpret_cast<Shared<kConfig>*>(sharedMemory);
+  auto& shared = ptx::dynamicShared<Shared<kConfig>>();
   // The shuffle tells the compiler that a warp's threads agree on it.
   const int warp = __shfl_sync(kFullWarp, static_cast<int>(threadIdx.x / kWarpSize), 0);
   const int group = warp / wgmma::kGroupWarps;

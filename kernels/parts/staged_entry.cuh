@@ -12,12 +12,6 @@ extern "C" __global__ void __launch_bounds__(SWITCHBLAS_CONFIG.blocking.threads(
   Feeder<OwnWarp> feeder(args, work);
   OwnWarp warp;
   const uint32_t ring = ptx::pinned(ptx::sharedAddress(stagedMemory));
-#if __CUDA_ARCH__ >= 900
-  // Only the first wave can start while the kernel before it is still running.
-  if (blockIdx.x < ptx::smIdCount() * kBlocking.blocksPerSm) {
-    feeder.prefetch(work);
-  }
-#endif
   ptx::awaitPriorKernels<false>();
   // Blocks that come while long ones still run pile up on whichever SMs are free first.
   const bool isLong =

@@ -31,15 +31,6 @@ class Feeder {
       : a_(loaderOf<LoaderA>(args, work, args.operands.a, work.row, args.problem.m)),
         b_(loaderOf<LoaderB>(args, work, args.operands.b, work.column, args.problem.n)) {}
 
-  // Of the blocks that share a tile of A or B, one asks for it.
-  __device__ void prefetch(const Work& work) const {
-#pragma unroll 1
-    for (int step = 0; step < min(work.steps, Warp::kBlocking.stages); ++step) {
-      if (work.column == 0) a_.prefetch(step);
-      if (work.row == 0) b_.prefetch(step);
-    }
-  }
-
   __device__ void startStep(uint32_t stage, bool wanted) const {
     a_.issuePieces(stage, wanted);
     b_.issuePieces(stage + kBytesA, wanted);

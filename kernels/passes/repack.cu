@@ -112,7 +112,8 @@ __global__ void __launch_bounds__(kThreads)
 const void* repackFor(int elementBytes) {
   if (elementBytes == 1) return reinterpret_cast<const void*>(repack<uint8_t>);
   if (elementBytes == 2) return reinterpret_cast<const void*>(repack<uint16_t>);
-  return reinterpret_cast<const void*>(repack<uint32_t>);
+  if (elementBytes == 4) return reinterpret_cast<const void*>(repack<uint32_t>);
+  return reinterpret_cast<const void*>(repack<uint64_t>);
 }
 
 }  // namespace

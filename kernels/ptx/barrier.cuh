@@ -36,6 +36,18 @@ class Barrier {
                  : "memory");
   }
 
+  // Writes `word` in a block of the cluster, and arrives at this barrier there once it has landed.
+  __device__ void sendToBlock(int rank, unsigned& word, unsigned value) {
+    asm volatile(
+        "{ .reg .b32 barrier, word;"
+        "  mapa.shared::cluster.u32 barrier, %0, %2; mapa.shared::cluster.u32 word, %1, %2;"
+        "  mbarrier.arrive.expect_tx.shared::cluster.b64 _, [barrier], 4;"
+        "  st.async.shared::cluster.mbarrier::complete_tx::bytes.b32 [word], %3, [barrier]; }" ::
+            "r"(address()),
+        "r"(sharedAddress(&word)), "r"(rank), "r"(value)
+        : "memory");
+  }
+
   // Returns once the phase of this parity has ended.
   __device__ void wait(int parity) {
 #ifdef NDEBUG
@@ -89,6 +101,15 @@ __device__ inline void syncNamed(int id, int threads) {
 __device__ inline void arriveNamed(int id, int threads) {
   asm volatile("bar.arrive %0, %1;" ::"r"(id), "r"(threads) : "memory");
   jitter();
+}
+
+// For whole warps. A block's rank is part of the address, and but for the shuffle ptxas would read
+// that from a slow special register at every use, in main loops too.
+template <class T>
+__device__ T& dynamicShared() {
+  extern __shared__ __align__(1024) char sharedMemory[];
+  return *static_cast<T*>(
+      __cvta_shared_to_generic(__shfl_sync(~0U, sharedAddress(sharedMemory), 0)));
 }
 
 // True in one thread of a converged warp. Unlike a test of the lane, it keeps addresses uniform.

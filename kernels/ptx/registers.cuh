@@ -32,6 +32,11 @@ __device__ void shrinkRegisters() {
   asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(kRegisters));
 }
 
+__device__ inline float maxOrNan(float x, float y) {
+  asm("max.NaN.f32 %0, %0, %1;" : "+f"(x) : "f"(y));
+  return x;
+}
+
 // Transposes an 8 x 8 matrix of 16-bit elements, of which each lane of the warp holds two.
 __device__ inline uint32_t transposed(uint32_t pair) {
   asm volatile("movmatrix.sync.aligned.m8n8.trans.b16 %0, %0;" : "+r"(pair));
@@ -46,7 +51,14 @@ __device__ inline void loadTransposed(uint32_t line, uint32_t (&blocks)[2]) {
                : "memory");
 }
 
-// Stores 8 x 8 blocks of 16-bit fragments transposed. Lane l names line l % 8 of block l / 8.
+// Stores two 8 x 8 blocks of 16-bit fragments. Lane l names line l % 8 of block l / 8.
+__device__ inline void storeBlocks(uint32_t line, uint32_t b0, uint32_t b1) {
+  asm volatile("stmatrix.sync.aligned.m8n8.x2.shared.b16 [%0], {%1, %2};" ::"r"(line), "r"(b0),
+               "r"(b1)
+               : "memory");
+}
+
+// The same, transposed.
 __device__ inline void storeTransposed(uint32_t line, uint32_t b0, uint32_t b1) {
   asm volatile("stmatrix.sync.aligned.m8n8.x2.trans.shared.b16 [%0], {%1, %2};" ::"r"(line),
                "r"(b0), "r"(b1)

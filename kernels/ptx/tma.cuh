@@ -4,6 +4,7 @@
 #include <cuda.h>
 
 #include "kernels/ptx/barrier.cuh"
+#include "kernels/ptx/cache_policy.hpp"
 
 namespace switchblas::ptx {
 
@@ -19,11 +20,13 @@ __device__ inline void prefetchTensorMap(const CUtensorMap& map) {
 }
 
 // Elements outside the matrix arrive as zeros, and count towards the barrier's bytes.
-__device__ inline void loadBox(uint32_t target, const CUtensorMap& map, Corner at, Barrier& full) {
+__device__ inline void loadBox(uint32_t target, const CUtensorMap& map, Corner at, Barrier& full,
+                               CachePolicy policy = CachePolicy::normal) {
   asm volatile(
       "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
-      " [%0], [%1, {%2, %3, %4}], [%5];" ::"r"(target),
-      "l"(&map), "r"(at.row), "r"(at.column), "r"(at.batch), "r"(full.address())
+      ".L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(target),
+      "l"(&map), "r"(at.row), "r"(at.column), "r"(at.batch), "r"(full.address()),
+      "l"(static_cast<uint64_t>(policy))
       : "memory");
 }
 
@@ -34,12 +37,13 @@ struct RankMask {
 
 // The same, to the same place in each block of the cluster that has a bit in `ranks`.
 __device__ inline void multicastBox(uint32_t target, const CUtensorMap& map, Corner at,
-                                    Barrier& full, RankMask ranks) {
+                                    Barrier& full, RankMask ranks,
+                                    CachePolicy policy = CachePolicy::normal) {
   asm volatile(
       "cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
-      ".multicast::cluster [%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(target),
+      ".multicast::cluster.L2::cache_hint [%0], [%1, {%2, %3, %4}], [%5], %6, %7;" ::"r"(target),
       "l"(&map), "r"(at.row), "r"(at.column), "r"(at.batch), "r"(full.address()),
-      "h"(static_cast<uint16_t>(ranks.bits))
+      "h"(static_cast<uint16_t>(ranks.bits)), "l"(static_cast<uint64_t>(policy))
       : "memory");
 }
 

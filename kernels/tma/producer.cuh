@@ -27,30 +27,62 @@ __device__ void forEachBox(int share, int row, int step, int batch, Visit visit)
   }
 }
 
-// Calls `visit(map, offset in the stage, corner, ranks)` for each box of one step. `ranks` has a
-// bit for each block that needs the box, or is 0 if only this one does.
-template <StageLayout kStage, class Visit>
-__device__ void forEachBoxOfStep(const GemmArgs& args, const TensorMaps& maps, const Work& work,
-                                 int step, Visit visit) {
+// One operand, as the producer sees it.
+struct Source {
+  const CUtensorMap& map;
+  const CUtensorMap& edge;
+  ptx::CachePolicy policy;
+  int rows;  // of op(A), or columns of op(B)
+  int batch;
+  unsigned sharers;  // a bit for each block that needs this one's boxes
+};
+
+template <StageLayout kStage, OperandTile kTile>
+__device__ void loadShare(const Source& source, int share, int row, int step, uint32_t tile,
+                          ptx::Barrier& full) {
+  forEachBox<kStage, kTile>(share, row, step, source.batch, [&](int offset, ptx::Corner at) {
+    const int rowsLeft = source.rows - (kTile.kMajor ? at.column : at.row);
+    if (!kStage.zeroesOutside && rowsLeft <= 0) return;
+    const bool isEdge = !kStage.zeroesOutside && kTile.kMajor && rowsLeft < kTile.boxLines();
+    const CUtensorMap& map = isEdge ? source.edge : source.map;
+    if constexpr (kTile.sharers > 1) {
+      ptx::multicastBox(tile + offset, map, at, full, ptx::RankMask{source.sharers}, source.policy);
+    } else {
+      ptx::loadBox(tile + offset, map, at, full, source.policy);
+    }
+  });
+}
+
+template <StageLayout kStage>
+__device__ void loadStep(const GemmArgs& args, const MapsWithEdges& maps, const Work& work,
+                         int step, uint32_t stage, ptx::Barrier& full) {
   using Walk = WorkWalk<kStage>;
   constexpr Cluster kCluster = kStage.cluster;
-  const unsigned sharersOfA =
-      kCluster.n > 1 ? spacedBits(kCluster.n, kCluster.m) << Walk::rankDown() : 0;
-  const unsigned sharersOfB =
-      kCluster.m > 1 ? spacedBits(kCluster.m, 1) << Walk::rankAcross() * kCluster.m : 0;
   // The map of an operand that all batches share has one batch.
   const auto batchIn = [&](const Matrix& matrix) {
     return matrix.batchStride == 0 ? 0 : work.batch;
   };
-  forEachBox<kStage, kStage.a()>(
-      Walk::rankAcross(), work.row + Walk::rowInCluster(), work.firstStep + step,
-      batchIn(args.operands.a),
-      [&](int offset, ptx::Corner at) { visit(maps.a, offset, at, sharersOfA); });
-  forEachBox<kStage, kStage.b()>(Walk::rankDown(), work.column + Walk::columnInCluster(),
-                                 work.firstStep + step, batchIn(args.operands.b),
-                                 [&](int offset, ptx::Corner at) {
-                                   visit(maps.b, kStage.a().bytes() + offset, at, sharersOfB);
-                                 });
+  const Source a{maps.a,
+                 maps.edgeOfA,
+                 maps.policyOfA,
+                 static_cast<int>(args.problem.m),
+                 batchIn(args.operands.a),
+                 spacedBits(kCluster.n, kCluster.m) << Walk::rankDown()};
+  const Source b{maps.b,
+                 maps.edgeOfB,
+                 maps.policyOfB,
+                 static_cast<int>(args.problem.n),
+                 batchIn(args.operands.b),
+                 spacedBits(kCluster.m, 1) << Walk::rankAcross() * kCluster.m};
+  const int row = work.row + Walk::rowInCluster();
+  const int column = work.column + Walk::columnInCluster();
+  // The shares that other blocks multicast count here too.
+  full.arriveExpecting(kStage.zeroesOutside ? kStage.bytes()
+                                            : kStage.a().bytesInside(a.rows - row) +
+                                                  kStage.b().bytesInside(b.rows - column));
+  loadShare<kStage, kStage.a()>(a, Walk::rankAcross(), row, step, stage, full);
+  loadShare<kStage, kStage.b()>(b, Walk::rankDown(), column, step, stage + kStage.a().bytes(),
+                                full);
 }
 
 // Loads the columns of C that follow `first` in this block's tile, as far as a stage holds them.
@@ -76,30 +108,21 @@ __device__ void loadC(const TensorMaps& maps, const Work& work, int first, uint3
 // `stages` is the first of the ring's, which follow each other. kBoxColumnsOfC is that of D's map,
 // or 0 in a kernel that never loads C.
 template <StageLayout kStage, int kBoxColumnsOfC, class LoadRing>
-__device__ void produce(const GemmArgs& args, const TensorMaps& maps, LoadRing& ring,
-                        char* stages) {
-  WorkWalk<kStage> walk{args.schedule};
+__device__ void produce(const GemmArgs& args, const MapsWithEdges& maps, WorkSource source,
+                        LoadRing& ring, char* stages) {
+  WorkWalk<kStage> walk{source};
   Work work = walk.work();
   ptx::awaitPriorKernels<false>();
 
   typename LoadRing::Place place;
   for (;; work = walk.work()) {
+    if (walk.isDealt && walk.leadsCluster()) walk.deck.wanted.arrive();
 #pragma unroll 1
     for (int step = 0; step < work.steps; ++step, place.next()) {
       ptx::Barrier& full = ring.full[place.stage];
       const uint32_t stage = ptx::sharedAddress(stages + place.stage * kStage.bytes());
       ring.awaitEmpty(place);
-      // The whole stage: the shares that other blocks multicast count here too.
-      full.arriveExpecting(kStage.bytes());
-      forEachBoxOfStep<kStage>(
-          args, maps, work, step,
-          [&](const CUtensorMap& map, int offset, ptx::Corner at, unsigned ranks) {
-            if (ranks != 0) {
-              ptx::multicastBox(stage + offset, map, at, full, ptx::RankMask{ranks});
-            } else {
-              ptx::loadBox(stage + offset, map, at, full);
-            }
-          });
+      loadStep<kStage>(args, maps, work, work.firstStep + step, stage, full);
     }
     if constexpr (kBoxColumnsOfC > 0) {
       const int columns = maps.loadedC.isUsed() ? kStage.n : 0;
@@ -112,11 +135,38 @@ __device__ void produce(const GemmArgs& args, const TensorMaps& maps, LoadRing& 
         place.next();
       }
     }
-    if (walk.isLast()) break;
     walk.next();
+    if (!walk.more()) break;
   }
   ptx::admitNextKernel();
   ring.awaitLastReleases(place);
+}
+
+// The warps after a kernel's consumers have these roles.
+constexpr int kProducerWarp = 0;
+constexpr int kDealerWarp = 1;
+
+// For every warp, before awaitBarriers().
+__device__ inline void prepareRoles(int role, const MapsWithEdges& maps, WorkSource source) {
+  if (role == kProducerWarp && ptx::electOne()) {
+    ptx::prefetchTensorMap(maps.a);
+    ptx::prefetchTensorMap(maps.b);
+    if (maps.hasEdgeOfA) ptx::prefetchTensorMap(maps.edgeOfA);
+    if (maps.hasEdgeOfB) ptx::prefetchTensorMap(maps.edgeOfB);
+    if (maps.hasD) ptx::prefetchTensorMap(maps.d);
+  }
+  if (source.isDealt && role == kDealerWarp && ptx::electOne()) source.deck.init();
+}
+
+template <StageLayout kStage, int kBoxColumnsOfC, class LoadRing>
+__device__ void runRoles(int role, const GemmArgs& args, const MapsWithEdges& maps,
+                         WorkSource source, LoadRing& ring, char* stages) {
+  if (role == kProducerWarp) {
+    if (ptx::electOne()) produce<kStage, kBoxColumnsOfC>(args, maps, source, ring, stages);
+  } else if (source.isDealt && role == kDealerWarp && WorkWalk<kStage>::leadsCluster() &&
+             ptx::electOne()) {
+    deal<kStage.cluster.size()>(args.schedule, tileCounters[maps.tileCounter], source.deck);
+  }
 }
 
 }  // namespace switchblas::tma

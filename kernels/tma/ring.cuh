@@ -23,6 +23,13 @@ struct Cursor {
     }
   }
 
+  // For whole warps. Where the compiler cannot see that their threads agree on the place, it makes
+  // every descriptor in each thread, and a step of a thin tile takes twice as long.
+  __device__ void markUniform() {
+    stage = __shfl_sync(kFullWarp, stage, 0);
+    lap = __shfl_sync(kFullWarp, lap, 0);
+  }
+
   __device__ void skip(unsigned steps) {
     lap ^= (stage + steps) / kStages % 2;
     stage = (stage + steps) % kStages;
@@ -55,11 +62,11 @@ struct Ring {
 
   // Called by each warp that has finished reading the stage.
   __device__ void release(Place place) {
-    const unsigned lane = threadIdx.x % kWarpSize;
     if constexpr (kEveryLane) empty[place.stage].arrive();
     if constexpr (kBlocks == 1) {
-      if (lane == 0) empty[place.stage].arrive();
+      if (ptx::electOne()) empty[place.stage].arrive();
     } else {
+      const unsigned lane = threadIdx.x % kWarpSize;
       if (lane < kBlocks) empty[place.stage].arriveInBlock(lane);
     }
     ptx::jitter();
@@ -74,5 +81,14 @@ struct Ring {
     }
   }
 };
+
+// For all threads of a block, once one of them has set up its barriers.
+template <int kBlocks>
+__device__ void awaitBarriers() {
+  // No warp uses a barrier before it is set up.
+  ptx::syncBlock();
+  // Nor does another block, by its multicasts or its releases.
+  if constexpr (kBlocks > 1) ptx::syncClusterRelaxed();
+}
 
 }  // namespace switchblas::tma

@@ -2,6 +2,7 @@
 //
 //   tensor_maps.hpp  the host describes the matrices to TMA, and launches
 //   work_walk.cuh    a persistent block walks over its tiles
+//   tile_dealer.cuh  in a long launch, one thread draws them as the block falls free
 //   producer.cuh     one of its threads loads each step of k into a stage
 //   ring.cuh         barriers hand the stages to their readers, and back
 //
@@ -17,6 +18,7 @@ namespace switchblas::tma {
 
 constexpr int kLineBytes = 128;  // of a swizzled line, and so of k in one stage
 
+constexpr int kSharedBytesPerSm = 228 << 10;
 constexpr int kStripRowsOfC = kLineBytes / 2;
 
 // How the tile of one operand lies in a stage: as strips of swizzled lines. A k-major tile is one
@@ -30,6 +32,12 @@ struct OperandTile {
   constexpr int stripBytes() const { return lines * kLineBytes; }
   constexpr int bytes() const { return strips * stripBytes(); }
   constexpr int boxLines() const { return lines / sharers; }
+  // Without the lines or strips that lie wholly past the matrix, of which `rowsLeft` remain.
+  constexpr int bytesInside(int rowsLeft) const {
+    const int rows = std::max(rowsLeft, 0);
+    return kMajor ? std::min(rows, lines) * kLineBytes
+                  : ceilDiv(std::min(rows, strips * lines), lines) * stripBytes();
+  }
 };
 
 // One step of k for a block's m x n tile: A, then B.
@@ -39,6 +47,9 @@ struct StageLayout {
   int m = 0;
   int n = 0;
   Cluster cluster;  // blocks along m share B, and blocks along n share A
+  // TMA takes up to twice as long over a box that it must fill with zeros. So rows past the edge of
+  // A or B are not loaded, and hold stale bits, unless the readers need the zeros.
+  bool zeroesOutside = false;
 
   constexpr int k() const { return kLineBytes / sizeOf(input); }
   constexpr OperandTile operandTile(bool kMajor, int rows, int sharers) const {

@@ -36,6 +36,7 @@ CUtensorMapDataType mapTypeOf(DataType type, Arithmetic arithmetic) {
   // With this type TMA rounds to TF32 as it loads; tensor cores alone would truncate.
   if (arithmetic == Arithmetic::tf32) return CU_TENSOR_MAP_DATA_TYPE_TFLOAT32;
   if (sizeOf(type) == 1) return CU_TENSOR_MAP_DATA_TYPE_UINT8;
+  if (sizeOf(type) == 8) return CU_TENSOR_MAP_DATA_TYPE_UINT64;
   return sizeOf(type) == 2 ? CU_TENSOR_MAP_DATA_TYPE_UINT16 : CU_TENSOR_MAP_DATA_TYPE_UINT32;
 }
 
@@ -72,7 +73,7 @@ bool encode(const MapKey& key, CUtensorMap& map) {
 
 // Programs reuse their buffers, so each thread keeps the maps that it made last.
 bool findMap(const MapKey& key, CUtensorMap& map) {
-  constexpr int kIndexBits = 7;
+  constexpr int kIndexBits = 8;
   auto& cache = perThread<std::array<CachedMap, 1 << kIndexBits>>();
   const uint64_t hash =
       (reinterpret_cast<uintptr_t>(key.address) + key.extents[1] + key.box[1]) * 0x9E3779B97F4A7C15;
@@ -98,20 +99,42 @@ bool mayLoadC(const GemmArgs& args) {
          c.data == d.data && c.offset == d.offset && c.ld == d.ld && c.batchStride == d.batchStride;
 }
 
+// The Deck needs items that are longer than the ring. A shorter one would also wait for its draw.
+bool isWorthDealing(const Schedule& schedule, const KernelSpec& spec, const Grid& grid) {
+  return schedule.workCount > static_cast<int>(grid.blocks.x) / spec.cluster.size() &&
+         schedule.slices.divide(schedule.steps) > spec.stages;
+}
+
+// An operand that is too large to stay in L2, and whose readers all run at once, would only push
+// out what is needed again: the other operand, D, and the data and code of the program's next
+// kernels.
+ptx::CachePolicy policyFor(int64_t lines, bool isReadAtOnce, const Launch& launch) {
+  const Problem& problem = launch.args.problem;
+  const int64_t fitting = launch.device.l2Bytes * 2 / 3 / sizeOf(problem.input);
+  return isReadAtOnce && lines * problem.k > fitting ? ptx::CachePolicy::evictFirst
+                                                     : ptx::CachePolicy::normal;
+}
+
 }  // namespace
 
-cudaError_t launchWithMaps(const StageLayout& stage, int storeBoxColumns, const Kernel& kernel,
-                           const KernelSpec& spec, const Launch& launch) {
+cudaError_t launchWithMaps(const Pipeline& pipeline, const Kernel& kernel, const KernelSpec& spec,
+                           const Launch& launch) {
+  const auto& [stage, storeBoxColumns, dealsTiles] = pipeline;
   const Problem& problem = launch.args.problem;
   const Operands& operands = launch.args.operands;
   const auto mapOperand = [&](const Matrix& matrix, Extent stored, OperandTile tile,
-                              CUtensorMap& map) {
-    return findMap(
-        keyOf(matrix, stored, problem.batch, problem.input, tile.boxLines(), spec.arithmetic), map);
+                              CUtensorMap& map, CUtensorMap& edge, bool& hasEdge) {
+    const auto inBoxesOf = [&](int lines) {
+      return keyOf(matrix, stored, problem.batch, problem.input, lines, spec.arithmetic);
+    };
+    const auto lastLines = static_cast<int>(stored.columns % tile.boxLines());
+    hasEdge = tile.kMajor && lastLines > 0 && !stage.zeroesOutside;
+    return findMap(inBoxesOf(tile.boxLines()), map) &&
+           (!hasEdge || findMap(inBoxesOf(lastLines), edge));
   };
-  TensorMaps maps{};
-  if (!mapOperand(operands.a, storedA(problem), stage.a(), maps.a) ||
-      !mapOperand(operands.b, storedB(problem), stage.b(), maps.b)) {
+  MapsWithEdges maps{};
+  if (!mapOperand(operands.a, storedA(problem), stage.a(), maps.a, maps.edgeOfA, maps.hasEdgeOfA) ||
+      !mapOperand(operands.b, storedB(problem), stage.b(), maps.b, maps.edgeOfB, maps.hasEdgeOfB)) {
     return cudaErrorInvalidValue;
   }
   maps.hasD =
@@ -127,7 +150,16 @@ cudaError_t launchWithMaps(const StageLayout& stage, int storeBoxColumns, const 
     withoutScalars->operands.alpha = {1};
     withoutScalars->operands.beta = {0};
   }
-  return launchKernel(kernel, gridOfSchedule(spec, launch), parameters.data(), launch);
+  const Schedule& schedule = launch.args.schedule;
+  const Grid grid = gridOfSchedule(spec, launch);
+  if (dealsTiles && isWorthDealing(schedule, spec, grid)) {
+    maps.tileCounter = counterFor(launch.stream);
+  }
+  const int band = schedule.bandWidth.value();
+  const int64_t itemsOfBand = int64_t{schedule.tilesPerBand.value()} * schedule.slices.value();
+  maps.policyOfA = policyFor(problem.m, problem.n <= int64_t{band} * schedule.tileColumns, launch);
+  maps.policyOfB = policyFor(problem.n, itemsOfBand * spec.cluster.size() <= grid.blocks.x, launch);
+  return launchKernel(kernel, grid, parameters.data(), launch);
 }
 
 }  // namespace switchblas::tma

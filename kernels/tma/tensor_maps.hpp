@@ -4,7 +4,9 @@
 #include <cuda.h>
 
 #include "kernels/parts/launch.hpp"
+#include "kernels/ptx/cache_policy.hpp"
 #include "kernels/tma/stage_layout.hpp"
+#include "kernels/tma/tile_counters.hpp"
 
 namespace switchblas::tma {
 
@@ -17,17 +19,36 @@ struct LoadedC {
   constexpr bool isUsed() const { return beta != 0; }
 };
 
-// The kernel's second parameter, after GemmArgs.
 struct TensorMaps {
   CUtensorMap a;
   CUtensorMap b;
   CUtensorMap d;
   bool hasD = false;  // D is aligned for TMA
   LoadedC loadedC;
+  int tileCounter = kNoCounter;
+  ptx::CachePolicy policyOfA = ptx::CachePolicy::normal;
+  ptx::CachePolicy policyOfB = ptx::CachePolicy::normal;
+
+  constexpr bool isDealt() const { return tileCounter != kNoCounter; }
 };
 
-// The kernel stores D in boxes of one swizzled line by `storeBoxColumns`; 0 if it never does.
-cudaError_t launchWithMaps(const StageLayout& stage, int storeBoxColumns, const Kernel& kernel,
-                           const KernelSpec& spec, const Launch& launch);
+// The kernel's second parameter, after GemmArgs. The last box of a k-major operand may have fewer
+// lines than the others, and then has a map of its own.
+struct MapsWithEdges : TensorMaps {
+  CUtensorMap edgeOfA;
+  CUtensorMap edgeOfB;
+  bool hasEdgeOfA = false;
+  bool hasEdgeOfB = false;
+};
+
+// What the launch must know of a family's Config.
+struct Pipeline {
+  StageLayout stage;
+  int storeBoxColumns = 0;  // D is stored in boxes of one swizzled line by these; 0 if it never is
+  bool dealsTiles = false;  // has a warp to spare for tile_dealer.cuh
+};
+
+cudaError_t launchWithMaps(const Pipeline& pipeline, const Kernel& kernel, const KernelSpec& spec,
+                           const Launch& launch);
 
 }  // namespace switchblas::tma

@@ -20,7 +20,6 @@ constexpr int kGroupWarps = 4;
 constexpr int kBlockRows = 64;  // of one instruction
 constexpr int kInstructionsPerStep = 4;
 constexpr int kSplitParts = 3;
-constexpr int kSharedBytesPerSm = 228 << 10;
 
 // Each has a file of its own, loop_<name>.cuh.
 enum class MainLoop : uint8_t { plain, fp8, tf32, split };
@@ -44,6 +43,9 @@ struct Config {
   // Each consumer takes whole tiles in turn, so that one's epilogue hides behind the other's loop.
   // In a kernel's name this is "alt".
   bool pingPong = false;
+  // B takes the instruction's 64 rows and A its columns, so that m can be any multiple of 8. For TN
+  // alone. In a kernel's name this is "swap".
+  bool swapped = false;
   // Enters the catalogue a second time, for a transposed B that the repack pass turns first.
   bool alsoTurnsB = false;
   // Gives a converted stage to the epilogue, which matters more when k is short.
@@ -55,7 +57,12 @@ struct Config {
   constexpr bool writesFp8() const { return fp8Mode == Fp8Mode::output; }
   constexpr bool scalesBlocks() const { return fp8Mode != Fp8Mode::plain && !writesFp8(); }
 
-  constexpr tma::StageLayout stage() const { return {input, layout, m, n, cluster}; }
+  // The tile as the instruction sees it.
+  constexpr int height() const { return swapped ? n : m; }
+  constexpr int width() const { return swapped ? m : n; }
+
+  // Stale bits would look like values that the split cannot take.
+  constexpr tma::StageLayout stage() const { return {input, layout, m, n, cluster, splits()}; }
   constexpr int k() const { return stage().k(); }
   constexpr OperandTile a() const { return stage().a(); }
   constexpr OperandTile b() const { return stage().b(); }
@@ -76,14 +83,17 @@ struct Config {
 
   // All loops but the plain one wait for every step's result, so they play ping-pong by the step.
   constexpr bool stepsInTurns() const {
-    return mainLoop() != MainLoop::plain && consumers == 2 && n >= 64;
+    return mainLoop() != MainLoop::plain && consumers == 2 && width() >= 64;
   }
   constexpr int consumersPerTile() const { return pingPong ? 1 : consumers; }
-  constexpr int blocksPerConsumer() const { return m / kBlockRows / consumersPerTile(); }
+  constexpr int blocksPerConsumer() const { return height() / kBlockRows / consumersPerTile(); }
   constexpr int producerGroup() const { return consumers + (convertsB() ? 1 : 0); }
   constexpr int threads() const {
-    return producerGroup() * kGroupThreads + (movesRegisters() ? kGroupThreads : 32);
+    const bool producerIsGroup = movesRegisters() || scalesBlocks();
+    return producerGroup() * kGroupThreads + (producerIsGroup ? kGroupThreads : 32);
   }
+  // Block scales take the producer's spare warps.
+  constexpr bool dealsTiles() const { return movesRegisters() && !scalesBlocks(); }
 
   // Registers move between whole warpgroups, so the producer is then one too.
   constexpr bool movesRegisters() const { return splits() || (consumers > 1 && blocksPerSm == 1); }
@@ -99,8 +109,9 @@ struct Config {
     if (scalesBlocks() || grouped) return {.producer = 40, .consumer = 232};
     return {.producer = 24, .consumer = 240};
   }
+  constexpr bool isCrowded() const { return blocksPerConsumer() * width() > 256; }
   // For loads in flight beside a consumer's accumulators.
-  constexpr int spareRegisters() const { return blocksPerConsumer() * n <= 256 ? 32 : 12; }
+  constexpr int spareRegisters() const { return isCrowded() ? 12 : 32; }
   constexpr int packsOfCInFlight() const { return spareRegisters() < 16 ? 1 : 2; }
 
   constexpr int stagesBeside(int chunkColumns) const {
@@ -108,9 +119,9 @@ struct Config {
     constexpr int kMostStages = 12;
     const int fixedBytes = kReservedSharedBytes + kBarrierBytes +
                            convertedStages() * convertedBytes() +
-                           consumers * 2 * kBlockRows * 4 * std::min(n, chunkColumns);
-    return std::min(kMostStages,
-                    (kSharedBytesPerSm / blocksPerSm - fixedBytes) / (stageBytes() + scaleBytes()));
+                           consumers * 2 * kBlockRows * 4 * std::min(width(), chunkColumns);
+    return std::min(kMostStages, (tma::kSharedBytesPerSm / blocksPerSm - fixedBytes) /
+                                     (stageBytes() + scaleBytes()));
   }
   // The epilogue stages chunks of 64 rows. It takes narrow ones where that buys a needed stage.
   constexpr int wideChunk() const {
@@ -118,7 +129,7 @@ struct Config {
   }
   constexpr int stages() const { return stagesBeside(wideChunk()); }
   constexpr int chunkColumns(int elementBytes) const {
-    return std::min(n, wideChunk() * 4 / elementBytes);
+    return std::min(width(), wideChunk() * 4 / elementBytes);
   }
   constexpr int chunkBytes() const { return kBlockRows * 4 * chunkColumns(4); }
   constexpr int storeBoxColumns(int elementBytes) const {
@@ -133,7 +144,9 @@ struct Config {
   }
 
   // 0 if C never comes through the ring.
-  constexpr int boxColumnsOfC() const { return sizeOf(input) == 2 ? storeBoxColumns(2) : 0; }
+  constexpr int boxColumnsOfC() const {
+    return sizeOf(input) == 2 && !swapped ? storeBoxColumns(2) : 0;
+  }
   constexpr int stepsOfC() const {
     return boxColumnsOfC() > 0 ? stage().stepsOfC(boxColumnsOfC()) : 0;
   }

@@ -4,12 +4,19 @@
 
 #include "kernels/wgmma/add_loaded_c.cuh"
 #include "kernels/wgmma/epilogue.cuh"
+#include "kernels/wgmma/fp8_epilogue.cuh"
 #include "kernels/wgmma/loop_fp8.cuh"
 #include "kernels/wgmma/loop_plain.cuh"
 #include "kernels/wgmma/loop_split.cuh"
 #include "kernels/wgmma/loop_tf32.cuh"
+#include "kernels/wgmma/swapped_epilogue.cuh"
 
 namespace switchblas::wgmma {
+
+template <Config kConfig>
+using EpilogueOf = std::conditional_t<
+    kConfig.swapped, SwappedEpilogue<kConfig>,
+    std::conditional_t<kConfig.writesFp8(), Fp8Epilogue<kConfig>, Epilogue<kConfig>>>;
 
 // Only the plain loop calls `issued`, so only it can play ping-pong by the tile.
 template <Config kConfig, class Acc, class Issued>
@@ -29,28 +36,29 @@ __device__ void runMainLoop(StageReader<kConfig>& reader, Acc& acc, int steps, I
 
 template <Config kConfig>
 __device__ __forceinline__ void consume(const GemmArgs& args, const tma::TensorMaps& maps,
-                                        Shared<kConfig>& shared, int consumer) {
+                                        tma::WorkSource items, Shared<kConfig>& shared,
+                                        int consumer) {
   ptx::awaitPriorKernels<false>();
   StageReader<kConfig> reader(shared, consumer);
-  Epilogue<kConfig> epilogue(args, maps, shared, consumer, reader.firstRow());
+  EpilogueOf<kConfig> epilogue(args, maps, shared, consumer, reader.firstRow());
   const Turns turns{consumer};
   // Gives consumer 0 the first turn.
   if (kConfig.stepsInTurns() && consumer == 1) turns.pass();
 
   const int stepsOfC = maps.loadedC.isUsed() ? kConfig.stepsOfC() : 0;
-  WorkWalk<kConfig> walk{args.schedule};
-  for (int item = 0; walk.more(); walk.next(), ++item) {
+  for (WorkWalk<kConfig> walk{items}; walk.more(); walk.next()) {
     const int steps = walk.work().steps;
-    if (kConfig.pingPong && item % 2 != consumer) {
+    if (kConfig.pingPong && walk.turn % 2 != consumer) {
       reader.skip(steps + stepsOfC);
       continue;
     }
     epilogue.prepare(walk.work());
     // Turns also keep a consumer from waiting on a stage a whole lap early.
-    if (kConfig.pingPong && item > 0) turns.await();
+    if (kConfig.pingPong && walk.turn > 0) turns.await();
     Accumulators<kConfig> acc;
+    reader.markUniform();
     if constexpr (kConfig.scalesBlocks()) {
-      fp8Loop(reader, acc, steps, args.operands.scaleA.isVector);
+      fp8Loop(reader, acc, steps, kConfig.swapped && args.operands.scaleA.isVector);
     } else {
       runMainLoop(reader, acc, steps, [&] {
         if (!kConfig.pingPong || walk.isLast()) return;
@@ -64,6 +72,8 @@ __device__ __forceinline__ void consume(const GemmArgs& args, const tma::TensorM
     if constexpr (kConfig.stepsOfC() > 0) {
       if (stepsOfC > 0) addLoadedC(reader, acc, maps.loadedC);
     }
+    // Otherwise parts of the tile's place are kept from before the loop, and this tile spills.
+    if constexpr (kConfig.pingPong && kConfig.isCrowded()) ptx::pinRegisters(walk.index);
     epilogue.store(acc, walk.work());
   }
 

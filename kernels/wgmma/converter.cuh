@@ -90,7 +90,7 @@ __device__ bool splitB(const char* loaded, char* converted) {
 }
 
 template <Config kConfig>
-__device__ void convert(const GemmArgs& args, Shared<kConfig>& shared) {
+__device__ void convert(tma::WorkSource items, Shared<kConfig>& shared) {
 #ifndef NDEBUG
   // Or Barrier::wait() would take a long kernel before this one for a deadlock.
   ptx::awaitPriorKernels<false>();
@@ -99,7 +99,7 @@ __device__ void convert(const GemmArgs& args, Shared<kConfig>& shared) {
   const unsigned warp = threadIdx.x / kWarpSize % kGroupWarps;
   Cursor<kConfig.stages()> source;
   Cursor<kConfig.convertedStages()> target;
-  for (WorkWalk<kConfig> walk{args.schedule}; walk.more(); walk.next()) {
+  for (WorkWalk<kConfig> walk{items}; walk.more(); walk.next()) {
 #pragma unroll 1
     for (int steps = walk.work().steps; steps > 0; --steps, source.next(), target.next()) {
       shared.conversions.awaitEmpty(target);

@@ -4,6 +4,6 @@
 extern "C" __global__ void __launch_bounds__(SWITCHBLAS_CONFIG.threads(),
                                              SWITCHBLAS_CONFIG.blocksPerSm)
     SWITCHBLAS_KERNEL(const __grid_constant__ GemmArgs args,
-                      const __grid_constant__ tma::TensorMaps maps) {
+                      const __grid_constant__ tma::MapsWithEdges maps) {
   wgmma::gemm<SWITCHBLAS_CONFIG>(args, maps);
 }

@@ -1,15 +1,15 @@
-// The end of a consumer's tile: picks one of five ways from its registers to D.
+// The end of a consumer's tile: picks one of four ways from its registers to D.
 //
 //   PreparedStore        the usual one, which overlaps with the next tile
 //   storeByTma           the same for every other epilogue and type of D
 //   storeByThreads       partial sums of split-K, an unaligned C or D, and alpha = 0
 //   storeThroughCluster  split-K among the blocks of a cluster
-//   storeAsFp8           the only one of a kernel with an FP8 D
+//
+// Kernels with an FP8 D or with swapped operands have an epilogue of their own.
 #pragma once
 
 #include "kernels/tma/tensor_maps.hpp"
 #include "kernels/wgmma/prepared_store.cuh"
-#include "kernels/wgmma/store_as_fp8.cuh"
 #include "kernels/wgmma/store_by_threads.cuh"
 #include "kernels/wgmma/store_by_tma.cuh"
 #include "kernels/wgmma/store_through_cluster.cuh"
@@ -35,7 +35,7 @@ class Epilogue {
     const bool cIsInWords = addressBits % 4 == 0;
     const bool suitsTma =
         kIsFloat ? !readsC_ || cIsInWords : !readsC_ && args.problem.output == DataType::i32;
-    if (kConfig.writesFp8() || (maps.hasD && suitsTma)) {
+    if (maps.hasD && suitsTma) {
       alpha_ = valueOf<Acc>(operands.alpha, operands.scalarType);
     }
     // False if alpha was not read. Or if it is 0, since storeByTma() would let NaN in A or B
@@ -71,7 +71,6 @@ class Epilogue {
     const ptx::Corner corner = cornerOf(work);
     const Fragment<kConfig> fragment{args_, acc, corner, chunks_.layout()};
     if constexpr (isFp8(kConfig.input) && !kConfig.scalesBlocks()) fragment.applyScales();
-    if constexpr (kConfig.writesFp8()) return storeAsFp8(fragment, chunks_, alpha_, readsC_);
     if constexpr (kConfig.reducesInCluster()) {
       if (args_.schedule.reduction == Reduction::cluster) {
         return storeThroughCluster(args_, acc, chunks_, work, firstRow_);
@@ -109,7 +108,7 @@ class Epilogue {
   int isPrepared_ = 0;
   bool readsC_ = false;
   bool mayUseTma_ = false;  // in this call; store() also looks at the tile
-  Acc alpha_ = 0;           // read only for stores by TMA and storeAsFp8()
+  Acc alpha_ = 0;           // read only for stores by TMA
 };
 
 }  // namespace switchblas::wgmma

@@ -1,4 +1,4 @@
-// The first half of storeByTma() and storeAsFp8(): alpha, C, bias and the activation are applied to
+// The first half of storeByTma() and Fp8Epilogue: alpha, C, bias and the activation are applied to
 // the accumulators where they are, in registers.
 #pragma once
 

@@ -6,18 +6,19 @@ namespace {
 std::string suffixOf(const Config& config) {
   if (config.writesFp8()) return "fp8out";
   if (config.scalesBlocks()) return config.fp8Mode == Fp8Mode::vectorsOfB ? "vec" : "blk";
+  if (config.swapped) return "swap";
   if (config.pingPong) return "alt";
   return config.blocksPerSm > 1 ? "b" + std::to_string(config.blocksPerSm) : "";
 }
 
 SumOrder sumOrderOf(const Config& config) {
   if (config.splits()) return SumOrder::splitSteps;
+  if (config.swapped && !config.scalesBlocks()) return SumOrder::ofItsOwn;
   // Fast sums are a second order, and have no thin tiles.
   return config.arithmetic == Arithmetic::fastSums ? SumOrder::ofItsOwn : SumOrder::warpgroupTiles;
 }
 
 KernelSpec specOf(const Config& config, int sharedBytes) {
-  const bool isPlain = config.fp8Mode == Fp8Mode::plain;
   return {.family = "wgmma",
           .minSm = 90,
           .maxSm = 90,
@@ -36,8 +37,8 @@ KernelSpec specOf(const Config& config, int sharedBytes) {
           .tensorFlopsPerCycle = 4096,
           .persistent = true,
           .needsAlignment = true,
-          .splitsK = isPlain,
-          .reducesInCluster = isPlain && config.reducesInCluster()};
+          .splitsK = !config.writesFp8(),
+          .reducesInCluster = !config.writesFp8() && config.reducesInCluster()};
 }
 
 }  // namespace

@@ -24,48 +24,40 @@ __device__ void initRings(Shared<kConfig>& shared) {
     if constexpr (kConfig.convertsB()) shared.conversions.init(kGroupWarps, kReadingWarps);
     ptx::publishBarriers();
   }
-  // No warp uses a barrier before it is set up.
-  ptx::syncBlock();
-  // Nor does another block, by its multicasts or its releases.
-  if constexpr (kConfig.cluster.size() > 1) ptx::syncClusterRelaxed();
+  tma::awaitBarriers<kConfig.cluster.size()>();
 }
 
 template <Config kConfig>
-__device__ __forceinline__ void gemm(const GemmArgs& args, const tma::TensorMaps& maps) {
+__device__ __forceinline__ void gemm(const GemmArgs& args, const tma::MapsWithEdges& maps) {
   static_assert(kConfig.stages() >= 2);
   // StageReader::skip() passes over loaded stages only.
   static_assert(!kConfig.pingPong || !kConfig.convertsB());
+  static_assert(!kConfig.swapped || kConfig.layout == Layout::tn);
   static_assert(kConfig.a().boxLines() % 8 == 0 && kConfig.b().boxLines() % 8 == 0);
   constexpr Registers kRegisters = kConfig.registers();
-  extern __shared__ __align__(1024) char sharedMemory[];
-  auto& shared = *reinterpret_cast<Shared<kConfig>*>(sharedMemory);
+  auto& shared = ptx::dynamicShared<Shared<kConfig>>();
   // The shuffle tells the compiler that a warp's threads agree on it.
   const int warp = __shfl_sync(kFullWarp, static_cast<int>(threadIdx.x / kWarpSize), 0);
   const int group = warp / kGroupWarps;
-  const bool isProducer = warp == kConfig.producerGroup() * kGroupWarps;
-  if (isProducer && ptx::electOne()) {
-    ptx::prefetchTensorMap(maps.a);
-    ptx::prefetchTensorMap(maps.b);
-    if (maps.hasD) ptx::prefetchTensorMap(maps.d);
-  }
+  const int role = warp - kConfig.producerGroup() * kGroupWarps;
+  const tma::WorkSource items{args.schedule, shared.deck, kConfig.dealsTiles() && maps.isDealt()};
+  tma::prepareRoles(role, maps, items);
   initRings(shared);
 
   if (group == kConfig.producerGroup()) {
     if constexpr (kConfig.movesRegisters()) ptx::shrinkRegisters<kRegisters.producer>();
-    if (isProducer && ptx::electOne()) {
-      tma::produce<kConfig.stage(), kConfig.boxColumnsOfC()>(args, maps, shared.loads,
-                                                             shared.tiles);
-    }
+    tma::runRoles<kConfig.stage(), kConfig.boxColumnsOfC()>(role, args, maps, items, shared.loads,
+                                                            shared.tiles);
     if constexpr (kConfig.scalesBlocks()) {
       const unsigned run = threadIdx.x % kGroupThreads - kWarpSize;
-      if (run < scaleRunsOf(kConfig)) loadScales(args, shared, run);
+      if (run < scaleRunsOf(kConfig)) loadScales(args, items, shared, run);
     }
   } else if (kConfig.convertsB() && group == kConfig.consumers) {
     if constexpr (kConfig.movesRegisters()) ptx::shrinkRegisters<kRegisters.converter>();
-    if constexpr (kConfig.convertsB()) convert(args, shared);
+    if constexpr (kConfig.convertsB()) convert(items, shared);
   } else {
     if constexpr (kConfig.movesRegisters()) ptx::growRegisters<kRegisters.consumer>();
-    consume(args, maps, shared, group);
+    consume(args, maps, items, shared, group);
   }
 }
 

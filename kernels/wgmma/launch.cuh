@@ -8,13 +8,15 @@ namespace switchblas::wgmma {
 
 template <Config kConfig>
 cudaError_t launchConfig(const Kernel& kernel, const KernelSpec& spec, const Launch& launch) {
+  constexpr bool kStoresByTma = !kConfig.writesFp8() && !kConfig.swapped;
   const int storeBoxColumns =
-      kConfig.writesFp8() ? 0 : kConfig.storeBoxColumns(sizeOf(launch.args.problem.output));
-  return tma::launchWithMaps(kConfig.stage(), storeBoxColumns, kernel, spec, launch);
+      kStoresByTma ? kConfig.storeBoxColumns(sizeOf(launch.args.problem.output)) : 0;
+  return tma::launchWithMaps({kConfig.stage(), storeBoxColumns, kConfig.dealsTiles()}, kernel, spec,
+                             launch);
 }
 
 template <Config kConfig>
-void addKernel(Catalogue& catalogue, void (*function)(GemmArgs, tma::TensorMaps)) {
+void addKernel(Catalogue& catalogue, void (*function)(GemmArgs, tma::MapsWithEdges)) {
   constexpr int kSharedBytes = sizeof(Shared<kConfig>);
   const auto add = [&](KernelSpec spec) {
     catalogue.add(std::move(spec), reinterpret_cast<const void*>(function), launchConfig<kConfig>);

@@ -15,7 +15,16 @@ using WorkWalk = tma::WorkWalk<kConfig.stage()>;
 
 // One thread's share of a consumer's blocks of 64 rows, each in an AccumulatorLayout.
 template <Config kConfig>
-using Accumulators = Accumulator<kConfig.input>[kConfig.blocksPerConsumer()][kConfig.n / 2];
+using Accumulators = Accumulator<kConfig.input>[kConfig.blocksPerConsumer()][kConfig.width() / 2];
+
+// What one warp's Fp8Epilogue has no registers to keep through the main loop.
+struct Fp8Notes {
+  float scaleOfInputs;
+  float scaleOfD;
+  float alpha;
+  bool readsC;
+  unsigned amaxBits;
+};
 
 template <Config kConfig>
 struct Shared {
@@ -31,6 +40,8 @@ struct Shared {
   ConvertedRing conversions;  // guards converted() and `tripped`
   // One byte for each converter warp: its part of B holds a value that the split cannot carry.
   Pack<uint8_t, kGroupWarps> tripped[kConfig.convertedStages()];
+  tma::Deck deck;
+  Fp8Notes fp8Notes[kConfig.consumers][kGroupWarps];
 
   __device__ char* a(unsigned stage) { return tiles + stage * kConfig.stageBytes(); }
   __device__ char* b(unsigned stage) { return a(stage) + kConfig.a().bytes(); }

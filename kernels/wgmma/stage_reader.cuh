@@ -1,5 +1,6 @@
 // A consumer's end of the rings. At each step of k a main loop takes the next stage, points wgmma
-// at the operands in it, and releases it.
+// at the operands in it, and releases it. A, B and rows are the instruction's here, which a swapped
+// kernel takes from the product's B, A and columns.
 #pragma once
 
 #include "kernels/ptx/wgmma.cuh"
@@ -48,12 +49,16 @@ class StageReader {
     for (int i = 0; i < count; ++i, place.next()) shared_.loads.awaitFull(place);
   }
 
+  __device__ void markUniform() { loaded_.markUniform(); }
+
   // Passes over the stages of the other consumer's tile.
   __device__ void skip(int steps) { loaded_.skip(steps); }
 
   __device__ uint64_t descriptorOfA(Place place) const {
-    return ptx::matrixDescriptor(ptx::sharedAddress(shared_.a(place.loaded.stage)) +
-                                 firstRow_ * kLineBytes);
+    const unsigned stage = place.loaded.stage;
+    return ptx::matrixDescriptor(
+        ptx::sharedAddress(kConfig.swapped ? shared_.b(stage) : shared_.a(stage)) +
+        firstRow_ * kLineBytes);
   }
 
   // B's descriptor, once the converter, if there is one, has written it.
@@ -62,6 +67,8 @@ class StageReader {
       shared_.conversions.awaitFull(place.converted);
       const uint32_t address = ptx::sharedAddress(shared_.converted(place.converted.stage));
       return kConfig.splits() ? ptx::unswizzledDescriptor(address) : ptx::matrixDescriptor(address);
+    } else if constexpr (kConfig.swapped) {
+      return ptx::matrixDescriptor(ptx::sharedAddress(shared_.a(place.loaded.stage)));
     } else {
       return ptx::matrixDescriptor(ptx::sharedAddress(shared_.b(place.loaded.stage)),
                                    kConfig.b().kMajor ? 16 : kConfig.b().stripBytes());

@@ -26,26 +26,26 @@ __device__ void storeByThreads(const GemmArgs& args, Accumulators<kConfig>& acc,
   constexpr int kChunks = kConfig.blocksPerConsumer() * kChunksAcross;
   // The tile before may have gone by TMA.
   chunks.template awaitStores<0>();
-  withOutput<kConfig.input>(args, work, [&](const auto& output) {
 #pragma unroll 1
-    for (int chunk = 0; chunk < kChunks; ++chunk) {
-      withConstant<kChunks>(chunk, [&](auto known) {
-        chunks.writeWide(known % kChunksAcross * kColumns,
-                         [&](int i) { return acc[known / kChunksAcross][i]; });
-      });
-      const char* written = chunks.seal();
-      const int first = chunk % kChunksAcross * kColumns;
-      const Region region =
-          clip(args.problem, corner.row + chunk / kChunksAcross * kBlockRows, corner.column + first,
-               kBlockRows, min(kColumns, kConfig.n - first));
+  for (int chunk = 0; chunk < kChunks; ++chunk) {
+    withConstant<kChunks>(chunk, [&](auto known) {
+      chunks.writeWide(known % kChunksAcross * kColumns,
+                       [&](int i) { return acc[known / kChunksAcross][i]; });
+    });
+    const char* written = chunks.seal();
+    const int first = chunk % kChunksAcross * kColumns;
+    const Region region = clip(args.problem, corner.row + chunk / kChunksAcross * kBlockRows,
+                               corner.column + first, kBlockRows, min(kColumns, kConfig.n - first));
+    // Made anew for each chunk, so that it holds no registers beside the accumulators.
+    withOutput<kConfig.input>(args, work, [&](const auto& output) {
       drain<kBlockRows, kConfig.packsOfCInFlight()>(
           output, region, {static_cast<int>(chunks.thread()), kGroupThreads},
           [&](auto width, int row, int column) {
             return loadPack<width>(
                 reinterpret_cast<const Acc*>(written + tma::offsetInStrips(row, column, kColumns)));
           });
-    }
-  });
+    });
+  }
 }
 
 }  // namespace switchblas::wgmma

@@ -20,9 +20,10 @@ __device__ void storeThroughCluster(const GemmArgs& args, Accumulators<kConfig>&
 #pragma unroll
   for (int block = 0; block < kConfig.blocksPerConsumer(); ++block) {
 #pragma unroll
-    for (int i = 0; i < kConfig.n / 2; ++i) {
-      tile->at(firstRow + block * kBlockRows + chunks.layout().row(i), chunks.layout().column(i)) =
-          acc[block][i];
+    for (int i = 0; i < kConfig.width() / 2; ++i) {
+      const int row = firstRow + block * kBlockRows + chunks.layout().row(i);
+      const int column = chunks.layout().column(i);
+      (kConfig.swapped ? tile->at(column, row) : tile->at(row, column)) = acc[block][i];
     }
   }
   finishTile<kConfig.input>(

@@ -6,8 +6,8 @@ get_target_property(architectures switchblas_harness CUDA_ARCHITECTURES)
 set_target_properties(switchblas_kernel_trials PROPERTIES CUDA_ARCHITECTURES "${architectures}")
 
 target_sources(switchblas_tests PRIVATE
-  accumulator_layout_test.cpp cases_test.cpp float_scenarios_test.cpp mma_layout_test.cpp
-  symbols_test.cpp)
+  accumulator_layout_test.cpp cases_test.cpp dmma_layout_test.cpp float_scenarios_test.cpp
+  mma_layout_test.cpp stage_layout_test.cpp symbols_test.cpp)
 target_sources(switchblas_gpu_tests PRIVATE
   accuracy_gpu_test.cpp catalogue_gpu_test.cpp complex_gpu_test.cpp extremes_gpu_test.cpp
   protocols_gpu_test.cpp)

@@ -78,8 +78,9 @@ TEST_CASE("List a kernel for each protocol", "[.list-protocols]") {
     return std::tuple(spec.family, spec.form, spec.fp8Mode, spec.arithmetic, sizeOf(spec.input),
                       isFp8(spec.input), goesByLayout ? spec.layout : std::nullopt, spec.turnsB,
                       spec.cluster.m, spec.cluster.n, spec.reducesInCluster, name.ends_with("alt"),
-                      isPersistent ? spec.threads : 0, isPersistent && spec.tile.n >= 64,
-                      !isPersistent && name.ends_with("x1"), spec.stages == 2,
+                      name.ends_with("swap"), isPersistent ? spec.threads : 0,
+                      isPersistent && spec.tile.n >= 64, !isPersistent && name.ends_with("x1"),
+                      spec.stages == 2,
                       !isPersistent && spec.stages > 1 && spec.tile.m * spec.tile.n >= 128 * 64);
   };
   std::set<decltype(protocolOf({}))> seen;

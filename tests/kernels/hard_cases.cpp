@@ -139,6 +139,13 @@ std::vector<Case> protocolCasesFor(int kernel, const DeviceInfo& device) {
   // The first form has the output type whose C comes through the ring.
   Variant adding = fused;
   adding.bias = BiasKind::none;
+  if (spec.persistent && spec.form == Form::real) {
+    // On two SMs, each block is dealt more tiles than its deck has slots.
+    Variant dealt = lapping;
+    dealt.sizes.m = 16;
+    dealt.sizes.n = int64_t{20} * spec.blocksPerSm * spec.tile.n;
+    std::ranges::copy(inTurn({dealt}, kernel, device), std::back_inserter(cases));
+  }
   std::ranges::copy(inTurn({adding}, kernel, device), std::back_inserter(cases));
   return cases;
 }
