@@ -4,7 +4,8 @@ add_library(switchblas_runtime STATIC
   device.cpp dispatch.cpp launcher.cpp refusals.cpp settings.cpp switchboard.cpp verifier.cpp
   cublas/handle.cpp cublas/loaded_copies.cpp cublas/standalone.cpp cublas/standalone_copies.cpp
   logging/log.cpp logging/recorder.cpp logging/report.cpp logging/summary.cpp
-  memory/graph_buffers.cpp memory/pool.cpp memory/scratch.cpp memory/workspace.cpp)
+  memory/graph_buffers.cpp memory/kept_buffers.cpp memory/pool.cpp memory/scratch.cpp
+  memory/workspace.cpp)
 target_link_libraries(switchblas_runtime
   PUBLIC switchblas_kernels switchblas_heuristics Threads::Threads ${CMAKE_DL_LIBS})
 

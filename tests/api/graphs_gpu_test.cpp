@@ -24,6 +24,8 @@ constexpr int64_t kSlack = 64 * kMiB;
 // The one needs aligned copies, and the other partial sums.
 const Problem kUnaligned = problemOf("bf16", Layout::tn, 2048, 2048, 2049);
 const Problem kDeep = problemOf("f32", Layout::tn, 64, 64, 65536);
+// Needs no scratch, but a counter to draw its tiles from.
+const Problem kOfManyWaves = problemOf("bf16", Layout::tn, 4096, 4096, 1024);
 
 // Two products of one shape with other data, whose handles were given the same workspace.
 struct Pair : OwnKernelsOnly {
@@ -31,7 +33,7 @@ struct Pair : OwnKernelsOnly {
   std::deque<Product> products;
 
   Pair() {
-    const Problem problem = GENERATE(kUnaligned, kDeep);
+    const Problem problem = GENERATE(kUnaligned, kDeep, kOfManyWaves);
     for (int i = 0; i < 2; ++i) {
       Product& product = products.emplace_back(problem);
       product.caller.use(product.gpu.stream(), {workspace.data(), workspace.bytes()});
@@ -44,7 +46,7 @@ struct Pair : OwnKernelsOnly {
 
   static void multiply(const Product& product) {
     for (int i = 0; i < 4; ++i) REQUIRE(product.multiply() == CUBLAS_STATUS_SUCCESS);
-    REQUIRE(lastChoice().scratchBytes > 0);
+    REQUIRE((lastChoice().scratchBytes > 0 || product.problem == kOfManyWaves));
   }
 
   // Holds both streams back, so that what `start` puts on them runs side by side.
@@ -83,6 +85,21 @@ TEST_CASE_METHOD(Pair, "Branches that one stream captured may run together", "[a
   checkTogether([&](size_t i) {
     if (i == 0) graph.launch();
   });
+}
+
+TEST_CASE("The scratch that a handle keeps outlives its last call", "[api][scratch]") {
+  const OwnKernelsOnly ownKernels;
+  Product product(kDeep);
+  {
+    const Caller caller(product.gpu.stream());
+    for (int call = 0; call < 2; ++call) {
+      occupy(product.gpu, 1, std::chrono::milliseconds(200 * call));
+      REQUIRE(caller.call(product.problem, product.operands) == 0);
+    }
+    REQUIRE(lastChoice().scratchBytes > 0);
+  }
+  CHECK(cudaStreamQuery(product.gpu.stream()) == cudaSuccess);
+  CHECK(product.faults() == "");
 }
 
 // Whether a program that knows nothing of edge data can list the edges of what `enqueue` captures.

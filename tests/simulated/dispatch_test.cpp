@@ -4,10 +4,14 @@
 #include <algorithm>
 #include <fstream>
 #include <random>
+#include <set>
 
 #include "core/legality.hpp"
 #include "core/typical_call.hpp"
 #include "kernels/catalogue.hpp"
+#include "kernels/tma/tensor_maps.hpp"
+#include "runtime/device.hpp"
+#include "runtime/memory/kept_buffers.hpp"
 #include "runtime/memory/scratch.hpp"
 #include "tests/simulated/simulated_cuda.hpp"
 #include "tests/support/catch.hpp"
@@ -48,13 +52,24 @@ void giveAddresses(Operands& o, const Problem& problem) {
   if (hasBlockScales(problem.scaling)) o.scaleA = o.scaleB = {address<float>(4), true, true};
 }
 
-// Each starts in a new context, with the default settings.
+// Gives `product` a row whose plan splits k.
+void tuneToSplit(const Problem& product, Reduction reduction) {
+  auto table = std::make_shared<Table>(Table{describedDevice("h100").value()});
+  const auto kernel = std::ranges::find_if(kernelSpecs(), [&](const KernelSpec& spec) {
+    return spec.reducesInCluster && whyKernelIsIllegal(spec, product, table->device).empty();
+  });
+  table->put({product, {.splitK = 4, .reduction = reduction}}, kernel->name);
+  changeSettings([&](Settings& settings) { settings.userTable = table; });
+}
+
+// Each starts in a new context, with the default settings and a row for kSplitInClusters.
 struct Program {
   SimulatedCuda& cuda = simulatedCuda();
 
   Program() {
     cuda = {.context = cuda.context + 1};
     changeSettings([](Settings& settings) { settings = {}; });
+    tuneToSplit(kSplitInClusters, Reduction::cluster);
   }
   Program(const Program&) = delete;
   Program& operator=(const Program&) = delete;
@@ -98,6 +113,54 @@ TEST_CASE_METHOD(Program, "Every kind of call takes its scratch once, and gives 
   CHECK(outcome.choice->plan.method == method);
   CHECK(cuda.allocations == std::vector{outcome.scratchBytes});
   CHECK(cuda.heldBytes.empty());
+}
+
+TEST_CASE_METHOD(Program, "A handle keeps small scratch, and lends it to one call at a time",
+                 "[dispatch]") {
+  auto* const handle = address<cublasContext>(8);
+  const auto borrow = [&](int64_t bytes, uintptr_t number) {
+    auto* const stream = address<CUstream_st>(number);
+    return Scratch(bytes, workspaceOf(handle, stream), stream, *currentDevice());
+  };
+  void* const kept = borrow(3000, 1).data();
+  {
+    const Scratch again = borrow(4000, 1);
+    CHECK(again.data() == kept);
+    CHECK(borrow(4000, 1).data() != kept);
+  }
+  CHECK(borrow(4000, 2).data() != kept);
+  CHECK(cuda.heldBytes.at(borrow(5000, 1).data()) >= 5000);
+  CHECK(borrow(kLargestKeptBuffer + 1, 3).isAvailable());
+  CHECK(cuda.heldBytes.size() == 2);
+  for (uintptr_t stream = 3; stream < 100; ++stream) CHECK(borrow(4000, stream).isAvailable());
+  CHECK(cuda.heldBytes.size() == 16);
+  CHECK(takeKeptBuffersOf(address<cublasContext>(9)).empty());
+  CHECK(takeKeptBuffersOf(handle).size() == 16);
+}
+
+TEST_CASE_METHOD(Program, "Launches that may run together draw tiles from different counters",
+                 "[dispatch]") {
+  neverFallBack();
+  const auto counterOn = [&](uintptr_t stream, int64_t side = 8192) {
+    int counter = tma::kNoCounter;
+    cuda.onLaunch = [&](const auto&, const auto&, void** parameters) {
+      counter = static_cast<const tma::TensorMaps*>(parameters[1])->tileCounter;
+    };
+    multiply(problemOf("bf16", {.m = side, .n = side, .k = 4096}), stream);
+    REQUIRE(cuda.launches.back().symbol.starts_with("sm90_wgmma"));
+    return counter;
+  };
+  CHECK(counterOn(1, 1024) == tma::kNoCounter);
+  CHECK(counterOn(1) == counterOn(1));
+  std::set counters{tma::kNoCounter, counterOn(1), counterOn(2)};
+  cuda.isCapturing = true;
+  counters.insert({counterOn(1), counterOn(1)});
+  CHECK(counters.size() == 5);
+
+  for (int launch = 0; launch < tma::kTileCounters; ++launch) tma::counterFor(nullptr);
+  CHECK(counterOn(1) == tma::kNoCounter);
+  cuda.isCapturing = false;
+  CHECK(!counters.contains(counterOn(3)));
 }
 
 TEST_CASE_METHOD(Program, "An SM count target bounds the grid of that call alone", "[dispatch]") {
@@ -217,13 +280,17 @@ TEST_CASE_METHOD(Program, "Once D has changed, a refusal is a failure", "[dispat
 
 TEST_CASE_METHOD(Program, "A table decides whether an FP8 mode goes to cuBLAS", "[dispatch]") {
   const Problem problem = GENERATE(kBlockScaled, kFp8Output);
-  const Outcome byRule = multiply(problem);
-  CHECK((byRule.fate == Fate::forwarded && byRule.isForSpeed));
-
   const auto kernel = std::ranges::find(kernelSpecs(), fp8ModeOf(problem), &KernelSpec::fp8Mode);
-  auto table = std::make_shared<Table>(Table{describedDevice("h100").value()});
-  table->put({problem, {}, 90, 100}, kernel->name);
-  changeSettings([&](Settings& settings) { settings.userTable = table; });
+  const auto measureAt = [&](float microseconds) {
+    auto table = std::make_shared<Table>(Table{describedDevice("h100").value()});
+    table->put({problem, {}, microseconds, 100}, kernel->name);
+    changeSettings([&](Settings& settings) { settings.userTable = table; });
+  };
+  measureAt(110);
+  const Outcome losing = multiply(problem);
+  CHECK((losing.fate == Fate::forwarded && losing.isForSpeed));
+
+  measureAt(90);
   const Outcome byTable = multiply(problem);
   REQUIRE(byTable.fate == Fate::served);
   CHECK(byTable.choice->spec->name == kernel->name);
@@ -233,12 +300,7 @@ TEST_CASE_METHOD(Program, "A table decides whether an FP8 mode goes to cuBLAS", 
 // Gives `product` a row for calls that read C, whose plan needs scratch.
 void tuneToSplitWithBeta(Problem product) {
   product.readsC = true;
-  auto table = std::make_shared<Table>(Table{describedDevice("h100").value()});
-  const auto kernel = std::ranges::find_if(kernelSpecs(), [&](const KernelSpec& spec) {
-    return spec.splitsK && whyKernelIsIllegal(spec, product, table->device).empty();
-  });
-  table->put({product, {.splitK = 4, .reduction = Reduction::twoPass}}, kernel->name);
-  changeSettings([&](Settings& settings) { settings.userTable = table; });
+  tuneToSplit(product, Reduction::twoPass);
 }
 
 TEST_CASE_METHOD(Program, "A complex beta on the device gets the scratch of its row",

@@ -89,6 +89,8 @@ void __cudaRegisterFunction(void**, const char* function, char* symbol) {
   immortal<Driver>().symbols[function] = symbol;
 }
 
+void __cudaRegisterVar() {}
+
 // Only launches with <<< >>> need these, and the library has none.
 cudaError_t __cudaGetKernel() { return cudaErrorNotSupported; }
 cudaError_t __cudaLaunchKernel() { return cudaErrorNotSupported; }
@@ -172,6 +174,8 @@ cudaError_t cudaFreeAsync(void* address, cudaStream_t) {
   cuda.heldBytes.erase(address);
   return cudaSuccess;
 }
+
+cudaError_t cudaFree(void* address) { return cudaFreeAsync(address, nullptr); }
 
 cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long* id) {
   *id = reinterpret_cast<uintptr_t>(stream);

@@ -1,6 +1,7 @@
 #include "runtime/cublas/handle.hpp"
 
 #include "runtime/cublas/standalone.hpp"
+#include "runtime/memory/kept_buffers.hpp"
 #include "runtime/memory/scratch.hpp"
 
 namespace switchblas {
@@ -52,7 +53,13 @@ cublasStatus_t destroyHandle(cublasHandle_t handle) {
   // Afterwards another thread's new handle may have its address.
   forgetWorkspace(handle);
   noteMaker(handle, CublasCopy::usual);
+  const std::vector<void*> kept = takeKeptBuffersOf(handle);
+  // This waits for the device, as it must for cuBLAS's own workspace.
   const cublasStatus_t status = destroy(handle);
+  for (void* buffer : kept) {
+    const RelaxedCaptureMode relaxed;
+    cudaFree(buffer);
+  }
   releaseIdleScratch();
   return status;
 }

@@ -9,6 +9,7 @@
 #include "core/problem.hpp"
 #include "runtime/device.hpp"
 #include "runtime/memory/graph_buffers.hpp"
+#include "runtime/memory/kept_buffers.hpp"
 
 namespace switchblas {
 namespace {
@@ -58,13 +59,18 @@ void Scratch::acquire(int64_t bytes, Workspace workspace) {
   const RelaxedCaptureMode relaxed;
   origin_ = Origin::pool;
   const cudaMemPool_t pool = memoryOf(device_).pool;
-  if (pool == nullptr ||
-      cudaMallocFromPoolAsync(&data_, static_cast<size_t>(bytes), pool, stream_) != cudaSuccess) {
+  if (pool == nullptr) return;
+  data_ = borrowKeptBuffer(bytes, workspace.handle, stream_, pool);
+  if (data_ != nullptr) {
+    origin_ = Origin::kept;
+  } else if (cudaMallocFromPoolAsync(&data_, static_cast<size_t>(bytes), pool, stream_) !=
+             cudaSuccess) {
     data_ = nullptr;
   }
 }
 
 void Scratch::giveBack() {
+  if (origin_ == Origin::kept) return returnKeptBuffer(data_);
   const RelaxedCaptureMode relaxed;
   if (origin_ == Origin::graph) {
     memoryOf(device_).graphBuffers.takeBack(data_, stream_);

@@ -1,6 +1,6 @@
 // Scratch memory for the launches of one call. Inside a capture it is a buffer that lives with the
 // graph. Outside, it is the caller's workspace if that is large enough and this stream's alone, and
-// else stream-ordered memory from our own pool.
+// else stream-ordered memory from our own pool, which a handle keeps if it is small.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -43,7 +43,7 @@ class Scratch {
   int64_t bytesAtHand() const { return bytesAtHand_; }
 
  private:
-  enum class Origin : uint8_t { workspace, pool, graph };
+  enum class Origin : uint8_t { workspace, kept, pool, graph };
 
   void acquire(int64_t bytes, Workspace workspace);
   void giveBack();

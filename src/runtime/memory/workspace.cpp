@@ -100,7 +100,9 @@ void forgetWorkspace(cublasHandle_t handle) { noteWorkspace(handle, nullptr, {})
 
 Workspace workspaceOf(cublasHandle_t handle, cudaStream_t stream) {
   const Note note = noteOn(handle);
-  return note.stream == stream ? note.workspace : Workspace{};
+  Workspace workspace = note.stream == stream ? note.workspace : Workspace{};
+  workspace.handle = handle;
+  return workspace;
 }
 
 }  // namespace switchblas

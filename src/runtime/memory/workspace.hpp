@@ -11,6 +11,8 @@ namespace switchblas {
 struct Workspace {
   void* data = nullptr;
   int64_t bytes = 0;
+  cublasHandle_t handle =
+      nullptr;  // that may keep scratch where this falls short; none in cuBLASLt
 };
 
 // Empty if the memory is null or not aligned as scratch must be.
@@ -27,8 +29,8 @@ void leaveToCublas(cublasHandle_t handle);  // with the workspace and the stream
 void noteWorkspace(cublasHandle_t handle, cudaStream_t stream, Workspace workspace);
 void forgetWorkspace(cublasHandle_t handle);
 
-// Empty unless it was noted with this stream. Another stream means that a cublasSetStream passed us
-// by, and that drops the workspace.
+// Without memory unless it was noted with this stream. Another stream means that a cublasSetStream
+// passed us by, and that drops the workspace.
 Workspace workspaceOf(cublasHandle_t handle, cudaStream_t stream);
 
 }  // namespace switchblas
