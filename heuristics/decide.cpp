@@ -17,7 +17,7 @@ const char* whyNoPlan(const Problem& problem, const Chooser& chooser) {
              : "no kernel for this GPU";
 }
 
-// cuBLAS is the last candidate. Its time is that of the problem's row, or follows from rows nearby.
+// cuBLAS is the last candidate. Its time is that of the problem's row, or a forecast.
 const char* whyCublasIsFaster(const Problem& problem, const Choice& choice) {
   if (choice.advice == Advice::onlySlowKernelIsAccurate) {
     return "no fast kernel is as accurate as cuBLAS";
@@ -28,7 +28,9 @@ const char* whyCublasIsFaster(const Problem& problem, const Choice& choice) {
   }
   // A user's row was timed on this very card, for this program.
   const float margin = choice.source == Source::userTable ? 1 : kClearlySlower;
-  return choice.slowdown > margin ? "cuBLAS measured faster" : nullptr;
+  if (choice.slowdown <= margin) return nullptr;
+  const bool hasRow = choice.source == Source::userTable || choice.source == Source::shippedTable;
+  return hasRow ? "cuBLAS measured faster" : "cuBLAS is expected to be faster";
 }
 
 }  // namespace

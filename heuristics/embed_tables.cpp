@@ -51,6 +51,7 @@ std::string sourceOf(const Table& table) {
          memberOf("commands", "const char*", table.commands) +
          memberOf("constants", "std::pair<const char*, Factors>", table.constants) +
          memberOf("ranker", "float", table.ranker) +
+         memberOf("forecaster", "float", table.forecaster) +
          memberOf("kernels", "const char*", table.kernels) +
          memberOf("rows", "TableRow", table.rows) + "}\n";
 }

@@ -167,7 +167,7 @@ class Leaders {
     scores.reserve(entries_.size());
     for (const auto& [score, work, plan] : entries_) {
       const ranker::Pass pass(weights, ranker::featuresOf(*work, plan, problem));
-      scores.push_back(std::log(score) + pass.correction);
+      scores.push_back(std::log(score) + pass.output);
     }
     return &entries_[static_cast<size_t>(std::ranges::min_element(scores) - scores.begin())];
   }
@@ -216,6 +216,8 @@ std::vector<Workload> PlanSearch::workloadsOf(const Problem& problem) const {
   workloads.reserve(byTypeAndLayout_[slot].size());
   for (const size_t index : byTypeAndLayout_[slot]) {
     const KernelModel& kernel = kernels_[index];
+    // One cluster would already pass a small SM count target.
+    if (kernel.spec.cluster.size() > kernel.device.smCount) continue;
     if (whyKernelIsIllegal(kernel.spec, problem, kernel.device).empty()) {
       workloads.emplace_back(kernel, problem);
     }
@@ -262,6 +264,12 @@ std::optional<Candidate> PlanSearch::best(const Problem& problem, const Filter& 
 double PlanSearch::microseconds(const Plan& plan, const Problem& problem) const {
   if (!plan.hasKernel()) return 0;
   return Workload(kernels_[static_cast<size_t>(plan.kernel)], problem).microseconds(plan);
+}
+
+float PlanSearch::slowdown(const Plan& plan, const Problem& problem,
+                           std::span<const float> forecaster) const {
+  const Workload work(kernels_[static_cast<size_t>(plan.kernel)], problem);
+  return std::exp(ranker::Pass(forecaster, ranker::forecastFeaturesOf(work, plan, problem)).output);
 }
 
 std::vector<Candidate> PlanSearch::all(const Problem& problem) const {

@@ -38,6 +38,9 @@ class PlanSearch {
   // The predicted time of a legal plan; 0 if it has no kernel.
   double microseconds(const Plan& plan, const Problem& problem) const;
 
+  // The time of a legal plan with a kernel over cuBLAS's, by weights that go with the constants.
+  float slowdown(const Plan& plan, const Problem& problem, std::span<const float> forecaster) const;
+
   // Every sensible, legal and accurate plan, the shortest predicted time first.
   std::vector<Candidate> all(const Problem& problem) const;
 

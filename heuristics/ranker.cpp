@@ -79,9 +79,16 @@ Features featuresOf(const Workload& work, const Plan& plan, const Problem& probl
   return features;
 }
 
+Features forecastFeaturesOf(const Workload& work, const Plan& plan, const Problem& problem) {
+  constexpr size_t kPlaceOfRetiredFeature = kFeatures - 2;
+  Features features = featuresOf(work, plan, problem);
+  features[kPlaceOfRetiredFeature] = problem.readsC ? 1 : 0;
+  return features;
+}
+
 Pass::Pass(std::span<const float> weights, const Features& features)
     : wide(layerOf<kWide>(features, weights.data())),
       narrow(layerOf<kNarrow>(wide, &weights[kSecondLayer])),
-      correction(std::inner_product(narrow.begin(), narrow.end(), &weights[kThirdLayer], 0.0F)) {}
+      output(std::inner_product(narrow.begin(), narrow.end(), &weights[kThirdLayer], 0.0F)) {}
 
 }  // namespace switchblas::ranker

@@ -1,5 +1,6 @@
 // A small neural network that corrects the cost model's order among a problem's leading plans. It
-// learns what the model leaves out from the same timings that the model is fitted to.
+// learns what the model leaves out from the same timings that the model is fitted to. With other
+// weights it is the forecaster, which gives a plan's time over cuBLAS's.
 #pragma once
 
 #include <array>
@@ -23,6 +24,9 @@ using Features = std::array<float, kFeatures>;
 
 Features featuresOf(const Workload& work, const Plan& plan, const Problem& problem);
 
+// For the forecaster: the same, and whether the call reads C.
+Features forecastFeaturesOf(const Workload& work, const Plan& plan, const Problem& problem);
+
 // What the network makes of one plan.
 struct Pass {
   // `weights` has kWeights.
@@ -30,9 +34,9 @@ struct Pass {
 
   std::array<float, kWide> wide;
   std::array<float, kNarrow> narrow;
-  // To be added to the logarithm of the predicted time. Only its differences between the plans of
-  // one problem mean anything.
-  float correction = 0;
+  // The ranker's is added to the logarithm of the predicted time, and only its differences between
+  // the plans of one problem mean anything. The forecaster's is the logarithm of its ratio.
+  float output = 0;
 };
 
 }  // namespace switchblas::ranker

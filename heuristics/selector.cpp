@@ -27,12 +27,11 @@ const Table* userTableFor(const SelectorOptions& options, const DeviceInfo& devi
   return nullptr;
 }
 
-// A ranker corrects the constants that it was trained on, so both come from one table.
-PlanSearch searchOf(std::span<const KernelSpec> specs, const DeviceInfo& device, const Table* user,
-                    const Table* shipped) {
-  const Table* const table = user != nullptr && !user->constants.empty() ? user : shipped;
-  if (table == nullptr) return {specs, device, {}};
-  return {specs, device, table->constants, table->ranker};
+// The networks build on the constants that they were trained on, so all come from one table.
+const Table& modelOf(const Table* user, const Table* shipped) {
+  static const auto* const none = new Table;  // never destroyed: exit handlers may still call
+  if (user != nullptr && !user->constants.empty()) return *user;
+  return shipped != nullptr ? *shipped : *none;
 }
 
 Plan byProducts(const Problem& problem) {
@@ -51,7 +50,8 @@ struct Selector::State {
         user(userTableFor(options, device), specs, device, BoundTable::PlansServe::anyCard),
         shipped(tableFor(options.shipped, device), specs, device,
                 BoundTable::PlansServe::sameSmCount),
-        search(searchOf(specs, device, user.table(), shipped.table())),
+        model(modelOf(user.table(), shipped.table())),
+        search(specs, device, model.constants, model.ranker),
         neighbours(specs) {
     user.index(neighbours, options.warn);
     // A build of only some kernel families lacks kernels of the shipped table, which is no fault.
@@ -91,12 +91,23 @@ struct Selector::State {
     return source == Source::userTable ? user : shipped;
   }
 
+  bool canForecast(const Problem& problem) const {
+    return !isSpecial(problem) && !model.forecaster.empty() &&
+           model.device.smCount == device.smCount;
+  }
+
   std::optional<Choice> measured(const Problem& problem, Source source) const {
     const BoundTable& table = tableOf(source);
     const TableRow* row = table.rowFor(problem);
     if (row == nullptr) return std::nullopt;
     Choice choice = choiceOf(problem, {table.planOf(*row), row->microseconds}, source);
     choice.slowdown = table.slowdownOf(*row);
+    // The bare product's row says little about cuBLAS with beta.
+    if (problem.readsC && !row->problem.readsC && source == Source::shippedTable &&
+        canForecast(problem)) {
+      choice.slowdown =
+          std::max(choice.slowdown, search.slowdown(choice.plan, problem, model.forecaster));
+    }
     return choice;
   }
 
@@ -121,7 +132,11 @@ struct Selector::State {
     // The rows nearby had all the scratch that their method asked for.
     const bool isCramped =
         problem.form != Form::real && problem.scratchLimit < kDefaultScratchLimit;
-    if (!isCramped) choice->slowdown = slowdown;
+    if (canForecast(problem)) {
+      choice->slowdown = search.slowdown(choice->plan, problem, model.forecaster);
+    } else if (!isCramped) {
+      choice->slowdown = slowdown;
+    }
     const bool isLastResort = choice->spec != nullptr && choice->spec->universal;
     const auto isAny = [](const Plan&) { return true; };
     if (isLastResort && !isAccurate(search.best(problem, isAny).value().plan, problem)) {
@@ -172,6 +187,7 @@ struct Selector::State {
   SelectorOptions options;
   BoundTable user;
   BoundTable shipped;
+  const Table& model;
   PlanSearch search;
   Neighbours neighbours;
 };

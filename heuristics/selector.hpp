@@ -34,7 +34,7 @@ struct Choice : Recipe {
   Source source = Source::model;
   Advice advice = Advice::none;
   float microseconds = 0;  // measured or predicted; 0 if neither
-  float slowdown = 0;      // our time over cuBLAS's, in its row or those near it; 0 if unknown
+  float slowdown = 0;      // our time over cuBLAS's, measured or forecast; 0 if unknown
 };
 
 // Gives the choice for each problem of a call: the selector itself, or a cache in front of it.

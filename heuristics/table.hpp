@@ -32,7 +32,8 @@ struct Table {
   std::string toolkit;
   std::vector<std::string> commands;  // that made it, oldest first
   ModelConstants constants;
-  std::vector<float> ranker;  // none, or ranker::kWeights that were trained on those constants
+  std::vector<float> ranker;      // none, or ranker::kWeights that were trained on those constants
+  std::vector<float> forecaster;  // likewise
   std::vector<std::string> kernels;
   std::vector<TableRow> rows;  // in rowOrder(), one for each problem
 

@@ -171,14 +171,14 @@ Factors readFactors(Fields scope) {
   return factors;
 }
 
-std::vector<float> readRanker(Fields& top) {
+std::vector<float> readWeights(Fields& top, const char* network) {
   constexpr double kLargestWeight = 1e3;
-  const Json& weights = top.list("ranker");
+  const Json& weights = top.list(network);
   const bool areSound = std::ranges::all_of(weights, [](const Json& weight) {
     return weight.is_number() && std::abs(weight.get<double>()) <= kLargestWeight;
   });
   if (!areSound || weights.size() != ranker::kWeights) {
-    top.reject("ranker",
+    top.reject(network,
                "must be " + std::to_string(ranker::kWeights) + " numbers from -1000 to 1000");
   }
   return weights.get<std::vector<float>>();
@@ -221,7 +221,8 @@ Table parseTable(std::string_view text, const std::string& fileName) {
           readFactors({scope.value(), fileName + ": model \"" + scope.key() + "\""});
     }
   }
-  if (top.has("ranker")) table.ranker = readRanker(top);
+  if (top.has("ranker")) table.ranker = readWeights(top, "ranker");
+  if (top.has("forecaster")) table.forecaster = readWeights(top, "forecaster");
   readRows(top.list("rows"), fileName, table);
   top.rejectUnread();
   return table;

@@ -93,6 +93,8 @@ OrderedJson documentOf(const Table& table) {
   for (const auto& [scope, factors] : table.constants)
     document["model"][scope] = formatScope(factors);
   for (const float weight : table.ranker) document["ranker"].push_back(rounded(weight, 1e5));
+  for (const float weight : table.forecaster)
+    document["forecaster"].push_back(rounded(weight, 1e5));
   document["rows"] = OrderedJson::array();
   for (const TableRow& row : table.rows) document["rows"].push_back(formatRow(row, table));
   return document;

@@ -134,13 +134,13 @@ TEST_CASE("cuBLAS is advised where it measured clearly faster, or nothing was me
   CHECK(whyCublas(512, {.userTable = shared(table)}) == "cuBLAS measured faster");
   CHECK(whyCublas(1024, shipped) == "cuBLAS measured faster");
   // The worse of two rows counts, and one row alone is too few.
-  CHECK(whyCublas(520, shipped) == "cuBLAS measured faster");
+  CHECK(whyCublas(520, shipped) == "cuBLAS is expected to be faster");
   CHECK(whyCublas(2048, shipped) == "");
   CHECK(whyCublas(1024, shipped, *describedDevice("h100-pcie")) == "");
 
   Table losing = table;
   for (const int side : {1040, 1056, 1072}) losing.put({cube(side), {}, 11, 10}, kPortable);
-  CHECK(whyCublas(1032, {.shipped = {&losing, 1}}) == "cuBLAS measured faster");
+  CHECK(whyCublas(1032, {.shipped = {&losing, 1}}) == "cuBLAS is expected to be faster");
   CHECK(whyCublas(4096, {.shipped = {&losing, 1}}) == "");
 
   const DeviceInfo a100 = *describedDevice("a100");

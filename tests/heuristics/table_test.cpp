@@ -49,10 +49,12 @@ TEST_CASE("a table survives its file", "[table]") {
   CHECK(std::distance(std::filesystem::directory_iterator(folder / "."), {}) == 1);
 }
 
-TEST_CASE("a table keeps its ranker, and refuses a damaged one", "[table]") {
+TEST_CASE("a table keeps its networks, and refuses a damaged one", "[table]") {
   Table table = sampleTable();
   table.ranker.assign(ranker::kWeights, -0.125F);
+  table.forecaster.assign(ranker::kWeights, 0.25F);
   CHECK(parseTable(formatTable(table), "t.json").ranker == table.ranker);
+  CHECK(parseTable(formatTable(table), "t.json").forecaster == table.forecaster);
   SECTION("too few weights") { table.ranker.pop_back(); }
   SECTION("a huge weight") { table.ranker.back() = 1e6F; }
   CHECK(mentions(refusalOf(formatTable(table)), "t.json: \"ranker\" must be 4440 numbers"));

@@ -61,6 +61,18 @@ TEST_CASE("the tuner keeps to its breadth and leaves out skipped kernels", "[tun
   CHECK(mentions(failureOf([&] { gpu.contest(kDecode, {.skip = "*"}); }), "no kernel serves it"));
 }
 
+TEST_CASE("only the finals of long calls run at sustained power", "[tuner]") {
+  const auto extraSeconds = [](const harness::Shape& shape) {
+    SimulatedGpu sustained;
+    SimulatedGpu inBursts;
+    sustained.contest(shape);
+    inBursts.contest(shape, {.sustains = false});
+    return sustained.seconds - inBursts.seconds;
+  };
+  CHECK(extraSeconds(kDecode) == 0);
+  CHECK(extraSeconds({"large", shapeOf("bf16", Layout::tn, 8192, 4096, 4096)}) > 0.05);
+}
+
 TEST_CASE("TF32 wins only where it is a tenth faster than FP32", "[tuner]") {
   struct ByArithmetic final : Stopwatch {
     double ofFp32 = 0;

@@ -78,6 +78,35 @@ TEST_CASE("the ranker learns what the model leaves out, given enough shapes", "[
   CHECK(trainRanker(unseen, madeUpSpecs(), {}).empty());
 }
 
+TEST_CASE("the forecaster learns where cuBLAS is faster", "[tuner]") {
+  SimulatedGpu gpu;
+  std::vector<ShapeTimings> seen = measure(gpu, kFewestShapesToRank, 1);
+  const auto loses = [](const Problem& problem) {
+    return problem.readsC != (problem.m > problem.n);
+  };
+  for (size_t index = 0; index < seen.size(); ++index) {
+    Problem& problem = seen[index].shape.problem;
+    problem.readsC = index % 2 == 0;
+    seen[index].cublasMicroseconds =
+        seen[index].fastest().microseconds * (loses(problem) ? 0.7 : 2);
+  }
+  const std::array tables{
+      Table{.device = gpu.device, .forecaster = trainForecaster(seen, madeUpSpecs(), {})}};
+  const auto slowdownOn = [&](int sms, const Problem& problem) {
+    DeviceInfo device = gpu.device;
+    device.smCount = sms;
+    return Selector(madeUpSpecs(), device, {.shipped = tables}).choose(problem).value().slowdown;
+  };
+  for (const bool readsC : {false, true}) {
+    for (const auto& [m, n] : {std::pair{4104, 104}, {104, 4104}}) {
+      Problem problem = shapeOf("bf16", Layout::tn, m, n, 2056);
+      problem.readsC = readsC;
+      CHECK((slowdownOn(gpu.device.smCount, problem) > 1) == loses(problem));
+      CHECK(slowdownOn(gpu.device.smCount / 2, problem) == 0);
+    }
+  }
+}
+
 TEST_CASE("scoring never looks up the shape that it scores", "[tuner]") {
   SimulatedGpu gpu;
   gpu.noise = 0.1;

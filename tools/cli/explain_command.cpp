@@ -138,7 +138,7 @@ void printText(const Explanation& e) {
     line("measured", fmt::format("{:.2f} us{}", e.row->microseconds,
                                  rival > 0 ? fmt::format("; cuBLAS {:.2f} us", rival) : ""));
   } else if (choice.slowdown > 0) {
-    line("expected", fmt::format("{:.2f} of cuBLAS's time, by the rows nearby", choice.slowdown));
+    line("expected", fmt::format("{:.2f} of cuBLAS's time", choice.slowdown));
   }
   if (e.whyCublas != nullptr) {
     fmt::print("\nBy default cuBLAS gets this call where it is present: {}.\n", e.whyCublas);

@@ -31,6 +31,7 @@ struct TuneOptions {
   bool special = false;
   uint64_t seed = 1;
   bool native = false;
+  bool beta = false;
   bool list = false;
   bool backToBack = false;
   std::string table;
@@ -72,6 +73,7 @@ std::vector<Shape> shapesOf(const TuneOptions& options) {
   const auto sample = options.special ? tuner::sampleSpecialShapes : tuner::sampleShapes;
   std::ranges::move(sample(options.sample, options.seed), std::back_inserter(shapes));
   if (shapes.empty()) throw std::runtime_error("expected a shape file, a recording or --sample N");
+  for (Shape& shape : shapes) shape.problem.readsC |= options.beta;
   if (!options.native) return shapes;
   std::erase_if(shapes, [](const Shape& shape) { return shapeTypeOf(shape.problem) != "f32"; });
   if (shapes.empty())
@@ -170,6 +172,7 @@ void fit(const TuneOptions& options) {
   Table table = tuner::openTable(path, shapes.front().device, toolkit(), commandLine());
   table.constants = tuner::fitConstants(modelled, kernelSpecs());
   table.ranker = tuner::trainRanker(modelled, kernelSpecs(), table.constants);
+  table.forecaster = tuner::trainForecaster(modelled, kernelSpecs(), table.constants);
   for (const tuner::ShapeTimings& measured : shapes) {
     if (measured.hasWinner && measured.device.name == table.device.name) {
       tuner::putWinner(table, measured, kernelSpecs());
@@ -222,6 +225,7 @@ void addTuneCommand(CLI::App& app) {
                     "Sample complex, grouped, block-scaled and FP8-output calls instead")
           ->needs(sample),
       command.add_flag("--native", options->native, "Only the f32 shapes, on CUDA cores"),
+      command.add_flag("--beta", options->beta, "Time every shape as it adds to C, with beta = 1"),
       command.add_flag("--list", options->list, "Print the shapes as CSV instead of tuning them"),
       command.add_option("--budget", campaign.budgetSeconds,
                          "Start no shape after this many seconds"),
@@ -233,6 +237,8 @@ void addTuneCommand(CLI::App& app) {
       command.add_option("--skip", campaign.rules.skip,
                          "Leave out the kernels that match this glob"),
       command.add_flag("--back-to-back", options->backToBack, "Put no kernel between the calls"),
+      command.add_flag("!--bursts", campaign.rules.sustains,
+                       "Time long calls in short bursts too: quicker, but not at sustained power"),
       command.add_flag("--retune", campaign.retune, "Time shapes again that the table has"),
       command.add_option("--timings", options->timings, "Append every timing to this CSV file")};
   CLI::Option* fit = command.add_option(

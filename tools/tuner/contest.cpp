@@ -21,6 +21,9 @@ struct Length {
 
 constexpr Length kScreening{60, 8};
 constexpr Length kFinal{250, 18};
+constexpr Length kSustainedFinal{25000, 125};
+constexpr double kPowerBoundCall =
+    200;  // microseconds; from here on, a program holds the card at its power limit
 constexpr double kShortCall = 40;      // microseconds; below this, cold code and stray delays show
 constexpr double kLongCall = 2000;     // above this, every round is dear
 constexpr double kScreeningCap = 2e5;  // microseconds for all the plans of a shape
@@ -165,14 +168,17 @@ class Heat {
 
   void raceFinalists() {
     const double best = timings_.front().microseconds;
+    const bool sustains = contest_.rules.sustains && best >= kPowerBoundCall;
+    const Length length = sustains ? kSustainedFinal : kFinal;
     std::vector<Burst> bursts;
     for (const Timing& timing : timings_) {
-      if (bursts.size() == kFinalists || timing.microseconds > 1.2 * best) break;
-      bursts.push_back(burstOf(timing.plan, best, kFinal));
+      if (bursts.size() == kFinalists || timing.microseconds > (sustains ? 1.05 : 1.2) * best)
+        break;
+      bursts.push_back(burstOf(timing.plan, best, length));
     }
     const size_t finalists = bursts.size();
-    bursts.push_back(burstOf(std::nullopt, 2 * best, kFinal));
-    const std::vector<double> times = time(bursts, finalRounds(best));
+    bursts.push_back(burstOf(std::nullopt, sustains ? best : 2 * best, length));
+    const std::vector<double> times = time(bursts, sustains ? 3 : finalRounds(best));
     if (std::isfinite(times.back())) result_.cublasMicroseconds = times.back();
 
     // The clock drifts between screening and the final, so the other times move with the

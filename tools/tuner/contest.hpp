@@ -13,6 +13,7 @@ namespace switchblas::tuner {
 struct ContestRules {
   size_t candidates = 96;  // the most plans on the shortlist
   std::string skip;        // a glob of kernels to leave out
+  bool sustains = true;    // the finals of long calls run at sustained power
 };
 
 using Report = std::function<void(const std::string&)>;

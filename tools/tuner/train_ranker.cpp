@@ -12,14 +12,12 @@ namespace {
 
 using namespace ranker;
 
-constexpr size_t kLeadingPlans = 16;
 constexpr size_t kShapesPerStep = 16;
-constexpr size_t kEpochs = 50;
+constexpr size_t kEpochs = 150;
 constexpr float kFirstRate = 6e-3F;
 constexpr float kDecay = 0.05F;
-constexpr float kOutlierError = 0.05F;  // larger log errors pull no harder
-constexpr float kOutputScale = 0.1F;    // about the size of a correction
 
+// Times count in cuBLAS's.
 struct Example {
   Features features;
   float logPredicted = 0;
@@ -28,19 +26,29 @@ struct Example {
 
 using Field = std::vector<Example>;  // the leading plans of one shape
 
+// What one of the two networks is to learn.
+struct Lesson {
+  decltype(&featuresOf) features = nullptr;
+  size_t leadingPlans = 0;
+  float outputScale = 0;  // about the size of an output
+  // Replaces the outputs for a field by the slopes of the loss.
+  void (*toSlopes)(std::span<float> outputs, const Field& field) = nullptr;
+};
+
 Field fieldOf(const ShapeTimings& measured, std::span<const KernelSpec> specs,
-              std::span<const Factors> factors) {
+              std::span<const Factors> factors, const Lesson& lesson) {
+  const double rival = std::max(measured.cublasMicroseconds, 1e-3);
   Field field;
   for (const auto& [plan, microseconds] : measured.timings) {
     const auto kernel = static_cast<size_t>(plan.kernel);
     const KernelModel model(specs[kernel], measured.device, plan.kernel, factors[kernel]);
     const Workload work(model, measured.shape.problem);
-    field.push_back({featuresOf(work, plan, measured.shape.problem),
-                     static_cast<float>(std::log(work.microseconds(plan))),
-                     static_cast<float>(std::log(microseconds))});
+    field.push_back({lesson.features(work, plan, measured.shape.problem),
+                     static_cast<float>(std::log(work.microseconds(plan) / rival)),
+                     static_cast<float>(std::log(microseconds / rival))});
   }
   std::ranges::stable_sort(field, {}, &Example::logPredicted);
-  field.resize(std::min(field.size(), kLeadingPlans));
+  field.resize(std::min(field.size(), lesson.leadingPlans));
   return field;
 }
 
@@ -100,16 +108,37 @@ void addOuterProduct(float* gradient, const std::array<float, kInputs>& inputs,
 }
 
 // An error that all plans of a shape share changes no choice, so the loss is on what is left.
-void addGradient(std::span<float> gradient, std::span<const float> weights, const Field& field) {
+void toRankingSlopes(std::span<float> outputs, const Field& field) {
+  constexpr float kOutlierError = 0.05F;  // larger log errors pull no harder
+  for (size_t i = 0; i < field.size(); ++i)
+    outputs[i] += field[i].logPredicted - field[i].logMeasured;
+  subtractMean(outputs);
+  for (float& slope : outputs) slope = std::clamp(slope / kOutlierError, -1.0F, 1.0F);
+  subtractMean(outputs);
+}
+
+// A loss costs a user more than a missed gain, so too hopeful a forecast pulls harder. How far a
+// clear case is from a tie decides nothing.
+void toForecastSlopes(std::span<float> outputs, const Field& field) {
+  constexpr float kClear = 0.7F;
+  constexpr float kCaution = 3;
+  constexpr float kOutlierError = 0.02F;
+  for (size_t i = 0; i < field.size(); ++i) {
+    const float truth = std::clamp(field[i].logMeasured, -kClear, kClear);
+    const bool isRight = std::abs(truth) == kClear && outputs[i] / truth > 1;
+    const float slope = isRight ? 0 : std::clamp((outputs[i] - truth) / kOutlierError, -1.0F, 1.0F);
+    outputs[i] = slope < 0 ? slope : slope / kCaution;
+  }
+}
+
+void addGradient(std::span<float> gradient, std::span<const float> weights, const Field& field,
+                 const Lesson& lesson) {
   std::vector<Pass> passes;
   std::vector<float> slopes;
   for (const Example& example : field) {
-    const float correction = passes.emplace_back(weights, example.features).correction;
-    slopes.push_back(example.logPredicted + kOutputScale * correction - example.logMeasured);
+    slopes.push_back(lesson.outputScale * passes.emplace_back(weights, example.features).output);
   }
-  subtractMean(slopes);
-  for (float& slope : slopes) slope = std::clamp(slope / kOutlierError, -1.0F, 1.0F);
-  subtractMean(slopes);
+  lesson.toSlopes(slopes, field);
 
   for (size_t index = 0; index < field.size(); ++index) {
     const Pass& pass = passes[index];
@@ -139,16 +168,15 @@ std::vector<float> firstWeights(std::mt19937& random) {
   return weights;
 }
 
-}  // namespace
-
 // Adam with weight decay, at a rate that falls to 0.
-std::vector<float> trainRanker(std::span<const ShapeTimings> shapes,
-                               std::span<const KernelSpec> specs, const ModelConstants& constants) {
+std::vector<float> train(const Lesson& lesson, std::span<const ShapeTimings> shapes,
+                         std::span<const KernelSpec> specs, const ModelConstants& constants) {
   if (shapes.size() < kFewestShapesToRank) return {};
   std::vector<Factors> factors;
   for (const KernelSpec& spec : specs) factors.push_back(factorsOf(constants, spec));
   std::vector<Field> fields;
-  for (const ShapeTimings& measured : shapes) fields.push_back(fieldOf(measured, specs, factors));
+  for (const ShapeTimings& measured : shapes)
+    fields.push_back(fieldOf(measured, specs, factors, lesson));
   const Standardiser standardiser(fields);
 
   std::mt19937 random(1);  // NOLINT(*-random-generator-seed): a fit must be repeatable
@@ -160,7 +188,7 @@ std::vector<float> trainRanker(std::span<const ShapeTimings> shapes,
   for (size_t step = 0; step < steps; ++step) {
     std::vector<float> gradient(kWeights);
     for (size_t i = 0; i < kShapesPerStep; ++i) {
-      addGradient(gradient, weights, fields[random() % fields.size()]);
+      addGradient(gradient, weights, fields[random() % fields.size()], lesson);
     }
     const float rate = kFirstRate * static_cast<float>(steps - step) / static_cast<float>(steps);
     squaresSeen += 0.01F * (1 - squaresSeen);
@@ -174,8 +202,23 @@ std::vector<float> trainRanker(std::span<const ShapeTimings> shapes,
     }
   }
   standardiser.foldInto(weights);
-  for (float& weight : std::span(weights).subspan(kThirdLayer)) weight *= kOutputScale;
+  for (float& weight : std::span(weights).subspan(kThirdLayer)) weight *= lesson.outputScale;
   return weights;
+}
+
+}  // namespace
+
+std::vector<float> trainRanker(std::span<const ShapeTimings> shapes,
+                               std::span<const KernelSpec> specs, const ModelConstants& constants) {
+  return train({featuresOf, 16, 0.1F, toRankingSlopes}, shapes, specs, constants);
+}
+
+std::vector<float> trainForecaster(std::span<const ShapeTimings> shapes,
+                                   std::span<const KernelSpec> specs,
+                                   const ModelConstants& constants) {
+  std::vector<ShapeTimings> raced(shapes.begin(), shapes.end());
+  std::erase_if(raced, [](const ShapeTimings& each) { return each.cublasMicroseconds == 0; });
+  return train({forecastFeaturesOf, 6, 0.2F, toForecastSlopes}, raced, specs, constants);
 }
 
 }  // namespace switchblas::tuner
