@@ -37,7 +37,7 @@ struct Deck {
   }
 
   __device__ unsigned itemAfter(unsigned turn) {
-    dealt[turn % kSlots].wait(turn / kSlots % 2);
+    dealt[turn % kSlots].wait(static_cast<int>(turn / kSlots % 2));
     return items[turn % kSlots];
   }
 };
@@ -49,7 +49,7 @@ __device__ void deal(const Schedule& schedule, TileCounter& counter, Deck& deck)
   ptx::awaitPriorKernels<false>();
   for (unsigned turn = 0, item = 0; item < schedule.workCount; ++turn) {
     const unsigned slot = turn % Deck::kSlots;
-    deck.wanted.wait(turn % 2);
+    deck.wanted.wait(static_cast<int>(turn % 2));
     item = clusters + atomicAdd(&counter.drawn, 1);
     if constexpr (kBlocks == 1) {
       deck.items[slot] = item;

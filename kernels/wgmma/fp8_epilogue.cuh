@@ -125,8 +125,8 @@ class Fp8Epilogue {
     const auto roundTwo = [&](float upper, float lower) -> uint32_t {
       return __nv_cvt_float2_to_fp8x2({scale * upper, scale * lower}, __NV_SATFINITE, kFormat);
     };
-    const int ownRow = layout.thread % kGroupWarps * sizeof(uint4);
-    const int ownColumn = layout.thread / kGroupWarps;
+    const int ownRow = static_cast<int>(layout.thread % kGroupWarps * sizeof(uint4));
+    const int ownColumn = static_cast<int>(layout.thread / kGroupWarps);
     const int row = fragment.corner.row + ownRow;
     const int column = fragment.corner.column + ownColumn;
     char* const target = static_cast<char*>(const_cast<void*>(d.data)) + row + column * d.ld;
@@ -151,7 +151,8 @@ class Fp8Epilogue {
 #pragma unroll
         for (int at = first; at < end; at += kColumnsPerPass) {
           if (row + down >= args_.problem.m || column + at >= args_.problem.n) break;
-          const uint4 pairs = *reinterpret_cast<const uint4*>(written + (at - first) * kLd);
+          const int offset = (at - first) * kLd;
+          const uint4 pairs = *reinterpret_cast<const uint4*>(written + offset);
           *reinterpret_cast<uint4*>(target + down + at * d.ld) = {
               __byte_perm(pairs.x, pairs.y, 0x6420), __byte_perm(pairs.z, pairs.w, 0x6420),
               __byte_perm(pairs.x, pairs.y, 0x7531), __byte_perm(pairs.z, pairs.w, 0x7531)};
