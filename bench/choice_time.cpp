@@ -2,24 +2,12 @@
 // long cycle. It needs no GPU.
 #include <fmt/format.h>
 
-#include <chrono>
 #include <memory>
 
+#include "host_time.hpp"
 #include "kernels/catalogue.hpp"
 #include "runtime/switchboard.hpp"
 #include "tools/tuner/sampler.hpp"
-
-namespace {
-
-template <class Work>
-double microsecondsOf(Work work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start)
-      .count();
-}
-
-}  // namespace
 
 int main() {
   using namespace switchblas;

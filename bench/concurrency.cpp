@@ -7,12 +7,13 @@
 #include <array>
 #include <barrier>
 #include <bit>
-#include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <random>
 #include <thread>
 #include <vector>
+
+#include "host_time.hpp"
 
 namespace {
 
@@ -128,14 +129,6 @@ class Lane {
   cudaStream_t stream_ = nullptr;
   cublasHandle_t handle_ = nullptr;
 };
-
-template <class Work>
-double microsecondsOf(Work work) {
-  const auto start = std::chrono::steady_clock::now();
-  work();
-  return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start)
-      .count();
-}
 
 // Of the median lap, which passes over the one that loads kernels.
 double perCall(std::array<double, kLaps> laps) {
