@@ -1,4 +1,4 @@
-// The last resort where parts cannot carry a value: 32 of k on the FP64 tensor cores. Every
+// The last resort where two parts cannot carry a value: 32 of k on the FP64 tensor cores. Every
 // product of two floats is exact there, and no sum overflows or underflows.
 #pragma once
 
@@ -23,6 +23,9 @@ class DoubleRows {
       values_[i / 2][slot + 1] = lower.at[i];
     }
   }
+
+  // What times() takes of a column.
+  __device__ static Run asColumn(const Run& run) { return run; }
 
   // By 8 columns. The sums are rounded to floats, and lie as in an AccumulatorLayout.
   __device__ Pack<float, 4> times(const Run& column) const {

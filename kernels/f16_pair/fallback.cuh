@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernels/f16_pair/redo_by_split.cuh"
-#include "kernels/f16_pair/redo_in_doubles.cuh"
+#include "kernels/f16_pair/redo_by_steps.cuh"
 #include "kernels/wgmma/epilogue.cuh"
 
 namespace switchblas::f16_pair {
@@ -14,8 +14,8 @@ __device__ void redoRefused(const Share& share, Refusals<kConfig> refusals, Sums
                             wgmma::Epilogue<kConfig>& epilogue, const Work& work) {
   wgmma::Chunks<kConfig>& chunks = epilogue.chunks();
   // A warp takes about as long over this many as the consumer takes over its tile.
-  constexpr int kMostOneByOne = kConfig.n / 4;
-  if constexpr (kConfig.arithmetic == Arithmetic::f16Pair) {
+  constexpr int kMostOneByOne = kConfig.n / (kHasTwoParts<kConfig> ? 4 : 8);
+  if constexpr (kHasTwoParts<kConfig>) {
     if (__builtin_expect(chunks.any(refusals.inCrowds.count() > 0), false)) {
       redoBySplit(share, refusals.inCrowds, sums, chunks);
       epilogue.prepareAgain(work);

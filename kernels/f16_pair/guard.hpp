@@ -81,8 +81,9 @@ struct alignas(16) LineNote {
   static constexpr uint16_t kWideIntegers = 16;  // some need a lo
   static constexpr uint16_t kLongIntegers = 32;  // some may need more than that
   static constexpr uint16_t kFarScale = 64;      // too far to be undone by itself
+  static constexpr uint16_t kFaint = 128;        // a quarter of its values lose bits
   // Between two lines with none of these, only `lost` and `nonzeros` can refuse an element.
-  static constexpr uint16_t kUnusual = static_cast<uint16_t>(~(kIntegers | kSparse));
+  static constexpr uint16_t kUnusual = static_cast<uint16_t>(~(kIntegers | kSparse | kFaint));
 
   int16_t exponent = 0;  // the parts hold the line over 2 to this power
   uint16_t marks = 0;
@@ -103,7 +104,7 @@ constexpr bool isWorthPeeling(const Survey& survey) {
          (top != 1 || survey.nonzeros < kFewestTerms);
 }
 
-// All but `topAt` and `lost`, which take a second reading. TF32 makes no promise that needs a
+// All but `topAt` and the losses, which take a second reading. TF32 makes no promise that needs a
 // line peeled, its terms counted or its integers exact, so without `isPair` none of that is noted.
 constexpr LineNote noteOf(const Survey& survey, int length, bool isPair) {
   constexpr int kWidestScale = 60;
@@ -139,9 +140,10 @@ constexpr float scaled(float value, const LineNote& note) {
 constexpr float kLeastWhole = 0x1p-13F;
 
 // In units of 2^-44, for two parts.
+constexpr uint32_t kMostLoss = 256;
 constexpr uint32_t lossOf(float value, float scaledValue) {
   if (value == 0 || !(magnitudeOf(scaledValue) < kLeastWhole)) return 0;
-  return magnitudeOf(scaledValue) < 0x1p-44F ? 1 : 256;
+  return magnitudeOf(scaledValue) < 0x1p-44F ? 1 : kMostLoss;
 }
 
 // The other factor is under 2^15, and a sum may be off by 2^-23 of itself. One part loses 2^11
@@ -149,6 +151,14 @@ constexpr uint32_t lossOf(float value, float scaledValue) {
 constexpr float lostOf(uint32_t loss) {
   return static_cast<float>(loss) * (0x1p-44F * 0x1p15F * 0x1p23F);
 }
+
+constexpr void noteLoss(LineNote& note, uint32_t loss, int length) {
+  note.lost = lostOf(loss);
+  if (loss / kMostLoss * 4 >= static_cast<uint32_t>(length)) note.marks |= LineNote::kFaint;
+}
+
+// A smaller sum is subnormal, and is rounded as coarsely as this one.
+constexpr float kLeastJudged = 0x1p-126F;
 
 // One sum, unscaled and with the term of a peeled value. It is refused for any of four reasons.
 // They are apart, and free of branches, since a kernel asks each of many elements or of none.
@@ -161,11 +171,24 @@ struct Verdict {
   float topTerm = 0;
 
   constexpr bool losesTooMuch() const {
-    const float lost = (column.nonzeros > 0 ? row.lost : 0) + (row.nonzeros > 0 ? column.lost : 0);
-    const float limit = timesPowerOfTwo(lost, row.exponent + column.exponent);
+    const float limit = leastSafeSum();
     // If both overflow, the sum may have done so only by what it lost.
-    return (limit > __builtin_fmaxf(__builtin_fmaxf(size(), topTerm), 0x1p-126F)) |
+    return (limit > __builtin_fmaxf(__builtin_fmaxf(size(), topTerm), kLeastJudged)) |
            (eitherIs(LineNote::kFarScale) & (__builtin_isinf(limit) != 0));
+  }
+
+  // Whether `topTerm` is worth its loads; otherwise it stays 0. The top of a faint line mostly
+  // meets a small value, and terms seldom cancel to so far below the limit.
+  constexpr bool mayHaveCancelled() const {
+    constexpr float kFarBelow = 256;
+    const bool isFarBelow = bothLose() & (size() * kFarBelow < leastSafeSum());
+    return !(bothAre(LineNote::kFaint) | isFarBelow);
+  }
+
+  // Then its top term is the whole sum, and takes the place of one that loses too much.
+  constexpr bool hasOneTerm() const {
+    return ((row.nonzeros == 1) | (column.nonzeros == 1)) &
+           !eitherIs(LineNote::kPeeled | LineNote::kNonFinite);
   }
 
   // Inf may have met a zero that stands for a value, and only one peeled term is added.
@@ -192,16 +215,21 @@ struct Verdict {
   // Whether many of its neighbours are likely to be refused with it. Such sums are taken again from
   // three bf16 parts, which is fast for a tile and slow for one element.
   constexpr bool comesInCrowds(int length) const {
-    const bool bothLose = (row.lost > 0) & (column.lost > 0);
     const bool canSplit = !eitherIs(LineNote::kPeeled | LineNote::kNonFinite);
-    return canSplit & (bothLose | hasFewTerms(length) | bothAre(LineNote::kIntegers));
+    return canSplit & (bothLose() | hasFewTerms(length) | bothAre(LineNote::kIntegers));
   }
 
   constexpr bool isRefused(int length) const {
-    return losesTooMuch() || lacksTerm() || hasFewTerms(length) || mayBeInexact();
+    return (losesTooMuch() && !hasOneTerm()) || lacksTerm() || hasFewTerms(length) ||
+           mayBeInexact();
   }
 
  private:
+  constexpr float leastSafeSum() const {
+    const float lost = (column.nonzeros > 0 ? row.lost : 0) + (row.nonzeros > 0 ? column.lost : 0);
+    return timesPowerOfTwo(lost, row.exponent + column.exponent);
+  }
+  constexpr bool bothLose() const { return (row.lost > 0) & (column.lost > 0); }
   constexpr float size() const { return magnitudeOf(sum); }
   constexpr bool eitherIs(uint16_t mark) const { return ((row.marks | column.marks) & mark) != 0; }
   constexpr bool bothAre(uint16_t mark) const { return (row.marks & column.marks & mark) != 0; }

@@ -8,17 +8,17 @@
 namespace switchblas::f16_pair {
 
 struct NotedLine {
-  explicit NotedLine(std::span<const float> line) : values(line) {
+  explicit NotedLine(std::span<const float> line, bool isPair = true) : values(line) {
     Survey survey;
     for (const float value : line) survey.add({value});
-    note = noteOf(survey, static_cast<int>(line.size()), true);
+    note = noteOf(survey, static_cast<int>(line.size()), isPair);
     for (size_t k = 0; k < line.size() && survey.top > 0; ++k) {
       if (magnitudeOf(line[k]) == std::bit_cast<float>(survey.top))
         note.topAt = static_cast<int>(k);
     }
     uint32_t loss = 0;
     for (size_t k = 0; k < line.size(); ++k) loss += lossOf(packedAt(k), scaled(packedAt(k), note));
-    note.lost = lostOf(loss);
+    noteLoss(note, loss, static_cast<int>(line.size()));
   }
 
   size_t topAt() const { return static_cast<size_t>(note.topAt); }
@@ -32,7 +32,10 @@ struct NotedLine {
 
 inline Verdict verdictOn(const NotedLine& row, const NotedLine& column, float sum) {
   const auto termAt = [&](size_t k) { return magnitudeOf(row.values[k] * column.values[k]); };
-  return {row.note, column.note, sum, __builtin_fmaxf(termAt(row.topAt()), termAt(column.topAt()))};
+  Verdict verdict{row.note, column.note, sum};
+  if (verdict.mayHaveCancelled())
+    verdict.topTerm = __builtin_fmaxf(termAt(row.topAt()), termAt(column.topAt()));
+  return verdict;
 }
 
 }  // namespace switchblas::f16_pair

@@ -18,7 +18,7 @@ template <Config kConfig>
 __device__ __forceinline__ void consumePacked(const GemmArgs& args, const tma::TensorMaps& maps,
                                               tma::WorkSource items, wgmma::Shared<kConfig>& shared,
                                               int consumer) {
-  constexpr bool kIsPair = kConfig.arithmetic == Arithmetic::f16Pair;
+  constexpr bool kIsPair = kHasTwoParts<kConfig>;
   ptx::awaitPriorKernels<false>();
   wgmma::StageReader<kConfig> reader(shared, consumer);
   wgmma::Epilogue<kConfig> epilogue(args, maps, shared, consumer, reader.firstRow());

@@ -66,6 +66,13 @@ class Lines {
     if (line < lines && k < end) ptx::prefetchToL2(addressOf(first + line, k));
   }
 
+  // Brings one line from `k` to `end` to L2. For a whole warp.
+  __device__ void prefetchLine(int line, int k, int end, int lane) const {
+    const int apart = kStride_ == 1 ? kDoubleStep : 1;
+#pragma unroll 1
+    for (k += lane * apart; k < end; k += kWarpSize * apart) ptx::prefetchToL2(addressOf(line, k));
+  }
+
  private:
   // A line past the last one reads as the last.
   __device__ const float* addressOf(int line, int k) const {

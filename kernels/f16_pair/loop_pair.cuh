@@ -11,6 +11,9 @@ using wgmma::Config;
 template <Config kConfig>
 using Sums = float[kConfig.n / 2];
 
+template <Config kConfig>
+constexpr bool kHasTwoParts = kConfig.arithmetic == Arithmetic::f16Pair;
+
 // The descriptors of one step. An instruction takes two units of each tile.
 template <Config kConfig>
 class Units {

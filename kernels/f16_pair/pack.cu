@@ -167,7 +167,7 @@ __global__ void __launch_bounds__(kThreads, 3)
   findings = joinedOverLine(findings, linesOfBlock);
   if (thread >= linesOfBlock) return;
   note.topAt = findings.topAt;
-  note.lost = lostOf(findings.loss);
+  noteLoss(note, findings.loss, depths.length());
   *reinterpret_cast<LineNote*>(target.data + target.noteAt(batch, slice, line)) = note;
 }
 

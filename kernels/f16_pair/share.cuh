@@ -28,7 +28,9 @@ struct Share {
     // Otherwise both addresses are kept through the caller's loop.
     ptx::pinRegisters(thread);
     rows.prefetch(row, wgmma::kBlockRows, k + kAhead, depths.end, thread);
-    columns.prefetch(column, kColumns, k + kAhead, depths.end, thread);
+#pragma unroll
+    for (int first = 0; first < kColumns; first += wgmma::kGroupThreads)
+      columns.prefetch(column + first, kColumns - first, k + kAhead, depths.end, thread);
   }
 };
 

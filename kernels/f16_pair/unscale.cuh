@@ -40,22 +40,18 @@ class Unscaler {
     for (int i = 0; i < kCount; ++i) sums[i] = fmaf(crossSums[i], 1 / kLoScale, sums[i]);
   }
 
-  // Both ways give the same bits.
+  // All ways give the same bits.
   __device__ Refusals<kConfig> unscale(Sums<kConfig>& sums) const {
-    if (__builtin_expect(anyIs(LineNote::kUnusual) || mayHaveFewTerms() || !outweighsLosses(sums),
-                         false)) {
-      return unscaleWithCare(sums);
-    }
+    const bool isUnusual = anyIs(LineNote::kUnusual) || mayHaveFewTerms();
+    if (__builtin_expect(isUnusual || !outweighsLosses(sums), false))
+      return !isUnusual && areAllFaint() ? unscaleFaint(sums) : unscaleWithCare(sums);
 #pragma unroll
-    for (int i = 0; i < kCount; ++i) {
-      sums[i] =
-          __fmul_rn(sums[i] * powerOfTwo(rowOf(i).exponent), powerOfTwo(columnOf(i).exponent));
-    }
+    for (int i = 0; i < kCount; ++i) sums[i] = unscaled(sums[i], i);
     return {};
   }
 
  private:
-  static constexpr bool kIsPair = kConfig.arithmetic == Arithmetic::f16Pair;
+  static constexpr bool kIsPair = kHasTwoParts<kConfig>;
   static constexpr int kCount = kConfig.n / 2;
   static constexpr int kGroup = kCount <= 64 ? 16 : 8;
 
@@ -63,6 +59,31 @@ class Unscaler {
   __device__ const LineNote& rowOf(int i) const { return rows_[AccumulatorLayout::half(i)]; }
   __device__ const LineNote& columnOf(int i, int across = 0) const {
     return (columns_ + across + share_.layout.firstColumn())[AccumulatorLayout::columnOffset(i)];
+  }
+
+  // For usual lines.
+  __device__ float unscaled(float value, int i) const {
+    return __fmul_rn(value * powerOfTwo(rowOf(i).exponent), powerOfTwo(columnOf(i).exponent));
+  }
+
+  __device__ bool areAllFaint() const {
+    unsigned marks = rows_[0].marks & rows_[1].marks;
+#pragma unroll
+    for (int first = 0; first < kConfig.n; first += kWarpSize)
+      marks &= columns_[first + share_.layout.lane()].marks;
+    return __all_sync(kFullWarp, (marks & LineNote::kFaint) != 0);
+  }
+
+  // Between usual, faint lines this is all that is left of a Verdict.
+  __device__ Refusals<kConfig> unscaleFaint(Sums<kConfig>& sums) const {
+    Mask<kConfig> refused;
+#pragma unroll
+    for (int i = 0; i < kCount; ++i) {
+      sums[i] = unscaled(sums[i], i);
+      const float limit = unscaled(rowOf(i).lost + columnOf(i).lost, i);
+      refused.set(i, limit > fmaxf(fabsf(sums[i]), kLeastJudged));
+    }
+    return {refused, kIsPair ? refused : Mask<kConfig>{}};
   }
 
   __device__ bool mayHaveFewTerms() const {
@@ -135,7 +156,11 @@ class Unscaler {
     if (kIsPair && sees(LineNote::kPeeled)) addPeeledTerms(sums, across);
     uint32_t refused = 0;
     if (mostLost_ > 0) refused = refusedFor([](const Verdict& v) { return v.losesTooMuch(); });
-    if (refused != 0) refused = weighedByTopTerms(sums, across, refused);
+    if (refused != 0) {
+      const uint32_t suspects =
+          refused & whichOf(sums, across, [](const Verdict& v) { return v.mayHaveCancelled(); });
+      if (suspects != 0) refused = weighedByTopTerms(sums, across, suspects);
+    }
     if (sees(LineNote::kPeeled | LineNote::kNonFinite)) {
       refused |= refusedFor([](const Verdict& v) { return v.lacksTerm(); });
     }
@@ -169,20 +194,27 @@ class Unscaler {
     }
   }
 
-  // Those of `suspects` that lose too much even beside their top terms.
-  __device__ uint32_t weighedByTopTerms(const float (&sums)[kGroup], int across,
+  // The sums that lose too much, with `suspects` even beside their top terms. Mends those suspects
+  // that have no other term; for two parts such a line was peeled.
+  __device__ uint32_t weighedByTopTerms(float (&sums)[kGroup], int across,
                                         uint32_t suspects) const {
     const auto factorsAt = factorLoader(across);
     uint32_t refused = 0;
 #pragma unroll
     for (int i = 0; i < kGroup; ++i) {
       Verdict verdict{rowOf(i), columnOf(i, across), sums[i]};
-      const auto termAt = [&](int k) {
-        const float2 factors = factorsAt(i, k, (suspects >> i & 1) != 0);
-        return fabsf(factors.x * factors.y);
+      const bool isSuspect = (suspects >> i & 1) != 0;
+      const bool isMended = !kIsPair && (isSuspect & verdict.hasOneTerm());
+      const auto termAtTopOf = [&](const LineNote& line) {
+        const bool isWanted = isSuspect & (!isMended | (line.nonzeros == 1));
+        const float2 factors = factorsAt(i, line.topAt, isWanted);
+        return __fmul_rn(factors.x, factors.y);
       };
-      verdict.topTerm = fmaxf(termAt(verdict.row.topAt), termAt(verdict.column.topAt));
-      refused |= (verdict.losesTooMuch() ? 1U : 0U) << i;
+      const float ofRow = termAtTopOf(verdict.row);
+      const float ofColumn = termAtTopOf(verdict.column);
+      verdict.topTerm = fmaxf(fabsf(ofRow), fabsf(ofColumn));
+      if (isMended) sums[i] = (verdict.row.nonzeros == 1 ? ofRow : ofColumn) + 0.0F;
+      refused |= (verdict.losesTooMuch() & !isMended ? 1U : 0U) << i;
     }
     return refused;
   }

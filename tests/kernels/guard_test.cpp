@@ -135,6 +135,47 @@ TEST_CASE("A sum that overflows only by its rounded parts is refused", "[guard]"
   CHECK(product.isRefused);
 }
 
+TEST_CASE("One part gives up a lone term only beside Inf or NaN", "[guard]") {
+  std::vector<float> lone(kLength);
+  std::vector<float> other(kLength, 0x1p40F);
+  lone[3] = 1;
+  other[3] = 0x1p-10F;
+  const auto verdict = [&](float sum) {
+    return verdictOn(NotedLine(lone, false), NotedLine(other, false), sum);
+  };
+  CHECK(verdict(0).losesTooMuch());
+  CHECK(verdict(0).topTerm == other[3]);
+  CHECK(!verdict(0).isRefused(kLength));
+  SECTION("a second term") {
+    lone[4] = 0x1p-60F;
+    CHECK(verdict(0).isRefused(kLength));
+  }
+  SECTION("Inf times zero") {
+    other[4] = INFINITY;
+    CHECK(!verdict(NAN).hasOneTerm());
+    CHECK(verdict(NAN).isRefused(kLength));
+  }
+}
+
+TEST_CASE("Top terms excuse a sum that cancels, but not between two faint lines", "[guard]") {
+  const auto lineOf = [](int smallValues, float second) {
+    return Line([=](int k) {
+      return k == 0 ? 1.5F : k == 1 ? second : k < 2 + smallValues ? 1e-10F : 1e-3F;
+    });
+  };
+  const auto refuses = [&](int smallInRow, int smallInColumn) {
+    const Line row = lineOf(smallInRow, 1.5F);
+    const Line column = lineOf(smallInColumn, -1.5F);
+    const float halfOfLimit = timesPowerOfTwo(row.note.lost + column.note.lost,
+                                              row.note.exponent + column.note.exponent - 1);
+    return verdictOn(NotedLine(row.values), NotedLine(column.values), halfOfLimit)
+        .isRefused(kLength);
+  };
+  CHECK(!refuses(kLength / 4 - 1, kLength / 2));
+  CHECK(!refuses(kLength / 2, kLength / 4 - 1));
+  CHECK(refuses(kLength / 4, kLength / 4));
+}
+
 TEST_CASE("NaN is refused where Inf may have met a value that underflowed", "[guard]") {
   const Line infinite([](int k) { return k == 3 ? INFINITY : 1.5F; });
   const auto refuses = [&](float other) {
