@@ -7,6 +7,7 @@
 #include "core/legality.hpp"
 #include "core/names.hpp"
 #include "kernels/catalogue.hpp"
+#include "methods/methods.hpp"
 #include "runtime/logging/census.hpp"
 #include "runtime/logging/log.hpp"
 #include "runtime/logging/rank.hpp"
@@ -59,6 +60,9 @@ Settings settingsFromEnvironment(const std::function<void(const std::string&)>& 
     s.nativeFp32 = choice == 1;
     s.withoutPairs = choice == 2;
   });
+  read("SWITCHBLAS_FP64", [&](Text value) {
+    s.withoutResidues = oneOf(value, {"auto", "native"}) == 1;
+  });
   read("SWITCHBLAS_SCRATCH_MB", [&](Text value) { s.scratchLimit = bytesOfMebibytes(value); });
   read("NVIDIA_TF32_OVERRIDE", [&](Text value) { s.tf32Override = isOn(value); });
   read("SWITCHBLAS_LOG", [&](Text value) {
@@ -85,13 +89,20 @@ SelectorOptions selectorOptionsOf(const Settings& settings, std::shared_ptr<cons
           .warn = complain,
           .calibrated = std::move(calibrated),
           .batchInvariant = settings.batchInvariant,
-          .withoutPairs = settings.withoutPairs};
+          .withoutPairs = settings.withoutPairs,
+          .withoutResidues = settings.withoutResidues};
 }
 
 std::string whyForcedKernelIsUnused(int kernel, const Problem& problem, const DeviceInfo& device) {
   const KernelSpec& spec = kernelSpecs()[static_cast<size_t>(kernel)];
   const std::string_view why = whyPlanIsIllegal(spec, {.kernel = kernel}, problem, device);
   if (!why.empty()) return std::string(why);
+  if (spec.arithmetic == Arithmetic::residues) {
+    const Plan plan{.kernel = kernel, .method = methodOf(spec)};
+    const std::string_view ofMethod = whyIllegal(kernelSpecs(), plan, problem, device);
+    return std::string(
+        ofMethod.empty() ? "it is not batch-invariant, or SWITCHBLAS_FP64 rules it out" : ofMethod);
+  }
   if (tableFor(shippedTables(), device) == nullptr) {
     return "it is not batch-invariant, or `switchblas calibrate` dropped it";
   }

@@ -19,6 +19,7 @@ struct Settings {
   bool neverFallsBack = false;
   bool nativeFp32 = false;
   bool withoutPairs = false;
+  bool withoutResidues = false;
   bool verifies = false;
   bool batchInvariant = false;
   std::optional<bool> tf32Override;

@@ -26,6 +26,7 @@ FRAMEWORKS = {
     "invariance": "torch",
     "habits": "torch",
     "fp32": "torch",
+    "fp64": "torch",
     "cupy": "cupy",
     "jax": "jax",
 }

@@ -44,7 +44,7 @@ TEST_CASE("A value that cannot be used gets one complaint that names it", "[runt
   const std::string name =
       GENERATE("SWITCHBLAS_DISABLE", "SWITCHBLAS_FALLBACK", "SWITCHBLAS_FP32", "SWITCHBLAS_LOG",
                "SWITCHBLAS_KERNEL", "SWITCHBLAS_TABLE", "SWITCHBLAS_RECORD", "SWITCHBLAS_VERIFY",
-               "SWITCHBLAS_BATCH_INVARIANT", "SWITCHBLAS_SCRATCH_MB");
+               "SWITCHBLAS_BATCH_INVARIANT", "SWITCHBLAS_SCRATCH_MB", "SWITCHBLAS_FP64");
   const Reading reading(Variables{{name, "no/such/thing"}});
   REQUIRE(reading.complaints.size() == 1);
   CHECK(reading.complaints.front().starts_with(name + "=no/such/thing is ignored: "));

@@ -6,11 +6,14 @@
 #include <cstdlib>
 #include <mutex>
 
+#include "core/per_thread.hpp"
+#include "runtime/device.hpp"
 #include "runtime/immortal.hpp"
 #include "runtime/logging/log.hpp"
 #include "runtime/logging/run_folder.hpp"
 #include "runtime/logging/summary.hpp"
 #include "runtime/logging/tally_keeper.hpp"
+#include "runtime/switchboard.hpp"
 
 namespace switchblas {
 namespace {
@@ -33,10 +36,19 @@ void printOwnSummary() {
   for (const std::string& line : summaryLines(summary.keeper->tallies())) logLine(line);
 }
 
+// Not by thisThread(), which may drop the settings that the call being counted still refers to.
+ScratchForecast forecastForThisThread(const Problem& problem) {
+  const std::shared_ptr<const Switchboard>& board = perThread<ThreadState>().board;
+  const DeviceInfo* const device = currentDevice();
+  if (board == nullptr || device == nullptr) return {};
+  return forecastScratch(problem, board->selectorFor(*device));
+}
+
 void beginCounting(ProcessSummary& summary, bool isPrinted) {
   if (isPrinted) summary.file = TallyFile::create();
   if (summary.file == nullptr) summary.withoutFile = std::make_unique<Tallies>();
-  summary.keeper.emplace(summary.file != nullptr ? summary.file->tallies() : *summary.withoutFile);
+  summary.keeper.emplace(summary.file != nullptr ? summary.file->tallies() : *summary.withoutFile,
+                         forecastForThisThread);
   if (!isPrinted) return;
   // A forked child inherits the handler, but prints only under the launcher.
   static const pid_t firstToCount = (std::atexit(printOwnSummary), getpid());

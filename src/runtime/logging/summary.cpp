@@ -83,6 +83,9 @@ std::vector<std::string> summaryLines(const Tallies& tallies) {
   for (const auto& [problem, kernel, tally] : top) {
     print(tally, describe(problem).append(": ").append(kernel.view()));
   }
+  if (const std::optional<ScratchAdvice> advice = tallies.ofLargeFp64.advice()) {
+    lines.push_back(advice->sentenceOn("the time of large FP64 calls"));
+  }
   return lines;
 }
 

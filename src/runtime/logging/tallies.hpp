@@ -6,6 +6,7 @@
 #include <array>
 #include <string_view>
 
+#include "heuristics/scratch_advice.hpp"
 #include "runtime/outcome.hpp"
 
 namespace switchblas {
@@ -47,6 +48,7 @@ struct Tallies {
 
   std::array<Tally, kFateCount> fates;
   Tally byUserTable;
+  ScratchForecast ofLargeFp64;
   std::array<Reason, kMaxReasons> reasons;       // in no order
   std::array<TopShape, kShapesShown> topShapes;  // in no order
 

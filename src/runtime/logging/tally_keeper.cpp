@@ -19,6 +19,7 @@ void TallyKeeper::add(const Outcome& outcome) {
   if (isByUserTable(outcome)) countIn(tallies_.byUserTable, outcome);
   if (outcome.fate != Fate::served) addReason(outcome);
   if (!outcome.problem) return;
+  if (outcome.fate == Fate::served || outcome.isForSpeed) addForecast(*outcome.problem);
   const Shapes::key_type key{*outcome.problem, kernelOrFate(outcome)};
   const auto shape =
       shapes_.size() < kMaxShapes ? shapes_.try_emplace(key).first : shapes_.find(key);
@@ -37,6 +38,18 @@ void TallyKeeper::addReason(const Outcome& outcome) {
     known = reasons_.emplace(key, &row.tally).first;
   }
   countIn(*known->second, outcome);
+}
+
+// Only there does scratch memory decide much. Smaller calls would not repay the forecast's time.
+void TallyKeeper::addForecast(const Problem& problem) {
+  constexpr double kLeastFlops = 1e10;
+  if (!forecaster_ || problem.input != DataType::f64 || flopsOf(problem) < kLeastFlops) return;
+  auto known = forecasts_.find(problem);
+  if (known == forecasts_.end()) {
+    if (forecasts_.size() == kMaxShapes) return;
+    known = forecasts_.emplace(problem, forecaster_(problem)).first;
+  }
+  tallies_.ofLargeFp64.add(known->second);
 }
 
 // Counts only grow, so a shape can enter the top only as it is counted, in place of the last.

@@ -1,0 +1,145 @@
+// One warp's part of a tile of fallback.cuh. It multiplies as a warp of the dmma family does, and
+// stores only the elements that were left to it.
+#pragma once
+
+#include "kernels/dmma/warp.cuh"
+#include "kernels/residues/result.cuh"
+
+namespace switchblas::residues {
+
+constexpr dmma::Config kFallback{
+    .layout = Layout::tn, .m = kFallbackSide, .n = kFallbackSide, .warpsAcross = 4};
+
+class FallbackWarp {
+ public:
+  __device__ explicit FallbackWarp(int warp)
+      : row_(warp % kFallback.warpsDown * kFallback.warpRows()),
+        column_(warp / kFallback.warpsDown * kFallback.warpColumns()),
+        a_(0, row_),
+        b_(kTile.bytes(), column_) {}
+
+  // Before a tile's first step.
+  __device__ void fetchFirst(const char* stage) {
+    fetchB(stage, 0);
+#pragma unroll
+    for (int turn = 0; turn < kLead; ++turn) fetchA(stage, turn);
+  }
+
+  // Operands are fetched kLead turns ahead, and so near the end of a step from `nextStage()`.
+  template <class NextStage>
+  __device__ void multiplyStep(const char* stage, NextStage nextStage) {
+#pragma unroll
+    for (int turn = 0; turn < kTurns; ++turn) {
+      const int ahead = (turn + kLead) % kTurns;
+      if (ahead == 0) stage = nextStage();
+      if (ahead % kDown == 0) fetchB(stage, ahead / kDown);
+      fetchA(stage, ahead);
+#pragma unroll
+      for (int across = 0; across < kAcross; ++across) {
+        ptx::mma<DataType::f64>(acc_[across][turn % kDown], ofB_[turn / kDown][across],
+                                ofA_[turn % kWindow]);
+      }
+    }
+  }
+
+  // `work` counts real lines. A thread holds two neighbours of A, by two of B that are 8 apart.
+  template <int kParts>
+  __device__ void store(const ResidueStep& step, const Work& work, bool storesAll) const {
+    const auto lane = static_cast<int>(threadIdx.x % kWarpSize);
+    const int top = work.row + row_ + lane % 4 * 2;
+    const int left = work.column + column_ + lane / 4;
+    const Result<kParts> result(step, work.batch);
+    const auto storeColumn = [&](int column, auto rowOf, auto sumOf) {
+      constexpr int kGroup = 8 / kParts;
+#pragma unroll
+      for (int first = 0; first < 2 * kDown / kParts; first += kGroup) {
+        // Loads go first, since the compiler cannot move them past the stores.
+        unsigned wanted = 0;
+        typename Result<kParts>::Value old[kGroup] = {};
+#pragma unroll
+        for (int i = 0; i < kGroup; ++i) {
+          const int row = rowOf(first + i);
+          if (row < step.lines[0].count && column < step.lines[1].count &&
+              (storesAll || step.maskAt(work.batch, row, column).has(row, column))) {
+            wanted |= 1U << i;
+            old[i] = result.loadC(row, column);
+          }
+        }
+#pragma unroll
+        for (int i = 0; i < kGroup; ++i) {
+          double sum[kParts];
+          sumOf(first + i, sum);
+          if ((wanted >> i & 1) != 0) result.store(rowOf(first + i), column, sum, old[i]);
+        }
+      }
+    };
+#pragma unroll
+    for (int across = 0; across < kAcross; ++across) {
+      if constexpr (kParts == 1) {
+#pragma unroll
+        for (int half = 0; half < 2; ++half) {
+          storeColumn(
+              left + 16 * across + 8 * half, [&](int i) { return top + i / 2 * 8 + i % 2; },
+              [&](int i, double(&sum)[1]) { sum[0] = acc_[across][i / 2][2 * half + i % 2]; });
+        }
+      } else {
+        // Lanes 4 apart hold the two parts of B's line. Each finishes one of their two columns.
+        const bool isImaginary = left % 2 != 0;
+        storeColumn((left + 16 * across + (isImaginary ? 8 : 0)) / 2,
+                    [&](int i) { return top / 2 + 4 * i; },
+                    [&](int i, double(&sum)[2]) { join(acc_[across][i], isImaginary, step, sum); });
+      }
+    }
+  }
+
+ private:
+  static constexpr tma::OperandTile kTile = kFallback.stage().a();
+  static constexpr int kDown = kFallback.warpRows() / 8;
+  static constexpr int kAcross = kFallback.warpColumns() / 16;
+  static constexpr int kTurns = 2 * kDown;
+  static constexpr int kLead = 2;
+  static constexpr int kWindow = 4;
+
+  // The four sums of a complex element meet last, so that swapping A and B changes no bit.
+  __device__ static void join(const double (&acc)[4], bool isImaginary, const ResidueStep& step,
+                              double (&sum)[2]) {
+    double byReal[2];
+    double byImaginary[2];
+#pragma unroll
+    for (int partOfA = 0; partOfA < 2; ++partOfA) {
+      const double own = isImaginary ? acc[2 + partOfA] : acc[partOfA];
+      const double others =
+          __shfl_xor_sync(kFullWarp, isImaginary ? acc[partOfA] : acc[2 + partOfA], 4);
+      byReal[partOfA] = isImaginary ? others : own;
+      byImaginary[partOfA] = isImaginary ? own : others;
+    }
+    const double signOfA = step.lines[0].conjugated ? -1 : 1;
+    const double signOfB = step.lines[1].conjugated ? -1 : 1;
+    sum[0] = byReal[0] - signOfA * signOfB * byImaginary[1];
+    sum[1] = signOfA * byReal[1] + signOfB * byImaginary[0];
+  }
+
+  __device__ void fetchA(const char* stage, int turn) {
+#pragma unroll
+    for (int i = 0; i < 2; ++i) {
+      ofA_[turn % kWindow][i] = a_.load(stage, turn % kDown, turn / kDown * 2 + i);
+    }
+  }
+
+  __device__ void fetchB(const char* stage, int half) {
+#pragma unroll
+    for (int i = 0; i < 4 * kAcross; ++i) {
+      ofB_[half][i / 4][i % 4] = b_.load(stage, i / 4 * 2 + i % 2, 2 * half + i % 4 / 2);
+    }
+  }
+
+  int row_;
+  int column_;
+  dmma::TileReader<kTile> a_;
+  dmma::TileReader<kTile> b_;
+  double ofA_[kWindow][2];
+  double ofB_[2][kAcross][4];
+  double acc_[kAcross][kDown][4] = {};
+};
+
+}  // namespace switchblas::residues
