@@ -35,6 +35,17 @@ TEST_CASE("Results need only sizes, times and a status", "[report]") {
   CHECK(results.rows[0].flopsPerByte == 1024.0 / 768);
 }
 
+TEST_CASE("Results name their operation, and count only the bytes that it moves", "[report]") {
+  const Results results = parseResults(
+      "operation,side,triangle,type,layout,m,n,k,cublas_us,switchblas_us,tflops,status\n"
+      "trsm,left,upper,f32,TN,8,2,8,6,2,0.5,ok\nsyrk,,lower,f32,NT,8,8,4,6,2,0.5,ok\n",
+      "r");
+  REQUIRE(results.rows.size() == 2);
+  CHECK(shapeOf(results.rows[0]) == "TN 8x2x8 trsm left upper");
+  CHECK(results.rows[0].flopsPerByte == 128.0 / (4 * (32 + 16 + 16)));
+  CHECK(results.rows[1].flopsPerByte == 256.0 / (4 * (32 + 32)));
+}
+
 TEST_CASE("Results read the same after a spreadsheet saved them", "[report]") {
   const std::string header = "Suite;Type;M;N;K;cublas_us;switchblas_us;tflops;status;device\n";
   const Results results = parseResults(

@@ -157,7 +157,7 @@ TEST_CASE("No text of a results file becomes a formula in CSV", "[tools]") {
       if (cell.starts_with('\'')) ++disarmed;
     }
   });
-  CHECK(disarmed == 13);
+  CHECK(disarmed == 16);
 }
 
 TEST_CASE("An error is acceptable near cuBLAS's or under its type's floor", "[tools]") {

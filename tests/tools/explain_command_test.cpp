@@ -30,6 +30,20 @@ TEST_CASE("explain names the method of every kind of call", "[tools][explain]") 
   CHECK(scaled["kernel"].get<std::string>().ends_with("_vec"));
 }
 
+TEST_CASE("explain takes the other operations, with the sizes that they leave free",
+          "[tools][explain]") {
+  const auto herk = explain("--operation herk --type c64 --triangle upper 512 64");
+  CHECK(herk["problem"] == "c64 NC 512x512x64 herk upper");
+  CHECK(herk["method"] == "symmetric");
+
+  const auto solve = explain("--operation trsm --type f64 --side right --unit-diagonal 1 512");
+  CHECK(solve["problem"].get<std::string>().starts_with("f64 NN 1x512x512 trsm right lower unit"));
+  CHECK(solve["method"] == "trsm");
+
+  CHECK(!explain("--operation gram --type bf16 64 64").contains("prefers_cublas"));
+  CHECK(explain("bench/triangular.csv --operation herk").size() == 2);
+}
+
 TEST_CASE("explain takes an epilogue, and says why no kernel serves a call", "[tools][explain]") {
   const auto fused = explain("--type bf16 --layout TN --reads-c --epilogue bias_relu 4096 16 4096");
   CHECK(fused["problem"] == "bf16 TN 4096x16x4096 +C +bias_relu");

@@ -215,3 +215,28 @@ TEST_CASE("A damaged shape file gives valid shapes or a message", "[tools]") {
   CHECK(invalid == 0);
   CHECK(refused > 0);
 }
+
+TEST_CASE("A shape names its operation, and may leave out what that implies", "[tools]") {
+  const auto reading = [](const std::string& row, Order order = Order::columnMajor) {
+    return readingOf("operation,type,layout,m,n,k,triangle,side,unit_diagonal\n" + row, {order});
+  };
+  CHECK(reading("gram,bf16,,64,,32,,,") == ": bf16 NT 64x64x32 gram. ");
+  CHECK(reading("herk,c64,CN,,64,32,upper,,") == ": c64 CN 64x64x32 herk upper. ");
+  CHECK(reading("herk,c64,,64,,32,,,") == ": c64 NC 64x64x32 herk lower. ");
+  CHECK(reading("trsm,f32,NT,64,32,,,right,1") == ": f32 NT 64x32x32 trsm right lower unit. ");
+
+  CHECK(reading("trsm,f32,TN,64,32,,,,", Order::rowMajor) ==
+        ": f32 NT 32x64x64 trsm right upper. ");
+  CHECK(reading("herk,c64,NC,64,,32,,,", Order::rowMajor) == ": c64 CN 64x64x32 herk upper. ");
+  CHECK(reading("gemm,f32,NN,64,32,16,lower,left,0", Order::rowMajor) == ": f32 NN 32x64x16. ");
+
+  const auto [row, why] = GENERATE(table<std::string, std::string>(
+      {{"herk,f32,NT,8,8,8,,,", "c32 or c64 for herk"},
+       {"herk,c32,NN,8,8,8,,,", "NC or CN for herk"},
+       {"syrk,f32,NT,8,9,8,,,", "m = n"},
+       {"trsm,f32,NN,8,9,9,,left,", "k = m on the left"},
+       {"gemm,f32,NN,8,8,8,upper,,", "only syrk and trsm have a triangle"},
+       {"symm,f32,NN,8,8,8,,,", "syrk or trsm; or herk"}}));
+  INFO(reading(row));
+  CHECK(reading(row).find(why) != std::string::npos);
+}

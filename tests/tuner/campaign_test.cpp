@@ -8,6 +8,7 @@
 #include "tests/support/catch.hpp"
 #include "tests/support/temporary_folder.hpp"
 #include "tests/tuner/simulated_gpu.hpp"
+#include "tools/tuner/fit_table.hpp"
 #include "tools/tuner/sampler.hpp"
 
 namespace switchblas::test {
@@ -123,6 +124,38 @@ TEST_CASE_METHOD(Tuning, "a complex call is tuned after its products, and its ro
   CHECK(read.shapes.back().shape.problem == complex);
   CHECK(read.shapes.back().timings.front().plan ==
         Plan{.kernel = kByProducts, .method = MethodId::complex});
+}
+
+TEST_CASE_METHOD(Tuning,
+                 "symmetric products and SYRK are raced, and get rows but no say in the fit",
+                 "[tuner]") {
+  const auto squareOf = [](Operation operation) {
+    Problem problem = shapeOf("f32", Layout::tn, 2048, 2048, 2048);
+    problem.operation = operation;
+    return harness::Shape{"", problem};
+  };
+  std::vector<Operation> order;
+  gpu.onPrepare = [&](const Problem& problem, const Chooser&) {
+    order.push_back(problem.operation);
+  };
+  campaign.report = [](const std::string& fault) { FAIL_CHECK(fault); };
+  campaign.rules.candidates = 2;
+  gpu.byProductsMicroseconds = 1;
+  using enum Operation;
+  run({squareOf(syrk), squareOf(gram), squareOf(lowerTiles), squareOf(gemm)});
+  CHECK(order == std::vector{lowerTiles, gemm, syrk, gram});
+
+  const TimingsRead read = readTimings(std::array{campaign.timingsPath.string()}, madeUpSpecs());
+  Table table{h100()};
+  REQUIRE(addWinners(table, read.shapes, madeUpSpecs()) == 4);
+  for (const Operation operation : {syrk, gram}) {
+    const TableRow& row = table.rowsFor(squareOf(operation).problem).front();
+    CHECK(row.plan.method == MethodId::symmetric);
+    CHECK(row.cublasMicroseconds == SimulatedGpu::kCublasMicroseconds);
+  }
+  const std::vector<ShapeTimings> modelled = modelledOf(read.shapes, madeUpSpecs());
+  REQUIRE(modelled.size() == 1);
+  CHECK(modelled.front().shape.problem.operation == gemm);
 }
 
 TEST_CASE_METHOD(Tuning, "a timings file of release 0.1 is carried on", "[tuner][compatibility]") {

@@ -69,6 +69,7 @@ void reportAgain(const BenchOptions& options) {
   keepOnly(results.rows, options.suites, "suite", &report::Row::suite);
   keepOnly(results.rows, ownTypeNames(options.problem.type), "type", &report::Row::type);
   keepOnly(results.rows, options.problem.layout, "layout", &report::Row::layout);
+  keepOnly(results.rows, options.problem.operation, "operation", &report::Row::operation);
   checkDistinct(options.files, options.resultsFile, "the file of --from");
   BenchOutputs outputs(options.format(), options.files, results.run);
   for (const report::Row& row : results.rows) outputs.add(row);
@@ -128,10 +129,12 @@ void addBenchCommand(CLI::App& app) {
           .add_option("--from", options->resultsFile,
                       "Report an earlier run's JSON or CSV; needs no GPU")
           ->type_name("FILE")
-          ->excludes("sizes", "--batch", "--output", "--native", "--fast-sums", "--row-major");
+          ->excludes("sizes", "--batch", "--output", "--native", "--fast-sums", "--row-major",
+                     "--triangle", "--side", "--unit-diagonal");
   for (CLI::Option* condition : conditions) from->excludes(condition);
   command.footer(
-      "With a file, --suite, --type and --layout take comma-separated lists and select rows.\n"
+      "With a file, --suite, --type, --layout and --operation take comma-separated lists\n"
+      "and select rows.\n"
       "--native selects the f32 rows, and --fast-sums the fp8 rows.\n"
       "cuBLAS keeps its default mode under --native.\n"
       "The exit status is 1 if a row is wrong or not served.");

@@ -167,6 +167,14 @@ Row resultOf(const BenchRow& row) {
           .readsC = problem.readsC,
           .epilogue = std::string(kEpilogueNames.at(static_cast<size_t>(problem.epilogue))),
           .scaling = std::string(kScalingNames.at(static_cast<size_t>(problem.scaling))),
+          .operation = std::string(operationCellOf(row.shape)),
+          .triangle = std::string(isGemm(problem.operation)
+                                      ? ""
+                                      : kTriangleNames.at(static_cast<size_t>(problem.triangle))),
+          .side = std::string(problem.operation == Operation::trsm
+                                  ? kSideNames.at(static_cast<size_t>(problem.side))
+                                  : ""),
+          .unitDiagonal = problem.unitDiagonal,
           .cublasMicroseconds = row.cublasMicroseconds,
           .microseconds = row.microseconds,
           .teraflops = row.teraflops(),

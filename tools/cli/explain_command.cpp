@@ -9,6 +9,7 @@
 #include "core/one_row.hpp"
 #include "core/typical_call.hpp"
 #include "heuristics/decide.hpp"
+#include "heuristics/scratch_advice.hpp"
 #include "kernels/catalogue.hpp"
 #include "runtime/calibration.hpp"
 #include "runtime/settings.hpp"
@@ -38,6 +39,7 @@ struct Explanation {
   const char* whyCublas = nullptr;  // gets the call by default
   std::optional<TableRow> row;      // that decided
   std::vector<Candidate> candidates;
+  std::optional<ScratchAdvice> moreScratch;
   std::map<std::string_view, int> illegal;  // kernels, by reason
 
   bool isServed() const { return ours.whyCublas == nullptr; }
@@ -63,11 +65,16 @@ Explanation explain(const Problem& problem, const DeviceInfo& device, const Sett
   if (settings.nativeFp32 && shapeTypeOf(e.problem) == "f32")
     e.problem.precision = Precision::native;
   if (settings.scratchLimit) e.problem.scratchLimit = *settings.scratchLimit;
-  if (!pinsThePlan(settings)) e.problem = asItRuns(e.problem);
+  if (!pinsThePlan(settings) && isGemm(problem.operation)) e.problem = asItRuns(e.problem);
   const TypicalCall typical(e.problem);
   e.ours = decide(typical.call(), selector, true);
   if (!e.isServed()) return e;
-  e.whyCublas = decide(typical.call(), selector, settings.forcedKernel.has_value()).whyCublas;
+  // Neither an inner product nor a matrix times its own transpose is forwarded for speed.
+  Call made = typical.call();
+  made.staysHere =
+      problem.operation == Operation::lowerTiles ||
+      (problem.operation == Operation::gram && problem.conjugated == Conjugated::neither);
+  e.whyCublas = decide(made, selector, settings.forcedKernel.has_value()).whyCublas;
   if (settings.forcedKernel && e.ours.shown.source != Source::forced) {
     const int forced = *settings.forcedKernel;
     note(fmt::format("the forced kernel {} cannot run {}: {}",
@@ -76,6 +83,7 @@ Explanation explain(const Problem& problem, const DeviceInfo& device, const Sett
   }
   if (const TableRow* row = selector.rowOf(e.problem, e.ours.choice)) e.row = *row;
   e.candidates = selector.rank(e.problem, candidates);
+  if (!pinsThePlan(settings)) e.moreScratch = forecastScratch(e.problem, selector).advice();
   for (const KernelSpec& spec : kernelSpecs())
     ++e.illegal[whyKernelIsIllegal(spec, e.problem, e.device)];
   e.illegal.erase("");
@@ -109,6 +117,7 @@ Json jsonOf(const Explanation& e) {
   json["stages"] = spec.stages;
   json["cluster"] = {spec.cluster.m, spec.cluster.n};
   json["scratch_bytes"] = e.ours.scratchBytes;
+  if (e.moreScratch) json["advised_scratch_mb"] = e.moreScratch->mebibytes;
   if (e.whyCublas != nullptr) json["prefers_cublas"] = e.whyCublas;
   if (e.ours.choice.slowdown > 0) json["time_over_cublas"] = hundredths(e.ours.choice.slowdown);
   if (e.row && e.row->microseconds > 0) json["measured_us"] = hundredths(e.row->microseconds);
@@ -153,6 +162,7 @@ void printText(const Explanation& e) {
   if (e.whyCublas != nullptr) {
     fmt::print("\nBy default cuBLAS gets this call where it is present: {}.\n", e.whyCublas);
   }
+  if (e.moreScratch) fmt::print("\n{}\n", e.moreScratch->sentenceOn("its time"));
   fmt::print("\nBest by the cost model (* is the choice)\n");
   for (const Candidate& candidate : e.candidates) {
     Plan listed = candidate.plan;

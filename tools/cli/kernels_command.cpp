@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "kernels/catalogue.hpp"
+#include "methods/methods.hpp"
 #include "tools/cli/options.hpp"
 
 namespace switchblas::cli {
@@ -38,7 +39,8 @@ nlohmann::ordered_json jsonOf(const KernelSpec& spec) {
           {"needs_alignment", spec.needsAlignment},
           {"splits_k", spec.splitsK},
           {"reduces_in_cluster", spec.reducesInCluster},
-          {"universal", spec.universal}};
+          {"universal", spec.universal},
+          {"method", nameOf(methodOf(spec))}};
 }
 
 std::string traitsOf(const KernelSpec& spec) {
@@ -46,12 +48,19 @@ std::string traitsOf(const KernelSpec& spec) {
   const auto add = [&traits](bool has, const std::string& trait) {
     if (has) traits += (traits.empty() ? "" : ", ") + trait;
   };
+  add(spec.solves, "diagonal blocks of TRSM");
   add(spec.persistent, "persistent");
   add(spec.needsAlignment,
       isPacked(spec.arithmetic) ? "packs both operands" : "repacks odd operands");
   add(spec.splitsK, "split-K");
   add(spec.reducesInCluster, "cluster reduction");
   add(spec.tilesPerBlock > 1, fmt::format("{} tiles a block", spec.tilesPerBlock));
+  if (spec.form == Form::complex && !spec.universal) {
+    const auto [m, n, k] = spec.limits;
+    for (const auto& [side, limit] : {std::pair{'m', m}, {'n', n}, {'k', k}}) {
+      add(limit < kMaxIndex, fmt::format("{} up to {}", side, limit));
+    }
+  }
   add(spec.universal, "any problem");
   return traits;
 }

@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <filesystem>
 
+#include "core/names.hpp"
 #include "tools/cli/progress_bar.hpp"
 #include "tools/harness/gpu.hpp"
 
@@ -40,6 +41,11 @@ void addProblemOptions(CLI::App& command, ProblemOptions& options) {
   command.add_flag("--native", options.native, "Keep to CUDA cores");
   command.add_flag("--fast-sums", options.fastSums, "Allow FP8 fast accumulation")
       ->excludes("--native");
+  command.add_option("--operation", options.operation,
+                     "gram, lower_tiles, syrk or herk, which also take N K; trsm, which takes M N");
+  command.add_option("--triangle", options.triangle, "lower (the default) or upper");
+  command.add_option("--side", options.side, "Of trsm's triangle: left (the default) or right");
+  command.add_flag("--unit-diagonal", options.unitDiagonal, "trsm's diagonal counts as ones");
 }
 
 CLI::Option* addRowMajorFlag(CLI::App& command, harness::Order& order) {
@@ -54,10 +60,21 @@ CLI::Option* addEpilogueOption(CLI::App& command, ProblemOptions& options) {
 }
 
 harness::Shape shapeOf(const ProblemOptions& options) {
-  harness::ShapeCells cells{
-      {"m", options.sizes.at(0)}, {"n", options.sizes.at(1)},
-      {"k", options.sizes.at(2)}, {"type", options.type.empty() ? "f32" : options.type},
-      {"batch", options.batch},   {"output", options.output}};
+  std::vector<std::string> sizes = options.sizes;
+  if (sizes.size() == 2) {
+    const bool isTrsm = equalIgnoringCase(options.operation, "trsm");
+    sizes.insert(isTrsm ? sizes.end() : sizes.begin(), isTrsm ? "" : options.sizes.front());
+  }
+  harness::ShapeCells cells{{"m", sizes.at(0)},
+                            {"n", sizes.at(1)},
+                            {"k", sizes.at(2)},
+                            {"type", options.type.empty() ? "f32" : options.type},
+                            {"batch", options.batch},
+                            {"output", options.output},
+                            {"operation", options.operation},
+                            {"triangle", options.triangle},
+                            {"side", options.side},
+                            {"unit_diagonal", options.unitDiagonal ? "1" : "0"}};
   if (!options.layout.empty()) cells["layout"] = options.layout;
   if (options.native) cells["precision"] = nameOf(Precision::native);
   if (options.fastSums) cells["precision"] = nameOf(Precision::fastSums);

@@ -22,6 +22,10 @@ struct ProblemOptions {
   bool fastSums = false;
   bool readsC = false;
   std::string epilogue;
+  std::string operation;  // empty: gemm
+  std::string triangle;
+  std::string side;
+  bool unitDiagonal = false;
   harness::Order order = harness::Order::columnMajor;
 };
 
@@ -34,7 +38,8 @@ CLI::Option* addRowMajorFlag(CLI::App& command, harness::Order& order);
 
 CLI::Option* addEpilogueOption(CLI::App& command, ProblemOptions& options);
 
-// Of three sizes, with tight leading dimensions. Throws std::runtime_error, naming what is wrong.
+// Of three sizes, or the two that an operation leaves free, with tight leading dimensions.
+// Throws std::runtime_error, naming what is wrong.
 harness::Shape shapeOf(const ProblemOptions& options);
 
 void addDeviceOption(CLI::App& command, std::string& name);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/names.hpp"
 #include "core/problem_fields.hpp"
 #include "tools/harness/shape_file.hpp"
 #include "tools/harness/text.hpp"
@@ -25,7 +26,12 @@ std::vector<Shape> shapesOfFile(const ProblemOptions& given, const std::string& 
   if (!given.batch.empty() || !given.output.empty()) {
     throw std::runtime_error("--batch and --output go with M N K, not with a shape file");
   }
+  if (!given.triangle.empty() || !given.side.empty() || given.unitDiagonal) {
+    throw std::runtime_error(
+        "--triangle, --side and --unit-diagonal go with sizes, not with a shape file");
+  }
   std::vector<Shape> shapes = readShapes(given.sizes.front(), given.order);
+  keepOnly(shapes, given.operation, "operation", harness::operationCellOf);
   keepOnly(shapes, suites, "suite", &Shape::suite);
   keepOnly(shapes, ownTypeNames(given.type), "type", harness::typeCellOf);
   keepOnly(shapes, given.layout, "layout", harness::layoutCellOf);
@@ -35,7 +41,7 @@ std::vector<Shape> shapesOfFile(const ProblemOptions& given, const std::string& 
     for (Shape& shape : shapes) shape.problem.precision = precision;
   }
   for (Shape& shape : shapes) {
-    shape.problem.readsC |= given.readsC;
+    shape.problem.readsC |= given.readsC && shape.problem.operation != Operation::trsm;
     if (!given.epilogue.empty()) shape.problem.epilogue = epilogueFor(shape, given.epilogue);
   }
   // Several processes may have recorded the same shape.
@@ -55,7 +61,8 @@ std::vector<Shape> readShapes(const std::string& path, harness::Order order) {
 std::vector<Shape> chosenShapes(const ProblemOptions& given, const std::string& suites) {
   const std::vector<std::string>& arguments = given.sizes;
   if (arguments.size() == 1) return shapesOfFile(given, suites);
-  if (arguments.size() != 3) {
+  const bool impliesSize = !given.operation.empty() && !equalIgnoringCase(given.operation, "gemm");
+  if (arguments.size() != 3 && (arguments.size() != 2 || !impliesSize)) {
     throw std::runtime_error("expected a shape file, such as bench/shapes.csv, or M N K");
   }
   if (!suites.empty()) throw std::runtime_error("--suite goes with a shape file");

@@ -1,5 +1,6 @@
 // `switchblas tune`: times plans on the GPU and writes a table. Without a GPU it fits the cost
-// model to raw timings, scores the selector on them, or writes a sample of shapes.
+// model to raw timings, adds their winners, scores the selector on them, or writes a sample of
+// shapes.
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
@@ -26,6 +27,7 @@ using tuner::kDefaultTable;
 
 struct TuneOptions {
   std::vector<std::string> shapeFiles;
+  std::string suites;
   harness::Order order = harness::Order::columnMajor;
   size_t sample = 0;
   bool special = false;
@@ -37,6 +39,7 @@ struct TuneOptions {
   std::string table;
   std::string timings;
   std::vector<std::string> fit;
+  std::vector<std::string> add;
   std::vector<std::string> score;
   tuner::Campaign campaign;
 };
@@ -57,7 +60,10 @@ std::vector<Shape> shapesOf(const TuneOptions& options) {
   const auto sample = options.special ? tuner::sampleSpecialShapes : tuner::sampleShapes;
   std::ranges::move(sample(options.sample, options.seed), std::back_inserter(shapes));
   if (shapes.empty()) throw std::runtime_error("expected a shape file, a recording or --sample N");
-  for (Shape& shape : shapes) shape.problem.readsC |= options.beta;
+  keepOnly(shapes, options.suites, "suite", &Shape::suite);
+  for (Shape& shape : shapes) {
+    shape.problem.readsC |= options.beta && shape.problem.operation != Operation::trsm;
+  }
   if (!options.native) return shapes;
   std::erase_if(shapes, [](const Shape& shape) { return shapeTypeOf(shape.problem) != "f32"; });
   if (shapes.empty())
@@ -75,7 +81,9 @@ void listShapes(const TuneOptions& options) {
 void tune(const TuneOptions& options) {
   ProgressBar bar;
   std::vector<Shape> shapes = shapesOf(options);
-  for (Shape& shape : shapes) shape.problem = asItRuns(shape.problem);
+  for (Shape& shape : shapes) {
+    if (isGemm(shape.problem.operation)) shape.problem = asItRuns(shape.problem);
+  }
   tuner::Campaign campaign = options.campaign;
   campaign.tablePath = options.table.empty() ? kDefaultTable : options.table;
   campaign.timingsPath = options.timings;
@@ -137,8 +145,24 @@ void fit(const TuneOptions& options) {
                            path, table.rows.size(), table.device.name);
 }
 
+void add(const TuneOptions& options) {
+  const std::vector<tuner::ShapeTimings> shapes = timingsOf(options.add);
+  const std::string path = options.table.empty() ? kDefaultTable : options.table;
+  Table table = tuner::openTable(path, shapes.front().device, toolkitOfBuild(), commandLine());
+  const size_t before = table.rows.size();
+  const size_t winners = tuner::addWinners(table, shapes, kernelSpecs());
+  if (winners == 0) {
+    throw std::runtime_error(fmt::format(
+        "{} is for {}, and the timings have no winner on that card", path, table.device.name));
+  }
+  saveTable(table, path);
+  const size_t added = table.rows.size() - before;
+  std::cout << fmt::format("Added {} rows to {}, and replaced {}.\n", added, path, winners - added);
+}
+
 void score(const TuneOptions& options) {
-  const std::vector<tuner::ShapeTimings> shapes = tuner::modelledOf(timingsOf(options.score));
+  const std::vector<tuner::ShapeTimings> shapes =
+      tuner::modelledOf(timingsOf(options.score), kernelSpecs());
   const auto scores = options.table.empty()
                           ? tuner::crossValidate(shapes, kernelSpecs())
                           : tuner::scoreHeldOut(shapes, *loadTable(options.table), kernelSpecs());
@@ -148,6 +172,7 @@ void score(const TuneOptions& options) {
 
 void runTune(const TuneOptions& options) {
   if (!options.fit.empty()) return fit(options);
+  if (!options.add.empty()) return add(options);
   if (!options.score.empty()) return score(options);
   if (!(options.campaign.budgetSeconds > 0))
     throw std::runtime_error("--budget must be above 0 seconds");
@@ -171,6 +196,7 @@ void addTuneCommand(CLI::App& app) {
   const std::array timing{
       command.add_option("shapes", options->shapeFiles, "Shape files, recordings or logs"),
       addRowMajorFlag(command, options->order),
+      command.add_option("--suite", options->suites, "Only these suites, with commas between"),
       sample,
       command.add_option("--seed", options->seed, "Of the sample")
           ->capture_default_str()
@@ -205,11 +231,16 @@ void addTuneCommand(CLI::App& app) {
               "--score", options->score,
               "Score choices on these timings files: those of --table, else by cross-validation")
           ->excludes(fit);
+  CLI::Option* add =
+      command
+          .add_option("--add", options->add,
+                      "Add the winners of these timings files to the table, and fit nothing")
+          ->excludes(fit, score);
   command.callback([=] {
     // CLI11's excludes() would repeat this on every line of the help.
     for (const CLI::Option* option : timing) {
-      if (option->count() == 0 || fit->count() + score->count() == 0) continue;
-      throw std::runtime_error(option->get_name() + " does not go with --fit or --score");
+      if (option->count() == 0 || fit->count() + add->count() + score->count() == 0) continue;
+      throw std::runtime_error(option->get_name() + " does not go with --fit, --add or --score");
     }
     runTune(*options);
   });

@@ -1,7 +1,7 @@
 add_library(switchblas_harness STATIC
   accuracy_survey.cpp arena.cpp blas_library.cpp cells.cpp csv.cpp data_kinds.cu fill.cu gpu.cpp
   library_call.cpp lt_contender.cpp oracle.cu other_work.cu plan_runner.cpp rank_files.cpp shape.cpp
-  shape_cells.cpp shape_csv.cpp shape_file.cpp text.cpp timer.cpp type_names.cpp
+  shape_cells.cpp shape_csv.cpp shape_file.cpp text.cpp timer.cpp triangular_call.cpp type_names.cpp
   logs/amd_commands.cpp logs/call_log.cpp logs/cublas_log.cpp logs/cublaslt_log.cpp logs/fields.cpp
   logs/logged_call.cpp logs/tunableop_rows.cpp)
 target_link_libraries(switchblas_harness

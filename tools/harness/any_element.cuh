@@ -11,6 +11,7 @@
 #include "core/integer_math.hpp"
 #include "core/operands.hpp"
 #include "tools/harness/fill.hpp"
+#include "tools/harness/operations.hpp"
 
 namespace switchblas::harness {
 
@@ -124,6 +125,60 @@ __device__ inline double loadB(const Problem& problem, const Operands& operands,
   return load(addressOf(operands.b, problem.input, at, problem.pointerArrays),
               elementTypeOfB(problem.input));
 }
+
+// One part of element `at` of op(matrix), which is complex.
+__device__ inline double loadPart(const Problem& p, const Matrix& matrix, Position at,
+                                  bool transposed, bool conjugated, int64_t part) {
+  if (transposed) at = {at.column, at.row, at.batch};
+  const double value = load(
+      addressOf(asReal(matrix), p.input, {2 * at.row + part, at.column, at.batch}, p.pointerArrays),
+      p.input);
+  return conjugated && part == 1 ? -value : value;
+}
+
+// A complex product is a real one of twice the m and k. There an element of op(A) is the block
+// [re -im; im re], and one of op(B) a column of its parts.
+__device__ inline double loadRealA(const Problem& p, const Operands& operands, Position at) {
+  if (p.form != Form::complex) return loadA(p, operands, at);
+  const double part =
+      loadPart(p, operands.a, {at.row / 2, at.column / 2, at.batch}, transposesA(p.layout),
+               conjugatesA(p.conjugated), (at.row + at.column) % 2);
+  return at.row % 2 < at.column % 2 ? -part : part;
+}
+
+__device__ inline double loadRealB(const Problem& p, const Operands& operands, Position at) {
+  if (p.form != Form::complex) return loadB(p, operands, at);
+  return loadPart(p, operands.b, {at.row / 2, at.column, at.batch}, transposesB(p.layout),
+                  conjugatesB(p.conjugated), at.row % 2);
+}
+
+// TRSM's equation for one unknown. Its terms have a factor of op(T), and an unknown of D.
+struct Equation {
+  const Problem& problem;
+  const Operands& operands;
+  Position at;
+
+  __device__ bool isLeft() const { return problem.side == Side::left; }
+  __device__ int64_t ownTerm() const { return isLeft() ? at.row : at.column; }
+
+  // The terms that lie in the triangle, the unknown's own included.
+  __device__ bool isForward() const {
+    const bool transposed = isLeft() ? transposesA(problem.layout) : transposesB(problem.layout);
+    return ((problem.triangle == Triangle::lower) != transposed) == isLeft();
+  }
+  __device__ int64_t firstTerm() const { return isForward() ? 0 : ownTerm(); }
+  __device__ int64_t endOfTerms() const { return isForward() ? ownTerm() + 1 : problem.k; }
+
+  __device__ double factor(int64_t term) const {
+    if (term == ownTerm() && problem.unitDiagonal) return 1;
+    return isLeft() ? loadA(problem, operands, {at.row, term})
+                    : loadB(problem, operands, {term, at.column});
+  }
+  __device__ double unknown(int64_t term) const {
+    const Position in = isLeft() ? Position{term, at.column} : Position{at.row, term};
+    return load(addressOf(operands.d, problem.output, in), problem.output);
+  }
+};
 
 // What the FP8 scales multiply element `at` of the product by, unless they are inBlocks.
 __device__ inline double scaleOf(const Operands& operands, Position at) {

@@ -6,6 +6,7 @@
 #include "core/fp8_modes.hpp"
 #include "core/integer_math.hpp"
 #include "tools/harness/fill.hpp"
+#include "tools/harness/operations.hpp"
 
 namespace switchblas::harness {
 namespace {
@@ -24,7 +25,7 @@ struct Placement {
 };
 
 int elementBytesOf(DataType type, const Problem& problem) {
-  return sizeOf(type) * (problem.form == Form::complex ? 2 : 1);
+  return sizeOf(type) * partsIn(problem);
 }
 
 Placement place(Extent extent, DataType type, int alignment, const Problem& problem) {
@@ -66,31 +67,60 @@ Arena::Arena(const Gpu& gpu, int64_t inputBytes) : gpu_(gpu) {
   gpu.upload(scales_.data(), scales);
 }
 
+// Returns how many there are.
+int64_t Arena::reserveSets(int64_t inputBytes, int64_t outputBytes, const Problem& problem) {
+  if (inputBytes > inputs_.bytes()) filledBytes_ = 0;
+  inputs_.reserve(inputBytes);
+  outputs_.reserve(outputBytes);
+  int64_t count = std::min(inputs_.bytes() / inputBytes, outputs_.bytes() / outputBytes);
+  if (problem.pointerArrays) count = std::min(count, kMaxPointersPerOperand / problem.batch);
+  count = std::clamp<int64_t>(count, 1, kMaxSets);
+  usedOutputBytes_ = count * outputBytes;
+  return count;
+}
+
+std::vector<Operands> Arena::solvesFor(const Problem& problem) {
+  const bool isLeft = problem.side == Side::left;
+  const Placement t = place({problem.k, problem.k}, problem.input,
+                            isLeft ? problem.alignA : problem.alignB, problem);
+  const Placement x = place(storedC(problem), problem.output, problem.alignC, problem);
+  const int64_t count = reserveSets(t.bytes, x.bytes, problem);
+  filledBytes_ = 0;
+  fill(gpu_, outputs_.data(), problem.output, usedOutputBytes_ / sizeOf(problem.output),
+       Distribution::uniform);
+  std::vector<Operands> sets;
+  for (int64_t set = 0; set < count; ++set) {
+    const Matrix triangle = t.at(inputs_.data() + set * t.bytes);
+    const Matrix unknowns = x.at(outputs_.data() + set * x.bytes);
+    fillSteadyTriangle(gpu_, triangle, problem.k, problem.input);
+    sets.push_back(
+        {isLeft ? triangle : unknowns, isLeft ? unknowns : triangle, unknowns, unknowns});
+  }
+  return sets;
+}
+
 std::vector<Operands> Arena::operandsFor(const Problem& given, Spread spread) {
+  if (given.operation == Operation::trsm) return solvesFor(given);
   const Problem problem = roomFor(given, spread);
-  const Placement a = place(storedA(problem), problem.input, problem.alignA, problem);
-  const Placement b = place(storedB(problem), problem.input, problem.alignB, problem);
+  const bool isOneMatrix = isSymmetricProduct(problem);
+  const int alignA = isOneMatrix ? std::max(problem.alignA, problem.alignB) : problem.alignA;
+  const Placement a = place(storedA(problem), problem.input, alignA, problem);
+  const Placement b =
+      isOneMatrix ? Placement{} : place(storedB(problem), problem.input, problem.alignB, problem);
   const Placement d = place(storedC(problem), problem.output, problem.alignC, problem);
   const int64_t inputBytes = a.bytes + b.bytes;
   // An FP8 D cannot share its place with C, which has another type.
   const int64_t placeOfC = problem.fp8Output == Fp8Format::none ? 0 : d.bytes;
   const int64_t outputBytes = placeOfC + d.bytes;
-  if (inputBytes > inputs_.bytes()) filledBytes_ = 0;
-  inputs_.reserve(inputBytes);
-  outputs_.reserve(outputBytes);
-
-  int64_t count = std::min(inputs_.bytes() / inputBytes, outputs_.bytes() / outputBytes);
-  if (problem.pointerArrays) count = std::min(count, kMaxPointersPerOperand / problem.batch);
-  count = std::clamp<int64_t>(count, 1, kMaxSets);
+  const int64_t count = reserveSets(inputBytes, outputBytes, problem);
   fillInputs(problem.input, count * inputBytes);
-  usedOutputBytes_ = count * outputBytes;
 
   std::vector<Operands> sets;
   for (int64_t set = 0; set < count; ++set) {
     const char* inputs = inputs_.data() + set * inputBytes;
     const char* outputs = outputs_.data() + set * outputBytes;
     sets.push_back({.a = a.at(inputs),
-                    .b = b.at(inputs + a.bytes),
+                    .b = isOneMatrix ? a.at(inputs) : b.at(inputs + a.bytes),
                     .c = d.at(outputs + placeOfC),
                     .d = d.at(outputs)});
     if (!isFp8(problem.input)) continue;
@@ -103,7 +133,8 @@ std::vector<Operands> Arena::operandsFor(const Problem& given, Spread spread) {
 }
 
 void Arena::useData(const std::vector<Operands>& sets, const Problem& problem, DataKind kind) {
-  if (problem.form != Form::real || problem.pointerArrays || isFp8(problem.input)) {
+  if (problem.form != Form::real || problem.pointerArrays || isFp8(problem.input) ||
+      problem.operation == Operation::trsm) {
     throw std::runtime_error("--data takes real, strided products that are not FP8");
   }
   filledBytes_ = 0;
@@ -172,7 +203,11 @@ void Arena::usePointerArrays(std::vector<Operands>& sets, const Problem& problem
   };
   for (Operands& set : sets) {
     redirect(set.a, problem.input);
-    redirect(set.b, problem.input);
+    if (isSymmetricProduct(problem)) {
+      set.b = set.a;
+    } else {
+      redirect(set.b, problem.input);
+    }
     redirect(set.d, problem.output);
     set.c = set.d;
   }

@@ -22,10 +22,12 @@ class Arena {
   // next call. Throws if the GPU cannot hold one set.
   // FP8 sets share their scales, which are per tensor or in blocks. Where B's FP8 type is not A's,
   // B holds bytes that were drawn for A's: finite, but not uniform. Strides count complex elements,
-  // and each group has room for the largest n.
+  // and each group has room for the largest n. A symmetric product has one matrix for A and B.
+  // TRSM has a steady triangle and uniform right-hand sides.
   std::vector<Operands> operandsFor(const Problem& problem, Spread spread = {});
 
-  // Gives the latest sets other inputs. Throws unless the problem is real, strided and not FP8.
+  // Gives the latest sets other inputs. Throws unless the problem is a real, strided product
+  // that is not FP8.
   void useData(const std::vector<Operands>& sets, const Problem& problem, DataKind kind);
 
   // Adds to the latest sets what withoutEpilogue() leaves out. A beta is 1.
@@ -34,6 +36,8 @@ class Arena {
  private:
   static constexpr int64_t kScaleStride = 4;  // floats, which keeps both scales 16-byte aligned
 
+  std::vector<Operands> solvesFor(const Problem& problem);
+  int64_t reserveSets(int64_t inputBytes, int64_t outputBytes, const Problem& problem);
   void addFp8Mode(std::vector<Operands>& sets, const Problem& problem);
   void fillInputs(DataType type, int64_t bytes);
   void usePointerArrays(std::vector<Operands>& sets, const Problem& problem);

@@ -11,6 +11,7 @@
 #include "tools/harness/library_call.hpp"
 #include "tools/harness/library_folder.hpp"
 #include "tools/harness/lt_contender.hpp"
+#include "tools/harness/triangular_call.hpp"
 
 namespace switchblas::harness {
 namespace {
@@ -95,6 +96,21 @@ Contender groupedContender(void* library, cublasHandle_t handle, const Problem& 
   };
 }
 
+// The handle is a real one, so `cublas` sets its mode for either library.
+Contender triangularContender(void* library, void* cublas, cublasHandle_t handle, const Problem& p,
+                              bool wide) {
+  const std::string name = triangularRoutineOf(p, true) + (wide ? "_64" : "");
+  const TriangularEntry entry{symbolOf(library, name), wide};
+  return [=, setMode = symbolOf(cublas, "cublasSetMathMode")](const Operands& o) {
+    const HostScalar alpha = hostScalar(o.alpha, p.output);
+    const HostScalar beta = hostScalar(o.beta, p.output);
+    require(call(setMode, handle, mathModeOf(p.precision)), "cublasSetMathMode");
+    const cublasStatus_t status = callTriangular(entry, handle, p, o, &alpha, &beta);
+    call(setMode, handle, CUBLAS_DEFAULT_MATH);
+    require(status, name.c_str());
+  };
+}
+
 }  // namespace
 
 // cuBLAS imports cublasLtMatmul. It cannot see a switchblas that is opened here, and one that is
@@ -150,6 +166,9 @@ Contender BlasLibrary::contender(const Problem& problem, Spread spread) const {
   }
   // Half of the range is left for padding in the leading dimensions.
   const bool wide = std::max({problem.m, problem.n, problem.k, problem.batch}) > INT_MAX / 2;
+  if (!isGemm(problem.operation)) {
+    return triangularContender(state_->library, state_->cublas, state_->handle, problem, wide);
+  }
   const char* name = entryPointOf(problem);
   void* entry = symbolOf(state_->library, std::string(name) + (wide ? "_64" : ""));
   const auto multiply = wide ? gemm<int64_t> : gemm<int>;

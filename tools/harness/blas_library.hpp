@@ -40,7 +40,8 @@ class BlasLibrary {
   ~BlasLibrary();
 
   // Takes host scalars and C = D. Must not outlive the library. FP8, and a problem with a bias or
-  // an activation, go through cublasLtMatmul; see ltContender().
+  // an activation, go through cublasLtMatmul; see ltContender(). SYRK and HERK take A for B,
+  // and lower tiles run as a whole product.
   Contender contender(const Problem& problem, Spread spread = {}) const;
 
   // Throws if the library does not export `name`.

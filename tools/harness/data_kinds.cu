@@ -146,15 +146,16 @@ __device__ double fitted(double value, DataType type, DataKind kind) {
 }
 
 __global__ void fillHardInputs(Problem problem, Matrix matrix, bool isB, HardData data) {
-  const Extent stored = isB ? storedB(problem) : storedA(problem);
+  const int parts = partsIn(problem);
+  const Extent stored = inParts(isB ? storedB(problem) : storedA(problem), problem);
   const bool isKMajor = isB ? !transposesB(problem.layout) : transposesA(problem.layout);
   const DataType type = isB ? elementTypeOfB(problem.input) : problem.input;
   const int64_t count =
       stored.rows * stored.columns * (matrix.batchStride == 0 ? 1 : problem.batch);
   for (int64_t index = firstIndex(); index < count; index += indexStride()) {
     const Position at = positionOf(index, stored);
-    const Spot spot{data, rangeOf(type), data.twinOf(isKMajor ? at.column : at.row, isB),
-                    isKMajor ? at.row : at.column, problem.k};
+    const Spot spot{data, rangeOf(type), data.twinOf(isKMajor ? at.column : at.row / parts, isB),
+                    isKMajor ? at.row : parts * at.column + at.row % parts, parts * problem.k};
     const double value = data.holds(isB) ? valueOfKind(spot) : valueOfPartner(spot);
     store(addressOf(matrix, type, at), type, fitted(value, type, data.kind));
   }
@@ -172,14 +173,18 @@ __global__ void fillHardPeriodic(Matrix matrix, Extent extent, int64_t count, Da
 
 }  // namespace
 
+void fillInput(const Gpu& gpu, const Problem& problem, const Matrix& matrix, bool isB,
+               const HardData& data) {
+  const int64_t count = (isB ? problem.n : problem.m) * problem.k * problem.batch;
+  fillHardInputs<<<blocksFor(count), kThreads, 0, gpu.stream()>>>(problem, inParts(matrix, problem),
+                                                                  isB, data);
+  check(cudaGetLastError(), "filling inputs");
+}
+
 void fillInputs(const Gpu& gpu, const Problem& problem, const Operands& operands,
                 const HardData& data) {
-  for (const bool isB : {false, true}) {
-    const int64_t count = (isB ? problem.n : problem.m) * problem.k * problem.batch;
-    fillHardInputs<<<blocksFor(count), kThreads, 0, gpu.stream()>>>(
-        problem, isB ? operands.b : operands.a, isB, data);
-  }
-  check(cudaGetLastError(), "filling inputs");
+  fillInput(gpu, problem, operands.a, false, data);
+  fillInput(gpu, problem, operands.b, true, data);
 }
 
 void fillPeriodic(const Gpu& gpu, const Matrix& matrix, Extent extent, int64_t batch,

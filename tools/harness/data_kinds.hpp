@@ -91,7 +91,11 @@ constexpr HardData inPrograms(DataKind kind, uint64_t seed = 0) {
   return {.kind = kind, .holder = Holder::b, .seed = seed, .repeats = false};
 }
 
-// Fills the strided A and B of `operands`.
+// Fills a strided A or B. The parts of a complex element count as two steps of k.
+void fillInput(const Gpu& gpu, const Problem& problem, const Matrix& matrix, bool isB,
+               const HardData& data);
+
+// Fills both.
 void fillInputs(const Gpu& gpu, const Problem& problem, const Operands& operands,
                 const HardData& data);
 

@@ -38,6 +38,17 @@ __global__ void fillMatrices(Matrix matrix, Extent extent, int64_t count, DataTy
   }
 }
 
+// Off the diagonal a whole line has a norm of about 2^-9.
+__global__ void fillNearSigns(Matrix matrix, int64_t side, DataType type) {
+  const double scale = 0x1p-8 / sqrt(static_cast<double>(side));
+  for (int64_t index = firstIndex(); index < side * side; index += indexStride()) {
+    const Position at = positionOf(index, {side, side});
+    const double value = draw(Distribution::uniform, type, randomBits(index));
+    store(addressOf(matrix, type, at), type,
+          at.row == at.column ? copysign(1.0, value) : scale * value);
+  }
+}
+
 __global__ void readAll(uint4* data, int64_t count) {
   uint32_t sum = 0;
   for (int64_t index = firstIndex(); index < count; index += indexStride()) {
@@ -61,6 +72,11 @@ void fill(const Gpu& gpu, const Matrix& matrix, Extent extent, int64_t batch, Da
   fillMatrices<<<blocksFor(count), kThreads, 0, gpu.stream()>>>(matrix, extent, count, type,
                                                                 distribution, seed);
   check(cudaGetLastError(), "filling memory");
+}
+
+void fillSteadyTriangle(const Gpu& gpu, const Matrix& matrix, int64_t side, DataType type) {
+  fillNearSigns<<<blocksFor(side * side), kThreads, 0, gpu.stream()>>>(matrix, side, type);
+  check(cudaGetLastError(), "filling a triangle");
 }
 
 void readThrough(const Gpu& gpu, const DeviceBuffer& buffer) {

@@ -28,6 +28,10 @@ void fill(const Gpu& gpu, void* data, DataType type, int64_t count, Distribution
 void fill(const Gpu& gpu, const Matrix& matrix, Extent extent, int64_t batch, DataType type,
           Distribution distribution, uint64_t seed = 0);
 
+// A square either of whose triangles lies close to an orthogonal matrix. A solution can be solved
+// again some 100,000 times before it overflows f32, and never decays.
+void fillSteadyTriangle(const Gpu& gpu, const Matrix& matrix, int64_t side, DataType type);
+
 // Reads all of `buffer`, whose content must not matter, to push everything else out of L2.
 void readThrough(const Gpu& gpu, const DeviceBuffer& buffer);
 

@@ -1,7 +1,6 @@
 #include <cmath>
 #include <limits>
 
-#include "core/complex_product.hpp"
 #include "tools/harness/any_element.cuh"
 #include "tools/harness/oracle.hpp"
 
@@ -14,6 +13,9 @@ struct Sample {
   double valueOfC;
   double exact;
   double magnitude;  // this element of |A||B|
+  // Of its squares in the normwise error. The few elements on the diagonal of X X' are so large
+  // that they would decide it alone.
+  double weight;
   double result;
 };
 
@@ -31,30 +33,37 @@ __device__ Position samplePosition(const Problem& p, int sample) {
   return {(sample & 1) * (p.m - 1), (sample >> 1 & 1) * (p.n - 1), (sample >> 2) * (p.batch - 1)};
 }
 
-// One part of an element of op(matrix), which is complex.
-__device__ double loadPart(const Problem& p, const Matrix& matrix, Position at, bool transposed,
-                           bool conjugated, int part) {
-  if (transposed) at = {at.column, at.row, at.batch};
-  const double value = load(
-      addressOf(asReal(matrix), p.input, {2 * at.row + part, at.column, at.batch}, p.pointerArrays),
-      p.input);
-  return conjugated && part == 1 ? -value : value;
+// A sample that falls outside the triangle takes its mirror image. `at.row` counts parts.
+__device__ Position inTriangle(const Problem& p, Position at) {
+  const int parts = partsIn(p);
+  if (isComputed(p, at.row / parts, at.column)) return at;
+  return {at.column * parts + at.row % parts, at.row / parts, at.batch};
 }
 
-// Term `i` of the 2k that make one part of a complex sum. `at.row` counts parts.
-__device__ double complexTerm(const Problem& p, const Operands& operands, Position at, int64_t i) {
-  const auto partOfB = static_cast<int>(i % 2);
-  const auto partOfA = static_cast<int>((at.row + i) % 2);
-  const double product = loadPart(p, operands.a, {at.row / 2, i / 2, at.batch},
-                                  transposesA(p.layout), conjugatesA(p.conjugated), partOfA) *
-                         loadPart(p, operands.b, {i / 2, at.column, at.batch},
-                                  transposesB(p.layout), conjugatesB(p.conjugated), partOfB);
-  return partOfA + partOfB == 2 ? -product : product;
-}
+struct Sum {
+  double value = 0;
+  double magnitude = 0;
 
-__device__ double realTerm(const Problem& p, const Operands& operands, Position at, int64_t i) {
-  return loadA(p, operands, {at.row, i, at.batch}) * loadB(p, operands, {i, at.column, at.batch}) *
-         blockScaleOf(p, operands, at, i);
+  __device__ void add(double term) {
+    value += term;
+    magnitude += fabs(term);
+  }
+};
+
+// Of all the block's threads, for the first of them.
+__device__ Sum sumOverBlock(Sum own) {
+  __shared__ double values[kThreads];
+  __shared__ double magnitudes[kThreads];
+  const auto thread = static_cast<int>(threadIdx.x);
+  values[thread] = own.value;
+  magnitudes[thread] = own.magnitude;
+  for (int half = kThreads / 2; half > 0; half /= 2) {
+    __syncthreads();
+    if (thread >= half) continue;
+    values[thread] += values[thread + half];
+    magnitudes[thread] += magnitudes[thread + half];
+  }
+  return {values[thread], magnitudes[thread]};
 }
 
 // C is half the product, so that it weighs in the error and nothing cancels.
@@ -76,34 +85,40 @@ __device__ void addEpilogue(Sample& sample, const Problem& problem, const Operan
 // One block for each sample, with its threads along k.
 __global__ void multiplySamples(Problem problem, Spread spread, Operands operands, DataType typeOfC,
                                 Sample* samples) {
-  __shared__ double sums[kThreads];
-  __shared__ double magnitudes[kThreads];
-  const auto thread = static_cast<int>(threadIdx.x);
-  Position at = samplePosition(problem, static_cast<int>(blockIdx.x));
+  Position at = inTriangle(problem, samplePosition(problem, static_cast<int>(blockIdx.x)));
   if (problem.form == Form::grouped) at.column = at.column * spread.columnsOf(at.batch) / problem.n;
-  double sum = 0;
-  double magnitude = 0;
-  for (int64_t i = thread; i < problem.k; i += kThreads) {
-    const double product = problem.form == Form::complex ? complexTerm(problem, operands, at, i)
-                                                         : realTerm(problem, operands, at, i);
-    sum += product;
-    magnitude += fabs(product);
+  Sum sum;
+  for (int64_t i = threadIdx.x; i < problem.k; i += kThreads) {
+    sum.add(loadRealA(problem, operands, {at.row, i, at.batch}) *
+            loadRealB(problem, operands, {i, at.column, at.batch}) *
+            blockScaleOf(problem, operands, at, i));
   }
-  sums[thread] = sum;
-  magnitudes[thread] = magnitude;
-  for (int half = kThreads / 2; half > 0; half /= 2) {
-    __syncthreads();
-    if (thread >= half) continue;
-    sums[thread] += sums[thread + half];
-    magnitudes[thread] += magnitudes[thread + half];
-  }
-  if (thread > 0) return;
+  sum = sumOverBlock(sum);
+  if (threadIdx.x > 0) return;
   const double scale = scaleOf(operands, at);
+  const bool isSumOfSquares = isSymmetricProduct(problem) && at.row / partsIn(problem) == at.column;
   Sample sample{.address = addressOf(operands.d, problem.output, at, problem.pointerArrays),
-                .exact = scale * sums[0],
-                .magnitude = fabs(scale) * magnitudes[0]};
+                .exact = scale * sum.value,
+                .magnitude = fabs(scale) * sum.magnitude,
+                .weight = isSumOfSquares ? 1 / static_cast<double>(problem.k) : 1};
   addEpilogue(sample, problem, operands, typeOfC, at);
   samples[blockIdx.x] = sample;
+}
+
+// Likewise. It multiplies the solution in D by the triangle, which should give C.
+__global__ void multiplyBack(Problem problem, Operands operands, Sample* samples) {
+  const Equation equation{problem, operands, samplePosition(problem, static_cast<int>(blockIdx.x))};
+  Sum sum;
+  for (int64_t i = equation.firstTerm() + threadIdx.x; i < equation.endOfTerms(); i += kThreads) {
+    sum.add(equation.factor(i) * equation.unknown(i));
+  }
+  sum = sumOverBlock(sum);
+  if (threadIdx.x > 0) return;
+  samples[blockIdx.x] = {
+      .exact = load(addressOf(operands.c, problem.output, equation.at), problem.output),
+      .magnitude = sum.magnitude,
+      .weight = 1,
+      .result = sum.value};
 }
 
 __global__ void resetResults(const Sample* samples, int count, DataType typeOfC, DataType typeOfD) {
@@ -130,8 +145,8 @@ Error measure(const std::vector<Sample>& samples) {
       continue;
     const double difference = std::abs(sample.result - sample.exact);
     if (!std::isfinite(difference)) return {kInfinity, kInfinity};
-    squaredDifference += difference * difference;
-    squaredExact += sample.exact * sample.exact;
+    squaredDifference += sample.weight * difference * difference;
+    squaredExact += sample.weight * sample.exact * sample.exact;
     if (difference > 0) worst = std::max(worst, difference / sample.magnitude);
   }
   return {squaredDifference == 0 ? 0 : std::sqrt(squaredDifference / squaredExact), worst};
@@ -149,7 +164,15 @@ double errorFloorOf(const Problem& problem) {
   if (isFp8(problem.input)) return fp8ErrorFloorOf(problem);
   if (problem.input == DataType::f64) return 1e-14;
   if (problem.output != DataType::f32) return 0;
-  return problem.precision == Precision::tf32 ? 3.5e-4 : 3e-7;
+  if (problem.precision == Precision::tf32) return 3.5e-4;
+  // Substitution rounds an unknown once for each term, however small that is.
+  return problem.operation == Operation::trsm ? 1e-6 : 3e-7;
+}
+
+// From the first element of D to its last.
+size_t bytesOfD(const Problem& problem, const Operands& operands) {
+  return static_cast<size_t>(((problem.n - 1) * operands.d.ld + problem.m) *
+                             sizeOf(problem.output));
 }
 
 }  // namespace
@@ -166,6 +189,14 @@ void Oracle::expect(const Problem& problem, const Operands& operands, Spread spr
   operands_ = operands;
   typeOfC_ = problem.output;
   problem_.output = typeOfD(problem);
+  if (problem.operation == Operation::trsm) {
+    const size_t bytes = bytesOfD(problem, operands);
+    rightHandSides_.reserve(static_cast<int64_t>(bytes));
+    check(cudaMemcpyAsync(rightHandSides_.data(), operands.d.data, bytes, cudaMemcpyDeviceToDevice,
+                          gpu_.stream()),
+          "keeping the right-hand sides");
+    return;
+  }
   // Each part of a complex result is a sample of its own.
   Operands sampled = operands;
   if (problem.form == Form::complex) {
@@ -179,7 +210,21 @@ void Oracle::expect(const Problem& problem, const Operands& operands, Spread spr
   check(cudaGetLastError(), "multiplying in FP64");
 }
 
+Error Oracle::backwardErrorOf(const Contender& contender) {
+  check(cudaMemcpyAsync(const_cast<void*>(operands_.d.data), rightHandSides_.data(),
+                        bytesOfD(problem_, operands_), cudaMemcpyDeviceToDevice, gpu_.stream()),
+        "restoring the right-hand sides");
+  contender(operands_);
+  Operands solved = operands_;
+  solved.c = {rightHandSides_.data(), operands_.d.ld};
+  const int count = sampleCount(problem_);
+  multiplyBack<<<count, kThreads, 0, gpu_.stream()>>>(problem_, solved, samples_.data<Sample>());
+  check(cudaGetLastError(), "multiplying a solution in FP64");
+  return measure(gpu_.download<Sample>(samples_.data(), count));
+}
+
 Error Oracle::errorOf(const Contender& contender) {
+  if (problem_.operation == Operation::trsm) return backwardErrorOf(contender);
   const int count = sampleCount(problem_);
   Sample* samples = samples_.data<Sample>();
   resetResults<<<blocksFor(count), kThreads, 0, gpu_.stream()>>>(samples, count, typeOfC_,

@@ -1,5 +1,6 @@
 // Judges results against op(A) op(B) in FP64, with any FP8 scales and epilogue, computed on the
-// device for every output of a small problem and for a sample of a large one.
+// device for every output of a small problem and for a sample of a large one. Of a triangular
+// result it takes only that triangle. A solution is multiplied back, and held to what it solves.
 #pragma once
 
 #include "tools/harness/gpu.hpp"
@@ -38,11 +39,14 @@ class Oracle {
   Error errorOf(const Contender& contender);
 
  private:
+  Error backwardErrorOf(const Contender& contender);
+
   const Gpu& gpu_;
   Problem problem_;
   DataType typeOfC_ = DataType::f32;
   Operands operands_;
   DeviceBuffer samples_;
+  DeviceBuffer rightHandSides_;
 };
 
 }  // namespace switchblas::harness

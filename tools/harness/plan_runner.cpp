@@ -33,7 +33,7 @@ PlanRunner::PlanRunner(const Gpu& gpu)
     : gpu_(gpu), selector_(kernelSpecs(), gpu.device()), scratch_(kDefaultScratchLimit) {}
 
 Contender PlanRunner::contender(const Problem& problem, const Plan& plan, const Chooser& chooser,
-                                Spread spread) const {
+                                Spread spread, ImaginaryParts imaginary) const {
   const std::string name = toString(plan, kernelSpecs());
   const auto refusal = [name, problem](std::string_view why) {
     return std::runtime_error(fmt::format("{} cannot run {}: {}", name, toString(problem), why));
@@ -43,7 +43,9 @@ Contender PlanRunner::contender(const Problem& problem, const Plan& plan, const 
   scratch_.reserve(std::min(problem.scratchLimit, kLargestScratchLimit));
   const Choice choice{recipeOf(kernelSpecs(), plan, problem)};
   return [=, this, &chooser](const Operands& operands) {
-    Call call{problem, operands};
+    Call call{problem, operands, imaginary.alpha, imaginary.beta};
+    call.hasRealBeta = isHerk(problem);
+    call.hasRealAlpha = isHerk(problem) && operands.a.data == operands.b.data;
     std::vector<Group> groups;
     if (problem.form == Form::grouped) {
       call.groups = groups = groupsOf(problem, operands, spread);

@@ -4,6 +4,7 @@
 
 #include "heuristics/selector.hpp"
 #include "tools/harness/gpu.hpp"
+#include "tools/harness/operations.hpp"
 #include "tools/harness/spread.hpp"
 
 namespace switchblas::harness {
@@ -16,7 +17,7 @@ class PlanRunner {
   // contender must not outlive the runner, nor `chooser`, which gives the device and the plans of
   // the products that a method asks for.
   Contender contender(const Problem& problem, const Plan& plan, const Chooser& chooser,
-                      Spread spread = {}) const;
+                      Spread spread = {}, ImaginaryParts imaginary = {}) const;
 
   // With the shipped choices for this GPU.
   Contender contender(const Problem& problem, const Plan& plan) const {

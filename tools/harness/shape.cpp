@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "core/names.hpp"
+#include "tools/harness/operations.hpp"
+
 namespace switchblas::harness {
 
 std::string_view typeCellOf(const Shape& shape) { return typeLabelOf(shape.problem); }
@@ -11,6 +14,11 @@ std::string layoutCellOf(const Shape& shape) { return layoutLabelOf(shape.proble
 std::string columnsCellOf(const Shape& shape) {
   if (shape.problem.form != Form::grouped) return std::to_string(shape.problem.n);
   return fmt::format("{}..{}", shape.spread.least, shape.spread.most);
+}
+
+std::string_view operationCellOf(const Shape& shape) {
+  const Problem& p = shape.problem;
+  return isHerk(p) ? "herk" : kOperationNames.at(static_cast<size_t>(p.operation));
 }
 
 std::string toString(const Shape& shape) {

@@ -16,10 +16,11 @@ struct Shape {
   Spread spread;
 };
 
-// Its cells, as a shape file has them: such as "c32", "CN" and "1..512".
+// Its cells, as a shape file has them: such as "c32", "CN", "1..512" and "herk".
 std::string_view typeCellOf(const Shape& shape);
 std::string layoutCellOf(const Shape& shape);
 std::string columnsCellOf(const Shape& shape);
+std::string_view operationCellOf(const Shape& shape);
 
 std::string toString(const Shape& shape);
 

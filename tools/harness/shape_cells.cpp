@@ -22,9 +22,11 @@ void readField(const ShapeCells& cells, const ProblemField& field, Problem& prob
   if (cell.empty() && !mustBeGiven) return;
   const std::optional<int64_t> value = isWord ? field.valueOfWord(cell) : parseWholeNumber(cell);
   if (!value || !field.accepts(*value)) {
-    const bool hasShortForms = field.name == "type";
-    reject(cells, field.name,
-           field.expected() + (hasShortForms ? "; or c32, c64, fp8_blk, fp8_vec or fp8_out" : ""));
+    const char* const shortForms = field.name == "type"
+                                       ? "; or c32, c64, fp8_blk, fp8_vec or fp8_out"
+                                   : field.name == "operation" ? "; or herk"
+                                                               : "";
+    reject(cells, field.name, field.expected() + shortForms);
   }
   field.set(problem, *value);
 }
@@ -73,7 +75,33 @@ Problem parseProblem(const ShapeCells& cells) {
   return problem;
 }
 
-// These three spell a short form out in the cells of the fields.
+bool holds(const ShapeCells& cells, std::string_view column, std::string_view word) {
+  return equalIgnoringCase(cellOf(cells, column), word);
+}
+
+bool isRankUpdate(const ShapeCells& cells) {
+  return holds(cells, "operation", "syrk") || holds(cells, "operation", "herk");
+}
+
+void fillInImpliedCells(ShapeCells& cells) {
+  const auto unlessGiven = [&cells](const char* column, std::string_view value) {
+    if (cellOf(cells, column).empty()) cells[column] = std::string(value);
+  };
+  if (holds(cells, "operation", "trsm")) {
+    unlessGiven("side", "left");
+    unlessGiven("k", cellOf(cells, holds(cells, "side", "right") ? "n" : "m"));
+  } else if (isRankUpdate(cells) || holds(cells, "operation", "gram") ||
+             holds(cells, "operation", "lower_tiles")) {
+    unlessGiven("m", cellOf(cells, "n"));
+    unlessGiven("n", cellOf(cells, "m"));
+    Problem typed;
+    setShapeType(typed, ownTypeName(cellOf(cells, "type")));
+    if (!isFp8(typed.input)) unlessGiven("layout", "NT");
+  }
+  if (holds(cells, "operation", "trsm") || isRankUpdate(cells)) unlessGiven("triangle", "lower");
+}
+
+// These four spell a short form out in the cells of the fields.
 void spellOutComplex(ShapeCells& cells) {
   const bool isDouble = equalIgnoringCase(cellOf(cells, "type"), "c64");
   if (!isDouble && !equalIgnoringCase(cellOf(cells, "type"), "c32")) return;
@@ -88,6 +116,15 @@ void spellOutComplex(ShapeCells& cells) {
   const bool ofA = takeConjugation(cells["layout"][0]);
   const bool ofB = takeConjugation(cells["layout"][1]);
   if (ofA || ofB) cells["conjugated"] = !ofB ? "a" : ofA ? "both" : "b";
+}
+
+void spellOutHerk(ShapeCells& cells) {
+  if (!holds(cells, "operation", "herk")) return;
+  if (!holds(cells, "form", "complex")) reject(cells, "type", "c32 or c64 for herk");
+  const bool turnsA = holds(cells, "layout", "TN");
+  if (!turnsA && !holds(cells, "layout", "NT")) reject(cells, "layout", "NC or CN for herk");
+  cells["operation"] = "syrk";
+  cells["conjugated"] = turnsA ? "a" : "b";
 }
 
 void spellOutFp8Mode(ShapeCells& cells) {
@@ -127,10 +164,18 @@ void swapOperands(ShapeCells& cells) {
   std::swap(cells["m"], cells["n"]);
   std::swap(cells["align_a"], cells["align_b"]);
   if (cells.contains("layout")) std::ranges::reverse(cells["layout"]);
-  constexpr std::array<std::array<const char*, 3>, 3> kMirrored{
+  constexpr std::array<std::array<const char*, 3>, 5> kMirrored{
       {{"type", "e4m3_e5m2", "e5m2_e4m3"},
        {"conjugated", "a", "b"},
-       {"scaling", "squares_of_a", "squares_of_b"}}};
+       {"scaling", "squares_of_a", "squares_of_b"},
+       {"triangle", "lower", "upper"},
+       {"side", "left", "right"}}};
+  // Other operations may spell out the first value of these two, which then means nothing.
+  const bool isTrsm = holds(cells, "operation", "trsm");
+  if (!isTrsm && holds(cells, "side", "left")) cells["side"].clear();
+  if (!isTrsm && !isRankUpdate(cells) && holds(cells, "triangle", "lower")) {
+    cells["triangle"].clear();
+  }
   for (const auto& [column, one, other] : kMirrored) {
     if (equalIgnoringCase(cellOf(cells, column), one)) {
       cells[column] = other;
@@ -146,6 +191,7 @@ Shape parseColumnMajor(ShapeCells cells) {
   }
   const std::optional<Spread> spread = spellOutGroups(cells);
   spellOutComplex(cells);
+  spellOutHerk(cells);
   spellOutFp8Mode(cells);
   Problem problem = parseProblem(cells);
   if (problem.form == Form::grouped) numberOf(cells, "batch", 1, kMaxGroups, 1);
@@ -156,6 +202,7 @@ Shape parseColumnMajor(ShapeCells cells) {
 }  // namespace
 
 Shape parseShape(ShapeCells cells, Order order) {
+  fillInImpliedCells(cells);
   if (order == Order::columnMajor) return parseColumnMajor(std::move(cells));
   swapOperands(cells);
   try {

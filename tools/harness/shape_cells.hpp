@@ -1,6 +1,7 @@
 // A shape from its cells: m, n and k, and optionally suite and any other field of a Problem. There
 // are short forms too. The types c32 and c64 make it complex, and take C in a layout. fp8_blk,
 // fp8_vec and fp8_out set a mode of FP8. A range for n, as in 1..512, makes the batch groups.
+// The operation herk is syrk with a conjugation, and a size that an operation implies may be empty.
 #pragma once
 
 #include "tools/harness/cells.hpp"

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tools/harness/operations.hpp"
+
 namespace switchblas::report {
 
 double flopsPerByteOf(const harness::Shape& shape) {
@@ -13,9 +15,13 @@ double flopsPerByteOf(const harness::Shape& shape) {
   const auto k = static_cast<double>(p.k);
   const double parts = p.form == Form::complex ? 2 : 1;
   const double flopsPerMatrix = flopsOf(shape) / static_cast<double>(p.batch);
-  const double n = flopsPerMatrix / (2 * m * k * parts * parts);  // the mean, where groups differ
-  const double bytes = (m * k + k * n) * sizeOf(p.input) + m * n * sizeOf(p.output);
-  return flopsPerMatrix / (bytes * parts);
+  // The mean, where groups differ.
+  const double n =
+      p.form == Form::grouped ? flopsPerMatrix / (2 * m * k) : static_cast<double>(p.n);
+  double inputs = harness::isSymmetricProduct(p) ? m * k : m * k + k * n;
+  if (p.operation == Operation::trsm) inputs = k * k / 2 + m * n;
+  const double outputs = p.operation == Operation::syrk ? m * n / 2 : m * n;
+  return flopsPerMatrix / ((inputs * sizeOf(p.input) + outputs * sizeOf(p.output)) * parts);
 }
 
 std::string conditionsOf(const Run& run) {
@@ -32,6 +38,10 @@ std::string columnsOf(const Row& row) {
 
 std::string shapeOf(const Row& row) {
   std::string text = fmt::format("{} {}x{}x{}", row.layout, row.m, columnsOf(row), row.k);
+  for (const std::string& word : {row.operation, row.side, row.triangle}) {
+    if (!word.empty() && word != "gemm") text += " " + word;
+  }
+  if (row.unitDiagonal) text += " unit";
   if (row.batch > 1) text += fmt::format(" x{}", row.batch);
   if (row.scaling == "vector") text += " vector scales";
   if (row.readsC) text += " +C";

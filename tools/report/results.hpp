@@ -42,6 +42,10 @@ struct Row {
   bool readsC = false;
   std::string epilogue;
   std::string scaling;
+  std::string operation = "gemm";
+  std::string triangle;  // empty where the operation has none
+  std::string side;      // likewise
+  bool unitDiagonal = false;
   double cublasMicroseconds = 0;
   double microseconds = 0;  // 0 if the row could not be timed
   double teraflops = 0;
@@ -66,7 +70,7 @@ struct Results {
   std::vector<Row> rows;
 };
 
-// If A and B are read once and C is written once.
+// If each input is read once and the result is written once.
 double flopsPerByteOf(const harness::Shape& shape);
 
 // Such as "between other kernels, warm, 16 SMs held, own kernels".
@@ -76,6 +80,7 @@ std::string conditionsOf(const Run& run);
 std::string columnsOf(const Row& row);
 
 // Such as "TN 4096x16x4096", with " x8" for a batch, " +C" for a beta and " +bias" for an epilogue.
+// Another operation than GEMM is named, as in "NN 64x8x64 trsm left lower".
 std::string shapeOf(const Row& row);
 
 // With any split, such as "some_kernel cluster/4".

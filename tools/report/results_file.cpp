@@ -120,12 +120,17 @@ Row rowOf(const Cells& cells) {
           .readsC = flagOf(cells, "reads_c"),
           .epilogue = textOf(cells, "epilogue"),
           .scaling = textOf(cells, "scaling"),
+          .operation = textOf(cells, "operation"),
+          .triangle = textOf(cells, "triangle"),
+          .side = textOf(cells, "side"),
+          .unitDiagonal = flagOf(cells, "unit_diagonal"),
           .flopsPerByte = measureOf(cells, "flops_per_byte", 0),
           .kernel = textOf(cells, "kernel"),
           .splitK = countOf(cells, "split_k", 0, 0),
           .reduction = textOf(cells, "reduction"),
           .source = textOf(cells, "source"),
           .fault = status == "ok" ? "" : status};
+  if (row.operation.empty()) row.operation = "gemm";
   readColumns(textOf(cells, "n"), row);
   if (row.flopsPerByte == 0) row.flopsPerByte = derivedFlopsPerByte(cells);
   if (!row.fault.empty() && textOf(cells, "switchblas_us").empty()) return row;
@@ -245,7 +250,11 @@ Json fieldsOf(const Row& row) {
           {"flops_per_byte", rounded(row.flopsPerByte, row.flopsPerByte > 0)},
           {"reads_c", row.readsC ? 1 : 0},
           {"epilogue", row.epilogue},
-          {"scaling", row.scaling}};
+          {"scaling", row.scaling},
+          {"operation", row.operation},
+          {"triangle", row.triangle},
+          {"side", row.side},
+          {"unit_diagonal", row.unitDiagonal ? 1 : 0}};
 }
 
 Json fieldsOf(const Group& group) {

@@ -4,6 +4,7 @@
 
 #include "core/integer_math.hpp"
 #include "core/operands.hpp"
+#include "heuristics/scratch_advice.hpp"
 
 namespace switchblas::trial {
 namespace {
@@ -23,6 +24,17 @@ class Savings {
     const double before = predicted(calls.problem.value());
     const double after = predicted(changed);
     return before > 0 && after > 0 ? (1 - after / before) * microsecondsOf(calls) / total_ : 0;
+  }
+
+  ScratchForecast withMoreScratch(std::span<const Calls> heaviest) const {
+    ScratchForecast all;
+    for (const Calls& calls : heaviest) {
+      if (!calls.isTimed()) continue;
+      const ScratchForecast one = forecastScratch(calls.problem.value(), selector_);
+      if (one.microseconds > 0) all.add(one, microsecondsOf(calls) / one.microseconds);
+    }
+    all.microseconds = total_;
+    return all;
   }
 
  private:
@@ -61,6 +73,7 @@ void adviseOnPadding(std::span<const Calls> heaviest, const Savings& savings,
   for (const Calls& calls : heaviest) {
     if (!calls.isTimed() || calls.problem->form != Form::real) continue;
     const Problem& before = *calls.problem;
+    if (before.operation != Operation::gemm) continue;  // its sides cannot be padded one by one
     const Problem after = padded(before);
     const double saving = flopsOf(after) == flopsOf(before) ? 0 : savings.of(calls, after);
     total += std::max(saving, 0.0);
@@ -75,28 +88,11 @@ void adviseOnPadding(std::span<const Calls> heaviest, const Savings& savings,
                   100 * total));
 }
 
-// Names the smallest limit that gives nearly all of the gain.
 void adviseOnScratch(std::span<const Calls> heaviest, const Savings& savings,
                      std::vector<std::string>& advice) {
-  double best = 0;
-  int64_t bestMebibytes = 0;
-  for (const int64_t mebibytes : {512, 1024, 2048, 4096, 8192}) {
-    double total = 0;
-    for (const Calls& calls : heaviest) {
-      if (!calls.isTimed() || calls.problem->scratchLimit >= mebibytes << 20) continue;
-      Problem roomier = *calls.problem;
-      roomier.scratchLimit = mebibytes << 20;
-      total += savings.of(calls, roomier);
-    }
-    if (total < best + kWorthSaying) continue;
-    best = total;
-    bestMebibytes = mebibytes;
+  if (const auto more = savings.withMoreScratch(heaviest).advice(kWorthSaying)) {
+    advice.push_back(more->sentenceOn("the GEMM time"));
   }
-  if (bestMebibytes == 0) return;
-  advice.push_back(
-      fmt::format("SWITCHBLAS_SCRATCH_MB={}, if the GPU has that much free, should save {:.0f}% of "
-                  "the GEMM time.",
-                  bestMebibytes, 100 * best));
 }
 
 }  // namespace

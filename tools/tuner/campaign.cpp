@@ -71,8 +71,11 @@ Outcome runCampaign(const Campaign& campaign, std::vector<harness::Shape> shapes
     return known;
   });
   // Other methods are timed with the real products that they ask for, so those are tuned first.
-  const auto others = std::ranges::stable_partition(
-      shapes, [](const harness::Shape& shape) { return shape.problem.form == Form::real; });
+  const auto others = std::ranges::stable_partition(shapes, [](const harness::Shape& shape) {
+    const Problem& p = shape.problem;
+    return p.form == Form::real &&
+           (p.operation == Operation::gemm || p.operation == Operation::lowerTiles);
+  });
   groupByType({shapes.begin(), others.begin()});
   groupByType(others);
 

@@ -28,6 +28,7 @@ constexpr double kLongCall = 2000;     // above this, every round is dear
 constexpr double kScreeningCap = 2e5;  // microseconds for all the plans of a shape
 constexpr size_t kFewestCandidates = 8;
 constexpr size_t kFinalists = 4;
+constexpr double kNeverSlowerThan = 10;  // times the best, by their predictions
 
 Burst burstOf(const std::optional<Plan>& plan, double microseconds, Length length) {
   const double calls =
@@ -38,7 +39,9 @@ Burst burstOf(const std::optional<Plan>& plan, double microseconds, Length lengt
 int finalRounds(double microseconds) { return microseconds < kLongCall ? 5 : 3; }
 
 // The model is least sure of short calls, which are also the cheapest to try.
-double hopelessAbove(double best) { return best * std::clamp(2.5 + 150 / best, 2.5, 10.0); }
+double hopelessAbove(double best) {
+  return best * std::clamp(2.5 + 150 / best, 2.5, kNeverSlowerThan);
+}
 
 class Heat {
  public:
@@ -68,17 +71,31 @@ class Heat {
            fnmatch(contest_.rules.skip.c_str(), specOf(plan).name.c_str(), FNM_CASEFOLD) == 0;
   }
 
+  // The model is fitted to no timings of such a plan.
+  bool isRoughlyPredicted(const Plan& plan) const {
+    if (!plan.hasKernel()) return true;
+    const KernelSpec& spec = specOf(plan);
+    return spec.isOneStepOfMany() || (spec.form == Form::complex && !spec.universal);
+  }
+
   void listCandidates() {
     candidates_ = contest_.selector.rank(problem_, std::numeric_limits<size_t>::max());
     std::erase_if(candidates_, [this](const Candidate& each) { return isSkipped(each.plan); });
     if (candidates_.empty()) throw std::runtime_error("no kernel serves it");
-    const double limit = hopelessAbove(candidates_.front().microseconds);
-    std::erase_if(candidates_,
-                  [limit](const Candidate& each) { return each.microseconds > limit; });
+    // A rough prediction neither rules out the fitted ones, nor is ruled out by a narrow gap.
+    const double best = candidates_.front().microseconds;
+    const auto fitted = std::ranges::find_if(candidates_, [this](const Candidate& each) {
+      return !isRoughlyPredicted(each.plan) && !specOf(each.plan).universal;
+    });
+    const double limit = hopelessAbove(fitted == candidates_.end() ? best : fitted->microseconds);
+    std::erase_if(candidates_, [&](const Candidate& each) {
+      return each.microseconds > kNeverSlowerThan * best ||
+             (each.microseconds > limit && !isRoughlyPredicted(each.plan));
+    });
   }
 
   // The best plan of every kernel, and its best with each other reduction where that is promising.
-  // The selector's own choice leads, so that the timings can score it.
+  // The selector's own choice leads, so that the timings can score it. Rough predictions are next.
   std::vector<Candidate> shortlist() const {
     constexpr double kSecondPlanHandicap = 1.25;
     const double best = candidates_.front().microseconds;
@@ -88,11 +105,13 @@ class Heat {
     std::set<int> kernels;
     std::set<std::pair<int, Reduction>> ways;
     for (const Candidate& each : candidates_) {
-      const bool newKernel = kernels.insert(each.plan.kernel).second;
+      const bool isRough = isRoughlyPredicted(each.plan);
+      const bool newKernel = kernels.insert(each.plan.kernel).second || !each.plan.hasKernel();
       const bool newWay = ways.emplace(each.plan.kernel, each.plan.reduction).second;
       const bool promising = newKernel || (newWay && each.microseconds < 2 * best);
       if (each.plan == chosen || !promising) continue;
-      ordered.emplace(each.microseconds * (newKernel ? 1 : kSecondPlanHandicap), each);
+      const double order = each.microseconds * (newKernel ? 1 : kSecondPlanHandicap);
+      ordered.emplace(isRough && newKernel ? 0 : order, each);
     }
     std::vector<Candidate> list;
     double total = 0;
@@ -211,7 +230,7 @@ class Heat {
   void tryBands() {
     constexpr double kClearGain = 0.99;
     const Timing winner = timings_.front();
-    if (problem_.form != Form::real) return;
+    if (problem_.form != Form::real || isRoughlyPredicted(winner.plan)) return;
     const KernelSpec& spec = specOf(winner.plan);
     const int64_t across = ceilDiv(problem_.n, spec.tile.n * spec.cluster.n);
     const int64_t tiles = tileCount(problem_, spec) / problem_.batch;
