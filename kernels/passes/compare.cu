@@ -16,7 +16,8 @@ __device__ void forEachElement(const Problem& problem, Visit visit) {
   for (int64_t index = int64_t{blockIdx.x} * kThreads + threadIdx.x;
        index < problem.m * problem.n * problem.batch; index += int64_t{gridDim.x} * kThreads) {
     const int64_t line = index / problem.m;
-    visit(index, Origin{index % problem.m, line % problem.n, line / problem.n});
+    const Origin at{index % problem.m, line % problem.n, line / problem.n};
+    if (belongsToResult(problem, at)) visit(index, at);
   }
 }
 
@@ -49,7 +50,7 @@ __global__ void __launch_bounds__(kThreads)
     differences.column = at.column;
     differences.batch = at.batch;
     differences.found = found;
-    differences.expected = expected;
+    differences.expected = ruling.wanted;
     differences.bound = ruling.bound;
   });
 }

@@ -3,6 +3,9 @@
 // values, and it uses none of the GEMM kernels' arithmetic.
 //
 // A complex product comes with its matrices asReal() and twice its m, so each part is an element.
+//
+// Honest solutions of an ill-conditioned triangle may differ in every digit. So an unknown that
+// differs from cuBLAS's is held to its own equation, with the other unknowns as they are in D.
 #pragma once
 
 #include <cuda_bf16.h>
@@ -45,28 +48,37 @@ __host__ __device__ inline double numberAt(const void* data, DataType type, int6
                                               type == DataType::e5m2E4m3 ? __NV_E5M2 : __NV_E4M3));
 }
 
+// SYRK's other triangle is neither read nor written.
+constexpr bool belongsToResult(const Problem& p, Origin at) {
+  if (p.operation != Operation::syrk) return true;
+  const int64_t row = p.form == Form::complex ? at.row / 2 : at.row;
+  return p.triangle == Triangle::lower ? row >= at.column : row <= at.column;
+}
+
 struct Judge {
   Tolerance tolerance;
   double imaginaryAlpha = 0;
   double imaginaryBeta = 0;
+  bool hasRealAlpha = false;  // as in Call
+  bool hasRealBeta = false;
 
   struct Ruling {
     bool agrees = true;
-    double bound = 0;  // that the error passed, if it did
+    double bound = 0;   // that the error passed, if it did
+    double wanted = 0;  // what that error is counted from
   };
 
   // `old` is where a packed copy holds this element of D from before the call.
   __host__ __device__ Ruling on(const Problem& p, const Operands& o, Origin at, double found,
                                 double expected, const char* old) const {
     if (found == expected || (std::isnan(found) && std::isnan(expected))) return {};
-    const auto clamped = [&](double x) {
-      return std::isinf(x) ? std::copysign(tolerance.largest, x) : x;
-    };
     const double error = std::fabs(clamped(found) - clamped(expected));
     const double least = std::fmin(std::fabs(clamped(found)), std::fabs(clamped(expected)));
     const double ofRounding = tolerance.ofResult * least + tolerance.absolute;
     // No term is smaller than the result, so most elements pass without a walk along k.
     if (error <= (tolerance.ofMagnitude + tolerance.ofPeak) * least + ofRounding) return {};
+
+    if (p.operation == Operation::trsm) return onUnknown(p, o, at, found, numberAt(old, p.output));
 
     const Terms terms = termsOfProduct(p, o, at);
     const double addends = sizeOfAddends(p, o, at, old);
@@ -77,7 +89,7 @@ struct Judge {
     // Where terms overflow, the order of the sum decides between Inf and NaN.
     const bool overflows = !(terms.magnitude + addends <= tolerance.largest);
     if (overflows && !std::isfinite(found) && !std::isfinite(expected)) return {};
-    return {std::isfinite(bound) && error <= bound, bound};
+    return {std::isfinite(bound) && error <= bound, bound, expected};
   }
 
  private:
@@ -88,6 +100,42 @@ struct Judge {
   };
 
   static constexpr int partsOf(const Problem& p) { return p.form == Form::complex ? 2 : 1; }
+
+  __host__ __device__ double clamped(double x) const {
+    return std::isinf(x) ? std::copysign(tolerance.largest, x) : x;
+  }
+
+  __host__ __device__ Ruling onUnknown(const Problem& p, const Operands& o, Origin at, double found,
+                                       double rightHandSide) const {
+    const double alpha =
+        o.alpha.onDevice == nullptr ? o.alpha.value : numberAt(o.alpha.onDevice, o.scalarType);
+    if (alpha == 0) return {found == 0};
+    const bool isLeft = p.side == Side::left;
+    const bool isTransposed = p.layout != Layout::nn;
+    const int64_t own = isLeft ? at.row : at.column;
+    const auto factor = [&](int64_t term) {
+      const Origin inT = isLeft != isTransposed ? Origin{own, term} : Origin{term, own};
+      return numberAt(bytesAt(isLeft ? o.a : o.b, p.input, inT, p), p.input);
+    };
+    const bool isForward = ((p.triangle == Triangle::lower) != isTransposed) == isLeft;
+    double rest = alpha * rightHandSide;
+    double magnitude = std::fabs(rest);
+    for (int64_t term = isForward ? 0 : own + 1; term < (isForward ? own : p.k); ++term) {
+      const Origin inD = isLeft ? Origin{term, at.column} : Origin{at.row, term};
+      const double product = factor(term) * numberAt(bytesAt(o.d, p.output, inD, p), p.output);
+      rest -= product;
+      magnitude += std::fabs(product);
+    }
+    const double diagonal = p.unitDiagonal ? 1 : factor(own);
+    // Such an equation has no finite answer to hold it to.
+    if (!(magnitude <= tolerance.largest) || !(std::fabs(diagonal) > 0)) return {};
+    const double wanted =
+        std::fmax(-tolerance.largest, std::fmin(tolerance.largest, rest / diagonal));
+    const double bound =
+        (tolerance.ofMagnitude * magnitude + tolerance.absolute) / std::fabs(diagonal) +
+        tolerance.absolute;
+    return {std::fabs(clamped(found) - wanted) <= bound, bound, wanted};
+  }
 
   static constexpr DataType typeOfB(DataType input) {
     if (!isFp8(input)) return input;
@@ -102,9 +150,10 @@ struct Judge {
   }
 
   __host__ __device__ static double sizeOfScalar(const Scalar& scalar, double imaginary,
-                                                 DataType type, const Problem& p) {
-    return scalar.onDevice == nullptr ? std::fabs(scalar.value) + std::fabs(imaginary)
-                                      : std::fabs(valueAt(scalar.onDevice, type, 0, p));
+                                                 bool isReal, DataType type, const Problem& p) {
+    if (scalar.onDevice == nullptr) return std::fabs(scalar.value) + std::fabs(imaginary);
+    return std::fabs(isReal ? numberAt(scalar.onDevice, type)
+                            : valueAt(scalar.onDevice, type, 0, p));
   }
 
   // At `depth` along k, for block scales.
@@ -117,7 +166,7 @@ struct Judge {
   }
 
   __host__ __device__ Terms termsOfProduct(const Problem& p, const Operands& o, Origin at) const {
-    const double alpha = sizeOfScalar(o.alpha, imaginaryAlpha, o.scalarType, p);
+    const double alpha = sizeOfScalar(o.alpha, imaginaryAlpha, hasRealAlpha, o.scalarType, p);
     if (alpha == 0) return {};
     const int64_t parts = partsOf(p);
     const int64_t row = at.row / parts;
@@ -144,11 +193,14 @@ struct Judge {
   // |beta| |C| + |bias|.
   __host__ __device__ double sizeOfAddends(const Problem& p, const Operands& o, Origin at,
                                            const char* old) const {
-    double size = sizeOfScalar(o.beta, imaginaryBeta, o.scalarType, p);
+    double size = sizeOfScalar(o.beta, imaginaryBeta, hasRealBeta, o.scalarType, p);
     if (size != 0) {
       const bool isInPlace = o.c.data == o.d.data && p.fp8Output == Fp8Format::none;
       const char* const c = isInPlace ? old : bytesAt(o.c, p.output, at, p);
-      size *= std::fabs(valueAt(c, p.output, -(at.row % partsOf(p)), p));
+      // A real beta keeps the parts apart, and on HERK's diagonal the imaginary one is not read.
+      const bool isUnread = hasRealBeta && at.row == 2 * at.column + 1;
+      const double part = isUnread ? 0 : numberAt(c, p.output);
+      size *= std::fabs(hasRealBeta ? part : valueAt(c, p.output, -(at.row % partsOf(p)), p));
     }
     if (o.bias.data == nullptr) return size;
     const int64_t index = at.batch * o.bias.batchStride + (o.bias.perColumn ? at.column : at.row);

@@ -31,9 +31,12 @@ std::string describe(const Differences& d, const Problem& problem, const Problem
   const bool isComplex = problem.form == Form::complex;
   const char* const part = d.row % 2 == 0 ? "the real part of " : "the imaginary part of ";
   return fmt::format(
-      "VERIFY: {} by {} differs from cuBLAS in {} of {} {}{}; {}row {}, column {} of matrix {} is "
+      "VERIFY: {} by {} {} in {} of {} {}{}; {}row {}, column {} of matrix {} is "
       "{:g}, not {:g}: an error of {:g} against a bound of {:g}",
-      toString(problem), toString(plan, kernelSpecs()), d.count, elementsOf(checked),
+      toString(problem), toString(plan, kernelSpecs()),
+      problem.operation == Operation::trsm ? "leaves too large a residual" : "differs from cuBLAS",
+      d.count,
+      problem.operation == Operation::syrk ? checked.m * (checked.n + 1) / 2 : elementsOf(checked),
       isComplex ? "parts" : "elements",
       problem.form == Form::grouped ? " of its group " + toString(checked) : "",
       isComplex ? part : "", isComplex ? d.row / 2 : d.row, d.column, d.batch, d.found, d.expected,
@@ -77,7 +80,8 @@ Tolerance toleranceOf(const Problem& problem, const Operands& operands) {
 std::vector<CheckedProduct> productsToCheck(const Call& call) {
   std::vector<CheckedProduct> products;
   const auto add = [&](Problem problem, Operands operands) {
-    const Judge judge{toleranceOf(problem, operands), call.imaginaryAlpha, call.imaginaryBeta};
+    const Judge judge{toleranceOf(problem, operands), call.imaginaryAlpha, call.imaginaryBeta,
+                      call.hasRealAlpha, call.hasRealBeta};
     if (problem.form == Form::complex) {
       problem.m *= 2;
       for (Matrix* matrix : {&operands.a, &operands.b, &operands.c, &operands.d}) {

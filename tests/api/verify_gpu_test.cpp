@@ -80,6 +80,32 @@ TEST_CASE("VERIFY checks complex, grouped, block-scaled and FP8-output calls", "
   CHECK(result.has("VERIFY: 6 calls agreed with cuBLAS, 0 differed, 0 unchecked"));
 }
 
+TEST_CASE("symmetric and triangular calls", "[.]") {
+  const harness::Gpu gpu;
+  harness::Arena arena(gpu, 64 << 20);
+  harness::Oracle oracle(gpu);
+  const harness::BlasLibrary library(gpu, harness::BlasLibrary::Kind::switchblas);
+  for (const auto& [suite, problem, spread] :
+       harness::parseShapes("operation,type,layout,m,n,k,triangle,side,reads_c\n"
+                            "gram,f32,TN,700,,300,,,0\nsyrk,f32,NT,301,,200,upper,,1\n"
+                            "herk,c64,CN,150,,99,lower,,1\ntrsm,f32,TN,333,70,,upper,left,0\n"
+                            "trsm,f64,NN,70,333,,lower,right,0\n",
+                            "operations.csv")) {
+    CAPTURE(toString(problem));
+    std::vector<Operands> sets = arena.operandsFor(problem);
+    arena.addEpilogue(sets, problem);
+    oracle.expect(problem, sets.front());
+    CHECK(oracle.errorOf(library.contender(problem)).normwise < 2e-6);
+  }
+}
+
+TEST_CASE("VERIFY checks symmetric products, SYRK, HERK and TRSM", "[api][verify]") {
+  const ShellResult result = hiddenTest("symmetric and triangular calls", "SWITCHBLAS_VERIFY=1");
+  INFO(result.output);
+  CHECK(result.status == 0);
+  CHECK(result.has("VERIFY: 5 calls agreed with cuBLAS, 0 differed, 0 unchecked"));
+}
+
 TEST_CASE("wrong results", "[.]") {
   Product product(problemOf("f32", Layout::tn, 64, 32, 48), Distribution::normal);
   const auto verdictOn = [&](double alpha, std::optional<double> stray) {

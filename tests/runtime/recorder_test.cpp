@@ -35,10 +35,12 @@ const Problem kOdd{.m = 5,
                    .alignC = 4,
                    .pointerArrays = true};
 constexpr const char* kOddLine =
-    "recorded,bf16,TN,5,6,7,2,f32,standard,2,16,4,1,1024,real,neither,0,none,tensor,none";
+    "recorded,bf16,TN,5,6,7,2,f32,standard,2,16,4,1,1024,real,neither,0,none,tensor,none,"
+    "gemm,lower,left,0";
 constexpr const char* kHeader =
     "suite,type,layout,m,n,k,batch,output,precision,align_a,align_b,align_c,pointer_arrays,scratch_"
-    "limit,form,conjugated,reads_c,epilogue,scaling,fp8_output";
+    "limit,form,conjugated,reads_c,epilogue,scaling,fp8_output,operation,triangle,side,"
+    "unit_diagonal";
 
 TEST_CASE_METHOD(Recording, "A recording has format 2, and each problem once", "[runtime]") {
   Recorder recorder(path);
@@ -59,10 +61,19 @@ TEST_CASE_METHOD(Recording, "A recording holds the problems of a killed worker",
 }
 
 TEST_CASE_METHOD(Recording, "A recording that an editor saved is continued", "[runtime]") {
-  std::ofstream(path) << "\xEF\xBB\xBF# switchblas recording, format 2\r\nsuite,type";
+  std::ofstream(path) << "\xEF\xBB\xBF# switchblas recording, format 2\r\n" << kHeader;
   Recorder(path).record(kOdd);
   CHECK(lines().size() == 3);
   CHECK(lines().back() == kOddLine);
+}
+
+TEST_CASE_METHOD(Recording, "In a recording with fewer columns a line brings its header",
+                 "[runtime]") {
+  std::ofstream(path) << "# switchblas recording, format 2\nsuite,m,n,k\nrecorded,1,2,3\n";
+  Recorder(path).record(kOdd);
+  const std::vector<std::string> all = lines();
+  CHECK(std::vector(all.begin() + 2, all.end()) ==
+        std::vector<std::string>{"recorded,1,2,3", kHeader, kOddLine});
 }
 
 TEST_CASE_METHOD(Recording, "Another file is never recorded into", "[runtime]") {

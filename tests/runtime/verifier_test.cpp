@@ -52,6 +52,74 @@ TEST_CASE("Both parts of a complex element are bounded by all its terms", "[veri
   CHECK(isNear(boundAt(call, {GENERATE(2, 3), 1}), 20 * 0x1p-52 * magnitude));
 }
 
+TEST_CASE("HERK is judged in its triangle, by real scalars and a real diagonal", "[verify]") {
+  const std::array<double, 4> a{1, 2, 3, 4};
+  const std::array<double, 8> c{5, NAN, 6, 7, NAN, NAN, 8, NAN};
+  const std::array<double, 4> scalars{2, NAN, -3, NAN};
+  Call call{.problem = {.m = 2,
+                        .n = 2,
+                        .k = 1,
+                        .input = DataType::f64,
+                        .output = DataType::f64,
+                        .layout = Layout::nt,
+                        .form = Form::complex,
+                        .conjugated = Conjugated::b,
+                        .operation = Operation::syrk},
+            .operands = {.a = {a.data(), 2},
+                         .b = {a.data(), 2},
+                         .c = {c.data(), 2},
+                         .d = {c.data(), 2},
+                         .alpha = {1, scalars.data()},
+                         .beta = {1, &scalars[2]},
+                         .scalarType = DataType::f64},
+            .hasRealAlpha = true,
+            .hasRealBeta = true};
+  CHECK(isNear(boundAt(call, {2, 1}), 18 * 0x1p-52 * (2 * 7 * 7 + 3 * 8)));
+  CHECK(isNear(boundAt(call, {3, 1}), 18 * 0x1p-52 * (2 * 7 * 7)));
+  const Problem inParts = productsToCheck(call).back().args.problem;
+  CHECK(belongsToResult(inParts, {3, 0}));
+  CHECK(!belongsToResult(inParts, {1, 1}));
+}
+
+TEST_CASE("An unknown that is not cuBLAS's is held to its own equation", "[verify]") {
+  const Side side = GENERATE(Side::left, Side::right);
+  const bool isTransposed = GENERATE(false, true);
+  const Triangle triangle = GENERATE(Triangle::lower, Triangle::upper);
+  const bool unit = GENERATE(false, true);
+  const bool isLeft = side == Side::left;
+  const bool isLower = triangle == Triangle::lower;
+  const double diagonal = unit ? NAN : 4;
+  const std::array<double, 4> t{diagonal, isLower ? 3 : NAN, isLower ? NAN : 3, diagonal};
+  // The first unknown to be solved is 5, and the last has the right-hand side 11.
+  const int64_t last = (isLower != isTransposed) == isLeft ? 1 : 0;
+  const std::array<double, 2> x{5, 5};
+  const double rightHandSide = 11;
+  const Matrix unknowns{x.data(), isLeft ? 2 : 1};
+  const Matrix ofT{t.data(), 2};
+  const Call call{{.m = isLeft ? 2 : 1,
+                   .n = isLeft ? 1 : 2,
+                   .k = 2,
+                   .input = DataType::f64,
+                   .output = DataType::f64,
+                   .layout = layoutOf(isLeft && isTransposed, !isLeft && isTransposed),
+                   .operation = Operation::trsm,
+                   .triangle = triangle,
+                   .side = side,
+                   .unitDiagonal = unit},
+                  {isLeft ? ofT : unknowns, isLeft ? unknowns : ofT, unknowns, unknowns, {2}}};
+  const CheckedProduct checked = productsToCheck(call).back();
+  const auto agrees = [&](double found) {
+    return checked.comparison.judge
+        .on(checked.args.problem, checked.args.operands, isLeft ? Origin{last} : Origin{0, last},
+            found, -1000, reinterpret_cast<const char*>(&rightHandSide))
+        .agrees;
+  };
+  const double solution = (2 * 11 - 3 * 5) / (unit ? 1.0 : 4.0);
+  CHECK(agrees(solution * (1 + 0x1p-50)));
+  CHECK(!agrees(solution * (1 + 0x1p-40)));
+  CHECK(!agrees(NAN));
+}
+
 struct Fp8Call {
   static constexpr int64_t kK = 256;
   static constexpr uint8_t kOne = 0x38;

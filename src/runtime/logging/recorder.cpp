@@ -42,7 +42,7 @@ class LockedFile {
   off_t size() const { return size_; }
 
   std::string textAt(off_t offset) const {
-    std::array<char, 64> text{};
+    std::array<char, 512> text{};  // holds a title and a header
     const ssize_t count = pread(descriptor_, text.data(), text.size(), offset);
     if (count < 0) fail(errno);
     return {text.data(), static_cast<size_t>(count)};
@@ -72,10 +72,11 @@ std::string_view firstLineOf(std::string_view text) {
   return text.substr(0, text.find_first_of("\r\n"));
 }
 
-// A recording of format 1 is carried on as if files had been joined. Its latest header is not
-// known, so there each line brings its own.
+// A recording that began with other columns is carried on as if files had been joined. Its latest
+// header is not known, so there each line brings its own.
 void appendLine(const std::filesystem::path& path, const std::string& line) {
-  const std::string header = "suite," + problemColumns() + "\n";
+  const std::string columns = "suite," + problemColumns();
+  const std::string header = columns + "\n";
   const LockedFile file(path);
   if (file.size() <= 0) return file.append(std::string(kTitle) + "\n" + header + line);
   const std::string start = file.textAt(0);
@@ -85,7 +86,9 @@ void appendLine(const std::filesystem::path& path, const std::string& line) {
                              std::string(kTitle) + "'");
   }
   const std::string lineEnd = file.textAt(file.size() - 1) == "\n" ? "" : "\n";
-  file.append(lineEnd + (title == kTitle || line.empty() ? line : header + line));
+  const bool hasOurColumns =
+      firstLineOf(std::string_view(start).substr(start.find('\n') + 1)) == columns;
+  file.append(lineEnd + (hasOurColumns || line.empty() ? line : header + line));
 }
 
 }  // namespace
