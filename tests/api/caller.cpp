@@ -9,12 +9,14 @@
 #include "tests/api/lt_call.hpp"
 #include "tools/harness/fill.hpp"
 #include "tools/harness/library_call.hpp"
+#include "tools/harness/triangular_call.hpp"
 
 namespace switchblas::test {
 namespace {
 
 using enum DataType;
 using harness::cudaTypeOf;
+using harness::mathModeOf;
 using harness::operationOf;
 
 cublasComputeType_t computeTypeOf(DataType scalar, Precision precision) {
@@ -27,19 +29,21 @@ cublasComputeType_t computeTypeOf(DataType scalar, Precision precision) {
   return static_cast<cublasComputeType_t>(plain + (precision == Precision::native ? 1 : 0));
 }
 
-cublasMath_t mathModeOf(Precision precision) {
-  if (precision == Precision::tf32) return CUBLAS_TF32_TENSOR_OP_MATH;
-  return precision == Precision::native ? CUBLAS_PEDANTIC_MATH : CUBLAS_DEFAULT_MATH;
+cudaDataType elementTypeOf(DataType type, const Problem& problem) {
+  if (problem.form != Form::complex) return cudaTypeOf(type);
+  return type == f32 ? CUDA_C_32F : CUDA_C_64F;
 }
 
 // A scalar as cuBLAS takes it.
 class ScalarArgument {
  public:
-  ScalarArgument(const Scalar& scalar, DataType type) : onDevice_(scalar.onDevice) {
+  ScalarArgument(const Scalar& scalar, double imaginary, DataType type)
+      : onDevice_(scalar.onDevice) {
     const auto keep = [this](auto value) { std::memcpy(bytes_.data(), &value, sizeof value); };
     if (type == f16) keep(__half_raw(__float2half(static_cast<float>(scalar.value))).x);
-    if (type == f32) keep(static_cast<float>(scalar.value));
-    if (type == f64) keep(scalar.value);
+    if (type == f32)
+      keep(std::array{static_cast<float>(scalar.value), static_cast<float>(imaginary)});
+    if (type == f64) keep(std::array{scalar.value, imaginary});
     if (type == i32) keep(static_cast<int32_t>(scalar.value));
   }
 
@@ -47,7 +51,7 @@ class ScalarArgument {
 
  private:
   const void* onDevice_;
-  alignas(double) std::array<char, sizeof(double)> bytes_{};
+  alignas(cuDoubleComplex) std::array<char, sizeof(cuDoubleComplex)> bytes_{};
 };
 
 void* find(const char* name, Route route) {
@@ -80,14 +84,17 @@ struct Arguments {
   void* a = const_cast<void*>(o.a.data);
   void* b = const_cast<void*>(o.b.data);
   void* d = const_cast<void*>(o.d.data);
-  cudaDataType in = cudaTypeOf(p.input);
-  cudaDataType out = cudaTypeOf(p.output);
+  cudaDataType in = elementTypeOf(p.input, p);
+  cudaDataType out = elementTypeOf(p.output, p);
   cublasComputeType_t compute = computeTypeOf(o.scalarType, p.precision);
+  cublasOperation_t transa =
+      conjugatesA(p.conjugated) ? CUBLAS_OP_C : operationOf(transposesA(p.layout));
+  cublasOperation_t transb =
+      conjugatesB(p.conjugated) ? CUBLAS_OP_C : operationOf(transposesB(p.layout));
 
   template <class Wide>
   cublasStatus_t gemm(const std::string& name, auto... rest) const {
-    return callTwin<Wide>(name, route, handle, operationOf(transposesA(p.layout)),
-                          operationOf(transposesB(p.layout)), p.m, p.n, p.k, alpha, a, rest...);
+    return callTwin<Wide>(name, route, handle, transa, transb, p.m, p.n, p.k, alpha, a, rest...);
   }
 
   cublasStatus_t ex() const {
@@ -106,8 +113,9 @@ struct Arguments {
         beta, d, out, o.d.ld, o.d.batchStride, p.batch, compute, algo);
   }
 
-  // The three types differ only in what their pointers point to.
+  // The types differ only in what their pointers point to.
   std::string prefix() const {
+    if (p.form == Form::complex) return p.input == f32 ? "cublasC" : "cublasZ";
     return p.input == f16 ? "cublasH" : p.input == f32 ? "cublasS" : "cublasD";
   }
 
@@ -126,16 +134,24 @@ struct Arguments {
   }
 
   cublasStatus_t gemv() const {
-    const cublasOperation_t trans = operationOf(transposesA(p.layout));
     const auto [rows, columns] = storedA(p);
     const int64_t incx = transposesB(p.layout) ? o.b.ld : 1;
     if (p.batch == 1) {
-      return callTwin<decltype(cublasSgemv_v2_64)>(prefix() + "gemv_v2", route, handle, trans, rows,
-                                                   columns, alpha, a, o.a.ld, b, incx, beta, d, 1);
+      return callTwin<decltype(cublasSgemv_v2_64)>(prefix() + "gemv_v2", route, handle, transa,
+                                                   rows, columns, alpha, a, o.a.ld, b, incx, beta,
+                                                   d, 1);
     }
     return callTwin<decltype(cublasSgemvStridedBatched_64)>(
-        prefix() + "gemvStridedBatched", route, handle, trans, rows, columns, alpha, a, o.a.ld,
+        prefix() + "gemvStridedBatched", route, handle, transa, rows, columns, alpha, a, o.a.ld,
         o.a.batchStride, b, incx, o.b.batchStride, beta, d, 1, o.d.batchStride, p.batch);
+  }
+
+  cublasStatus_t triangular() const {
+    const bool isB = a == b;
+    const std::string name = harness::triangularRoutineOf(p, isB) + (route.wide ? "_64" : "");
+    void* const function = find(name.c_str(), route);
+    if (function == nullptr) return CUBLAS_STATUS_NOT_SUPPORTED;
+    return harness::callTriangular({function, route.wide, !isB}, handle, p, o, alpha, beta);
   }
 
   LtMatrix ltMatrix(const Matrix& matrix, cudaDataType type, Extent stored) const {
@@ -213,16 +229,18 @@ void Caller::use(cudaStream_t stream, Workspace workspace) {
   mustSucceed(cublasSetWorkspace(handle_, workspace.data, static_cast<size_t>(workspace.bytes)));
 }
 
-cublasStatus_t Caller::call(const Problem& problem, const Operands& operands, Route route) const {
-  ScalarArgument alpha(operands.alpha, operands.scalarType);
-  ScalarArgument beta(operands.beta, operands.scalarType);
+cublasStatus_t Caller::call(const Problem& problem, const Operands& operands, Route route,
+                            harness::ImaginaryParts imaginary) const {
+  ScalarArgument alpha(operands.alpha, imaginary.alpha, operands.scalarType);
+  ScalarArgument beta(operands.beta, imaginary.beta, operands.scalarType);
   const Arguments arguments{handle_, problem, operands, route, alpha.address(), beta.address()};
   if (route.entry >= Entry::lt) return arguments.lt(stream_, workspace_);
 
   const bool onDevice = operands.alpha.onDevice != nullptr;
   cublasSetPointerMode(handle_, onDevice ? CUBLAS_POINTER_MODE_DEVICE : CUBLAS_POINTER_MODE_HOST);
-  cublasSetMathMode(handle_,
-                    mathModeOf(route.entry == Entry::ex ? Precision::standard : problem.precision));
+  const bool statesPrecision = route.entry == Entry::ex && isGemm(problem.operation);
+  cublasSetMathMode(handle_, mathModeOf(statesPrecision ? Precision::standard : problem.precision));
+  if (!isGemm(problem.operation)) return arguments.triangular();
   if (route.entry == Entry::ex) return arguments.ex();
   return route.entry == Entry::typed ? arguments.typed() : arguments.gemv();
 }

@@ -4,13 +4,14 @@
 
 #include "core/operands.hpp"
 #include "runtime/memory/workspace.hpp"
+#include "tools/harness/operations.hpp"
 
 namespace switchblas::test {
 
 enum class Entry : uint8_t {
   ex,      // cublasGemmEx and its batched forms
-  typed,   // cublas{S,D,H}gemm and theirs; for f32, f64, or f16 with f16 scalars
-  gemv,    // cublas{S,D}gemv and the strided form; for n = 1
+  typed,   // cublas{S,D,C,Z,H}gemm and theirs, f16 with f16 scalars; SYRK, HERK and TRSM
+  gemv,    // cublas{S,D,C,Z}gemv and the strided form; for n = 1
   lt,      // cublasLtMatmul, which takes a C apart from D, a bias and an activation
   ltRows,  // the same as the transposed product in row order, whose bias is per column
 };
@@ -30,7 +31,9 @@ class Caller {
   ~Caller();
 
   void use(cudaStream_t stream, Workspace workspace = {});
-  cublasStatus_t call(const Problem& problem, const Operands& operands, Route route = {}) const;
+  // SYRK and HERK take their x form unless A is B.
+  cublasStatus_t call(const Problem& problem, const Operands& operands, Route route = {},
+                      harness::ImaginaryParts imaginary = {}) const;
 
   cublasHandle_t handle() const { return handle_; }
 

@@ -28,7 +28,7 @@ enum class Fault : uint8_t { wrong, crash, hang, noMemory };
 struct Card {
   Card() {
     for (const KernelSpec& spec : madeUpSpecs()) {
-      if (checker::runsOn(spec, device) && spec.form == Form::real) legal.push_back(spec.name);
+      if (checker::runsOn(spec, device) && checker::isChecked(spec)) legal.push_back(spec.name);
     }
   }
 

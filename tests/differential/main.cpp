@@ -1,7 +1,8 @@
 // switchblas_differential: seeded random calls through the library's entry points, among guard
 // bands and on a dirty workspace, most with hard data. Each result is held to FP64, to its equal
 // rows and, for X times its transpose, to its mirror image. Where it must be exact cuBLAS gets the
-// same call, and so must give the same bits.
+// same call, and so must give the same bits. SYRK must leave its other triangle alone, and TRSM is
+// held to its residual.
 #include <switchblas/switchblas.h>
 
 #include <charconv>
@@ -73,7 +74,8 @@ class Tester {
   std::string attempt(const CallRecipe& recipe) {
     const auto multiply = [&](Operands operands) {
       if (recipe.hasHalfScalars) operands.scalarType = DataType::f16;
-      status_ = caller_.call(recipe.testCase.problem, operands, recipe.route);
+      status_ =
+          caller_.call(recipe.testCase.problem, operands, recipe.route, recipe.testCase.imaginary);
     };
     return runner_.run(recipe.testCase, multiply, recipe.workspaceBytes);
   }

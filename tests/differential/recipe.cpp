@@ -6,7 +6,10 @@
 #include "core/integer_math.hpp"
 #include "core/legality.hpp"
 #include "core/schedule.hpp"
+#include "heuristics/plan_search.hpp"
 #include "kernels/catalogue.hpp"
+#include "methods/methods.hpp"
+#include "tools/harness/triangular_call.hpp"
 
 namespace switchblas::test {
 namespace {
@@ -19,6 +22,8 @@ using enum Scalars;
 
 // Forcing another kernel rebuilds the selector, so neighbouring cases share one.
 constexpr uint64_t kCasesPerKernel = 50;
+// Of the cases without a forced kernel, which would keep the symmetric method from running.
+constexpr int64_t kOneOtherIn = 4;
 
 // SplitMix64, which unlike the standard distributions gives the same draws everywhere.
 class Dice {
@@ -85,6 +90,62 @@ Problem drawProblem(Dice& dice, const KernelSpec* forced) {
   return p;
 }
 
+void drawWideType(Dice& dice, Problem& p, bool isComplex) {
+  setShapeType(p, dice.among({"f32", "f64"}));
+  if (isComplex) p.form = Form::complex;
+}
+
+// From the least side at which the symmetric method runs.
+Problem drawGram(Dice& dice) {
+  Problem p = drawProblem(dice, nullptr);
+  if (dice.oneIn(4)) drawWideType(dice, p, true);
+  const int64_t lines = 255 + dice.side(dice.oneIn(4) ? 1250 : 400);
+  p.m = p.n = ceilDiv(lines, harness::partsIn(p));
+  p.k = dice.side(lines > 700 ? 150 : 400);
+  p.batch = lines < 500 && dice.oneIn(3) ? dice.upTo(3) : 1;
+  p.layout = isFp8(p.input) ? Layout::tn : dice.among({Layout::nt, Layout::tn});
+  p.operation = Operation::gram;
+  return p;
+}
+
+Problem drawSyrk(Dice& dice) {
+  const int64_t side = dice.side(dice.oneIn(8) ? 700 : 300);
+  Problem p{.m = side,
+            .n = side,
+            .k = dice.oneIn(30) ? 0 : dice.side(300),
+            .layout = dice.among({Layout::nt, Layout::tn}),
+            .operation = Operation::syrk,
+            .triangle = dice.among({Triangle::lower, Triangle::upper})};
+  drawWideType(dice, p, dice.oneIn(2));
+  if (p.form == Form::complex && dice.oneIn(2)) {
+    p.conjugated = conjugatedOf(transposesA(p.layout), transposesB(p.layout));
+  }
+  return p;
+}
+
+Problem drawTrsm(Dice& dice) {
+  const DataType type = dice.among({f32, f64});
+  const int64_t size = dice.side(600);
+  const int64_t sides = dice.side(size > 300 ? 100 : 300);
+  return trsmOf(type, size, sides, static_cast<int>(dice.upTo(16)) - 1);
+}
+
+Problem drawThinComplex(Dice& dice) {
+  const bool isVector = dice.oneIn(3);
+  Problem p{.m = dice.side(isVector ? 600 : 5000),
+            .n = isVector ? 1 : dice.side(32),
+            .k = dice.side(isVector ? 600 : 32),
+            .batch = dice.oneIn(4) ? dice.upTo(3) : 1,
+            .layout = static_cast<Layout>(dice.upTo(4) - 1)};
+  if (dice.oneIn(isVector ? 4 : 2)) std::swap(p.m, p.n);
+  drawWideType(dice, p, true);
+  return p;
+}
+
+Problem drawOtherProblem(Dice& dice) {
+  return dice.among({drawGram, drawSyrk, drawTrsm, drawThinComplex})(dice);
+}
+
 // A lone value often lies in the first or the last step of k.
 HardData drawHardData(Dice& dice, const Problem& p) {
   const int64_t depth = std::max<int64_t>(1, p.k);
@@ -127,13 +188,24 @@ void drawLtExtras(Dice& dice, const Problem& p, Entry entry, Variant& variant) {
   if (variant.activation == Activation::gelu) variant.uniformData = true;
 }
 
+void drawOtherExtras(Dice& dice, const Problem& p, Variant& variant) {
+  variant.conjugates = static_cast<Conjugated>(dice.upTo(4) - 1);
+  variant.bIsA = p.operation == Operation::syrk && (p.k == 0 || !dice.oneIn(3));
+  variant.conditioning =
+      dice.among({Conditioning::good, Conditioning::graded, Conditioning::growing});
+}
+
 Entry drawEntry(Dice& dice, const Problem& p, const Variant& variant) {
+  if (!isGemm(p.operation)) return Entry::typed;
   if (isFp8(p.input)) return dice.among({Entry::lt, Entry::ltRows});
   const bool isSingleOrDouble = sizeOf(p.input) >= 4;
   // A GEMV never rounds to TF32, does nothing for k = 0, and takes a tight row as a column.
   const bool isGemv = isSingleOrDouble && p.n == 1 && p.k > 0 && p.precision != Precision::tf32 &&
                       variant.b != tight;
-  if (isGemv && dice.oneIn(2)) return Entry::gemv;
+  // Nor does it conjugate its vector.
+  const bool conjugatesVector = transposesB(p.layout) && conjugatesB(variant.conjugates);
+  if (isGemv && !conjugatesVector && dice.oneIn(2)) return Entry::gemv;
+  if (p.form == Form::complex) return dice.among({Entry::ex, Entry::typed});
   const Entry entry =
       dice.among({Entry::ex, Entry::ex, Entry::typed, Entry::typed, Entry::lt, Entry::ltRows});
   const bool isTyped = isSingleOrDouble || (p.output == f16 && !variant.uniformData);
@@ -159,6 +231,32 @@ bool drawSplit(Dice& dice, Case& testCase, const KernelSpec& spec, const DeviceI
   return true;
 }
 
+// Gives the case the symmetric method, often with so little scratch that it runs in panels, or else
+// any kernel of its own kind. At these sizes the selector prefers other plans.
+bool drawPlan(Dice& dice, Case& testCase, const DeviceInfo& device) {
+  Problem problem = testCase.problem;
+  if (problem.k == 0) return false;
+  std::vector<Plan> plans;
+  if (harness::isSymmetricProduct(problem)) {
+    const bool isSmall = problem.m * harness::partsIn(problem) * problem.batch <= 500;
+    problem.scratchLimit = dice.among({isSmall ? 512 << 10 : 4 << 20, 4 << 20, 32 << 20});
+    plans.push_back({.kernel = kByProducts, .method = MethodId::symmetric});
+  } else {
+    for (const KernelSpec& spec : kernelSpecs()) {
+      if (!spec.solves && spec.form != Form::complex) continue;
+      plans.push_back(
+          {.kernel = static_cast<int>(&spec - kernelSpecs().data()), .method = methodOf(spec)});
+    }
+  }
+  std::erase_if(plans, [&](const Plan& plan) {
+    return !whyIllegal(kernelSpecs(), plan, problem, device).empty();
+  });
+  if (plans.empty()) return false;
+  testCase.problem = problem;
+  testCase.plan = plans[dice.upTo(std::ssize(plans)) - 1];
+  return true;
+}
+
 }  // namespace
 
 CallRecipe drawRecipe(uint64_t seed, uint64_t number, const std::vector<int>& kernels,
@@ -169,13 +267,15 @@ CallRecipe drawRecipe(uint64_t seed, uint64_t number, const std::vector<int>& ke
     recipe.forced = &kernelSpecs()[kernels.at(forKernel.upTo(std::ssize(kernels)) - 1)];
   }
   Dice dice(seed, number);
-  Problem problem = drawProblem(dice, recipe.forced);
+  const bool isOther = recipe.forced == nullptr && dice.oneIn(kOneOtherIn);
+  Problem problem = isOther ? drawOtherProblem(dice) : drawProblem(dice, recipe.forced);
   const bool splits = recipe.forced != nullptr && recipe.forced->splitsK && dice.oneIn(3);
   if (splits) problem.k += recipe.forced->tile.k;
   Variant variant = drawVariant(dice, problem);
+  if (isOther) drawOtherExtras(dice, problem, variant);
   const Entry entry = drawEntry(dice, problem, variant);
   if (entry >= Entry::lt) drawLtExtras(dice, problem, entry, variant);
-  variant.pointerArrays = entry <= Entry::typed && dice.oneIn(6);
+  variant.pointerArrays = entry <= Entry::typed && isGemm(problem.operation) && dice.oneIn(6);
   // A half cannot hold the scalars that go with uniform data.
   // Nor does FP8 take halves.
   if (variant.scalars == halvesOnDevice && (variant.uniformData || isFp8(problem.input)))
@@ -186,9 +286,11 @@ CallRecipe drawRecipe(uint64_t seed, uint64_t number, const std::vector<int>& ke
   const auto kernel = recipe.forced == nullptr ? 0 : recipe.forced - kernelSpecs().data();
   recipe.testCase = makeCase(variant, problem, static_cast<int>(kernel));
   recipe.runsItsPlan = splits && drawSplit(dice, recipe.testCase, *recipe.forced, device);
+  if (isOther && dice.oneIn(2)) recipe.runsItsPlan = drawPlan(dice, recipe.testCase, device);
   recipe.route = {entry, dice.oneIn(4)};
-  // A tiny workspace asks for batch invariance, which most forced kernels cannot give.
-  const int tiny = recipe.forced == nullptr ? 256 : 0;
+  // A tiny workspace asks for batch invariance, which most forced kernels cannot give, nor any
+  // complex one.
+  const int tiny = recipe.forced == nullptr && !isOther ? 256 : 0;
   recipe.workspaceBytes = dice.among({0, 0, tiny, 16 << 10, 256 << 10, 4 << 20});
   return recipe;
 }
@@ -197,6 +299,8 @@ bool bindsCublas(const CallRecipe& recipe) {
   const Problem& p = recipe.testCase.problem;
   const Variant& v = recipe.testCase.variant;
   if (recipe.runsItsPlan || isFp8(p.input)) return false;
+  // Its x forms may take the product to be symmetric, and a beta on the device to be nonzero.
+  if (p.operation == Operation::syrk && (!v.bIsA || v.scalars == zeroBetaOnDevice)) return false;
   // It reads A although alpha is 0, and may round partial sums to the output type.
   if (v.uniformData || v.scalars == zeroAlphaOnDevice || p.k == 0) return false;
   if (sizeOf(p.output) == 2 && p.k > (p.output == bf16 ? 64 : 512)) return false;
@@ -211,9 +315,15 @@ bool bindsCublas(const CallRecipe& recipe) {
 std::string toString(const CallRecipe& recipe) {
   constexpr std::array kEntries{"GemmEx", "typed GEMM", "GEMV", "LtMatmul",
                                 "LtMatmul in row order"};
-  if (recipe.runsItsPlan) return toString(recipe.testCase) + " | " + recipe.forced->name;
-  return toString(recipe.testCase.problem) + " | " + describeData(recipe.testCase.variant) + " | " +
-         kEntries.at(static_cast<size_t>(recipe.route.entry)) +
+  const Case& drawn = recipe.testCase;
+  if (recipe.runsItsPlan) {
+    return toString(drawn) + " | " + toString(drawn.plan, kernelSpecs()) + ", scratch of " +
+           std::to_string(drawn.problem.scratchLimit);
+  }
+  const std::string entry = isGemm(drawn.problem.operation)
+                                ? kEntries.at(static_cast<size_t>(recipe.route.entry))
+                                : harness::triangularRoutineOf(drawn.problem, drawn.variant.bIsA);
+  return toString(drawn.problem) + " | " + describeData(drawn.variant) + " | " + entry +
          (recipe.forced == nullptr ? "" : " | forced " + recipe.forced->name);
 }
 

@@ -8,7 +8,8 @@ namespace switchblas::test {
 
 struct CallRecipe {
   checker::Case testCase;
-  // The case's plan runs directly, with a split that the selector might never choose.
+  // The case's plan runs directly, with a split, a method or little scratch that the selector
+  // might never choose.
   bool runsItsPlan = false;
   Route route;
   const KernelSpec* forced = nullptr;
@@ -16,7 +17,8 @@ struct CallRecipe {
   bool hasHalfScalars = false;
 };
 
-// Forces one of `kernels` in most cases, or in all of them if it is the only one.
+// Forces one of `kernels` in most cases, or in all of them if it is the only one. Some of the
+// others are symmetric products, SYRK, HERK, TRSM or thin complex products.
 CallRecipe drawRecipe(uint64_t seed, uint64_t number, const std::vector<int>& kernels,
                       const DeviceInfo& device);
 

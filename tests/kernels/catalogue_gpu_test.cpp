@@ -1,4 +1,5 @@
 // Every kernel of the catalogue against FP64, element by element, and against cuBLAS's error.
+#include <cmath>
 #include <cstdio>
 #include <sstream>
 
@@ -25,9 +26,13 @@ class CatalogueTrial {
  public:
   const DeviceInfo& device() const { return gpu_.device(); }
 
-  // Prints PASS, or the kernel's first few failures.
+  // Prints PASS or SKIP, or the kernel's first few failures.
   bool passesAll(int kernel) {
     const KernelSpec& spec = kernelSpecs()[kernel];
+    if (!isChecked(spec)) {
+      std::printf("SKIP %s | is checked by switchblas_gpu_tests '[residues]'\n", spec.name.c_str());
+      return true;
+    }
     const std::vector<Case> cases = casesFor(spec, kernel, device());
     int failures = 0;
     std::string_view lastFailed;
@@ -101,6 +106,21 @@ TEST_CASE("The inspector notices an unequal twin and mirror image", "[inspector]
   CHECK(findingsWithNegativeZeroAt(4, 4).empty());
   CHECK(findingsWithNegativeZeroAt(kPeriod, kPeriod).starts_with(" 1 differ from an equal row"));
   CHECK(findingsWithNegativeZeroAt(3, 4).find("2 from their mirror") != std::string::npos);
+}
+
+TEST_CASE("The inspector notices an unknown that misses its equation", "[inspector]") {
+  const Gpu gpu;
+  Inspector inspector(gpu);
+  const DeviceBuffer buffer(32);
+  float* const values = buffer.data<float>();
+  const Operands operands{.a = {values, 2}, .c = {values + 4, 2}, .d = {values + 6, 2}};
+  const auto findingsFor = [&](float last) {
+    gpu.upload(values, std::vector<float>{2, 3, NAN, 4, 10, 43, 5, last});
+    inspector.judgeAndErase(trsmOf(DataType::f32, 2, 1, 0), operands, Accuracy::typical);
+    return inspector.takeFindings();
+  };
+  CHECK(findingsFor(7).empty());
+  CHECK(findingsFor(7.001F).find("1 wrong") != std::string::npos);
 }
 
 TEST_CASE("The inspector notices a wrong element and a stray write", "[inspector]") {

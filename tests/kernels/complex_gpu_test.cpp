@@ -62,7 +62,7 @@ TEMPLATE_TEST_CASE("Complex products are right on hard data, and equal rows equa
   const auto a = bufferOf(real.m * real.k), b = bufferOf(real.n * real.k),
              d = bufferOf(2 * real.m * real.n);
   const std::vector<Candidate> plans = runner.selector().rank(problem, kernelSpecs().size());
-  REQUIRE(plans.size() == 2);
+  REQUIRE(plans.size() >= 2);
 
   for (size_t index = 0; index < 2 * harness::kDataKindNames.size(); ++index) {
     const harness::HardData data{static_cast<harness::DataKind>(index / 2),

@@ -58,8 +58,7 @@ void report(const char* verdict, const std::string& label, const std::string& de
 std::vector<int> selectedKernels() {
   std::vector<int> kernels;
   for (int kernel = 0; kernel < std::ssize(kernelSpecs()); ++kernel) {
-    const KernelSpec& spec = kernelSpecs()[kernel];
-    if (spec.form != Form::complex && isSelected(spec.name)) kernels.push_back(kernel);
+    if (isSelected(kernelSpecs()[kernel].name)) kernels.push_back(kernel);
   }
   return kernels;
 }

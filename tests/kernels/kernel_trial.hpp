@@ -17,7 +17,8 @@ std::vector<int> selectedKernels();
 // Those of them that `device` can run.
 std::vector<int> selectedKernels(const DeviceInfo& device);
 
-// Those of these that serve an ordinary GEMM: no groups, block scales or FP8 output.
+// Those of these that serve an ordinary, real GEMM by themselves: no groups, block scales or FP8
+// output.
 std::vector<int> plainKernels(const DeviceInfo& device);
 
 // Runs `attempt`, which waits for the GPU and returns what went wrong, if anything. A failure

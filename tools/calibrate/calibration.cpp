@@ -102,8 +102,8 @@ class Calibrator {
     std::vector<std::string> dropped;
     for (const KernelSpec& spec : given_.specs) {
       if (!checker::runsOn(spec, given_.device)) continue;
-      // The checker has no complex cases, and other kernels serve those calls.
-      (spec.form == Form::complex ? dropped : legal).push_back(spec.name);
+      // Other kernels serve the calls of one that cannot be checked.
+      (checker::isChecked(spec) ? legal : dropped).push_back(spec.name);
     }
     for (verdicts_ = folder_.verdicts();;) {
       std::vector<std::string> batch = legal;

@@ -38,7 +38,8 @@ void setScalars(Operands& operands, const Case& testCase) {
   const bool isWhole = !testCase.variant.uniformData || testCase.problem.output == DataType::i32;
   if (scalars != Scalars::plain) operands.alpha.value = isWhole ? -2 : 0.7F;
   if (scalars == Scalars::zeroAlphaOnDevice) operands.alpha.value = 0;
-  if (readsC(scalars)) operands.beta.value = isWhole ? 3 : -1.3F;
+  const bool hasBeta = readsC(scalars) && testCase.problem.operation != Operation::trsm;
+  if (hasBeta) operands.beta.value = isWhole ? 3 : -1.3F;
   const DataType output = testCase.problem.output;
   operands.scalarType = sizeOf(output) == 2 ? DataType::f32 : output;
   if (scalars == Scalars::halvesOnDevice) operands.scalarType = DataType::f16;
@@ -55,23 +56,40 @@ Accuracy accuracyOf(const Case& testCase) {
                                                                  : Accuracy::worstCase;
 }
 
-bool mustBeSymmetric(const Variant& variant) {
+bool mustBeSymmetric(const Variant& variant, const Problem& p) {
+  // A complex C is not filled symmetrically.
+  if (p.form == Form::complex &&
+      (!variant.bIsA || p.conjugated != Conjugated::neither || readsC(variant.scalars))) {
+    return false;
+  }
   return variant.hard->holder == Holder::mirrored && variant.bias == BiasKind::none &&
          variant.c != Placement::oneColumn;
 }
 
 // Fills each element once, even where columns or batches share their memory.
-void fillMatrix(const harness::Gpu& gpu, const Matrix& matrix, Extent extent, int64_t batch,
-                DataType type, const Variant& variant, Seed seed) {
+void fillMatrix(const harness::Gpu& gpu, Matrix matrix, Extent extent, DataType type,
+                const Case& testCase, Seed seed) {
+  const Variant& variant = testCase.variant;
+  int64_t batch = testCase.problem.batch;
+  matrix = harness::inParts(matrix, testCase.problem);
+  extent = harness::inParts(extent, testCase.problem);
   if (matrix.ld == 0) extent.columns = 1;
   if (matrix.batchStride == 0) batch = 1;
   if (variant.hard) return fillPeriodic(gpu, matrix, extent, batch, type);
   harness::fill(gpu, matrix, extent, batch, type, dataOf(variant), seed);
 }
 
+void fillRightHandSides(const harness::Gpu& gpu, const Matrix& matrix, const Case& testCase) {
+  const Problem& p = testCase.problem;
+  if (const std::optional<HardData>& hard = testCase.variant.hard) {
+    return fillInput(gpu, p, matrix, p.side == Side::left, *hard);
+  }
+  fillMatrix(gpu, matrix, storedC(p), p.output, testCase, seedC);
+}
+
 }  // namespace
 
-CaseRunner::CaseRunner(const harness::Gpu& gpu) : gpu_(gpu), scalars_(2 * sizeof(double)) {
+CaseRunner::CaseRunner(const harness::Gpu& gpu) : gpu_(gpu), scalars_(4 * sizeof(double)) {
   for (harness::DeviceBuffer* buffer : {&a_, &b_, &c_, &d_, &firstD_}) {
     buffer->reserve(kFirstBufferBytes);
   }
@@ -81,7 +99,9 @@ std::string CaseRunner::run(const Case& testCase) { return run(testCase, plans_.
 
 std::string CaseRunner::run(const Case& testCase, const Chooser& chooser) {
   const Problem& p = testCase.problem;
-  const harness::Contender contender = plans_.contender(p, testCase.plan, chooser, {p.n, p.n});
+  const harness::Contender contender =
+      plans_.contender(p, testCase.plan, chooser, {p.n, p.n}, testCase.imaginary);
+  if (!testCase.plan.hasKernel()) return run(testCase, contender, p.scratchLimit);
   const KernelSpec& spec = kernelSpecs()[static_cast<size_t>(testCase.plan.kernel)];
   const int64_t used = layOutScratch(p, spec, testCase.plan).value_or(ScratchLayout{}).bytes();
   return run(testCase, contender, used);
@@ -104,39 +124,63 @@ std::string CaseRunner::run(const Case& testCase, const harness::Contender& cont
   }
   Problem strided = testCase.problem;
   strided.pointerArrays = false;
-  if (const std::optional<HardData>& hard = testCase.variant.hard) {
-    inspector_.compareTwins(strided, truth.d, *hard, mustBeSymmetric(testCase.variant));
+  const std::optional<HardData>& hard = testCase.variant.hard;
+  if (hard && strided.operation != Operation::trsm) {
+    inspector_.compareTwins(strided, truth.d, *hard, mustBeSymmetric(testCase.variant, strided));
   }
-  inspector_.judgeAndErase(strided, truth, accuracyOf(testCase));
+  inspector_.judgeAndErase(strided, truth, accuracyOf(testCase), testCase.imaginary);
   inspector_.compare(Damage::aroundD, d_.data(), nullptr, bytes);
 
   const std::string findings = inspector_.takeFindings();
   if (findings.empty()) return {};
   return findings + " D starts at offset " +
-         std::to_string(testCase.d.first * sizeOf(typeOfD(strided))) + " with ld " +
-         std::to_string(testCase.d.ld);
+         std::to_string(testCase.d.first * testCase.d.parts * sizeOf(typeOfD(strided))) +
+         " with ld " + std::to_string(testCase.d.ld) +
+         (testCase.d.parts > 1 ? ", and rows count parts" : "");
+}
+
+// The right-hand sides are kept in C, and all of the triangle's buffer that is not read is NaN.
+Operands CaseRunner::prepareSolve(const Case& testCase) {
+  const Problem& p = testCase.problem;
+  const bool isLeft = p.side == Side::left;
+  const Storage& ofT = isLeft ? testCase.a : testCase.b;
+  a_.reserve(ofT.bytes);
+  c_.reserve(testCase.c.bytes);
+  d_.reserve(testCase.d.bytes);
+  setBytes(a_.data(), kNanByte, ofT.bytes);
+  const Matrix t = ofT.in(a_.data(), p.input);
+  if (testCase.variant.scalars != Scalars::zeroAlphaOnDevice) {
+    fillTriangle(gpu_, p, t, testCase.variant.conditioning);
+  }
+  const Matrix d = testCase.d.in(d_.data(), p.output);
+  Operands operands{isLeft ? t : d, isLeft ? d : t, testCase.c.in(c_.data(), p.output), d};
+  fillRightHandSides(gpu_, operands.c, testCase);
+  setScalars(operands, testCase);
+  return operands;
 }
 
 Operands CaseRunner::prepareInputs(const Case& testCase) {
   const Problem& p = testCase.problem;
+  if (p.operation == Operation::trsm) return prepareSolve(testCase);
   const Variant& variant = testCase.variant;
   const auto place = [&](harness::DeviceBuffer& buffer, const Storage& storage, Extent extent,
                          DataType type, Seed seed, bool fills) {
     buffer.reserve(storage.bytes);
     setBytes(buffer.data(), kNanByte, storage.bytes);
     const Matrix matrix = storage.in(buffer.data(), type);
-    if (fills) fillMatrix(gpu_, matrix, extent, p.batch, type, variant, seed);
+    if (fills) fillMatrix(gpu_, matrix, extent, type, testCase, seed);
     return matrix;
   };
   d_.reserve(testCase.d.bytes);
   const bool isUnread = variant.scalars == Scalars::zeroAlphaOnDevice;
   Operands operands{
       .a = place(a_, testCase.a, storedA(p), p.input, seedA, !isUnread && !variant.hard),
-      .b =
-          place(b_, testCase.b, storedB(p), harness::elementTypeOfB(p.input), seedB, !variant.hard),
       .d = testCase.d.in(d_.data(), typeOfD(p)),
       .fp8Output = {.format = p.fp8Output},
       .activation = variant.activation};
+  operands.b = variant.bIsA ? operands.a
+                            : place(b_, testCase.b, storedB(p), harness::elementTypeOfB(p.input),
+                                    seedB, !variant.hard);
   if (variant.hard) fillInputs(gpu_, p, operands, *variant.hard);
   if (readsC(variant.scalars))
     operands.c = place(c_, testCase.c, storedC(p), p.output, seedC, true);
@@ -153,7 +197,7 @@ Operands CaseRunner::prepareInputs(const Case& testCase) {
     const int64_t stride = (perColumn ? p.n : p.m) + 1;
     const DataType type = perColumn && p.output != DataType::f64 ? DataType::f32 : p.output;
     bias_.reserve(std::max<int64_t>(stride * p.batch * sizeOf(type), 1 << 20));
-    fillMatrix(gpu_, {bias_.data(), stride, stride}, {stride, 1}, p.batch, type, variant, seedBias);
+    fillMatrix(gpu_, {bias_.data(), stride, stride}, {stride, 1}, type, testCase, seedBias);
     operands.bias = {bias_.data(), stride, type, perColumn};
   }
   return operands;
@@ -176,7 +220,8 @@ void CaseRunner::setScales(Operands& operands, const Case& testCase) {
     return;
   }
   operands.scaleA = {scales_.data<float>(), areVectors};
-  operands.scaleB = {scales_.data<float>() + kFirstOfB, areVectors};
+  const bool areAlike = areVectors && testCase.variant.bIsA;
+  operands.scaleB = {scales_.data<float>() + (areAlike ? 0 : kFirstOfB), areVectors};
 }
 
 // Those of hard data round, repeat as its lines do, and are the same for A and B.
@@ -208,11 +253,22 @@ Operands CaseRunner::disguise(Operands operands, const Case& testCase) {
   if (p.k == 0) operands.a.data = operands.b.data = nullptr;
   if (isOnDevice(testCase.variant.scalars)) {
     double* slot = scalars_.data<double>();
-    setElement(gpu_, slot, operands.scalarType, operands.alpha.value);
-    setElement(gpu_, slot + 1, operands.scalarType, operands.beta.value);
+    // What follows a real scalar must not be taken for its imaginary part.
+    const auto set = [&](double* address, double real, double imaginary, bool isReal) {
+      setElement(gpu_, address, operands.scalarType, real);
+      if (p.form != Form::complex) return;
+      setElement(gpu_, reinterpret_cast<char*>(address) + sizeOf(operands.scalarType),
+                 operands.scalarType, isReal ? NAN : imaginary);
+    };
+    const bool isHerk = harness::isHerk(p);
+    set(slot, operands.alpha.value, testCase.imaginary.alpha,
+        isHerk && operands.a.data == operands.b.data);
+    set(slot + 2, operands.beta.value, testCase.imaginary.beta, isHerk);
     // The host's values say the opposite, to catch a kernel that looks at them.
     operands.alpha = {1, slot};
-    operands.beta = {operands.beta.value == 0 ? 1.0 : 0.0, slot + 1};
+    if (p.operation != Operation::trsm) {
+      operands.beta = {operands.beta.value == 0 ? 1.0 : 0.0, slot + 2};
+    }
   }
   if (!p.pointerArrays) return operands;
 
@@ -222,7 +278,7 @@ Operands CaseRunner::disguise(Operands operands, const Case& testCase) {
     const void* array = pointers_.data<void*>() + addresses.size();
     for (int64_t i = p.batch - 1; i >= 0; --i) {
       addresses.push_back(static_cast<const char*>(matrix.data) +
-                          i * matrix.batchStride * sizeOf(type));
+                          i * matrix.batchStride * harness::partsIn(p) * sizeOf(type));
     }
     matrix = {.data = array, .ld = matrix.ld};
   };
@@ -230,6 +286,7 @@ Operands CaseRunner::disguise(Operands operands, const Case& testCase) {
   listBackwards(operands.b, p.input);
   listBackwards(operands.c, p.output);
   listBackwards(operands.d, p.output);
+  if (testCase.variant.bIsA) operands.b = operands.a;
   gpu_.upload(pointers_.data(), addresses);
   return operands;
 }
@@ -246,11 +303,15 @@ void CaseRunner::multiply(const Case& testCase, const std::function<void()>& cal
   }
   setBytes(d_.data(), kGuardByte, testCase.d.bytes);
   const Matrix d = testCase.d.in(d_.data(), typeOfD(p));
-  if (readsC(variant.scalars) && !variant.c) {
-    fillMatrix(gpu_, d, storedC(p), p.batch, p.output, variant, seedC);
+  if (p.operation == Operation::trsm) {
+    fillRightHandSides(gpu_, d, testCase);
+  } else if (readsC(variant.scalars) && !variant.c) {
+    fillMatrix(gpu_, d, storedC(p), p.output, testCase, seedC);
   } else {
-    harness::fill(gpu_, d, storedC(p), p.batch, typeOfD(p), Distribution::nan);
+    harness::fill(gpu_, harness::inParts(d, p), harness::inParts(storedC(p), p), p.batch,
+                  typeOfD(p), Distribution::nan);
   }
+  if (p.operation == Operation::syrk) setOtherTriangle(gpu_, p, d, kGuardByte);
   call();
   if (used > 0) inspector_.compare(Damage::pastScratch, scratch + used, nullptr, guardBytes);
 }

@@ -27,6 +27,7 @@ class CaseRunner {
  private:
   // The operands as the Inspector takes them, with everything but D filled.
   Operands prepareInputs(const Case& testCase);
+  Operands prepareSolve(const Case& testCase);
   void setScales(Operands& operands, const Case& testCase);
   Scale blockScales(bool ofB, const Case& testCase);
   // The same operands as the kernel gets them.

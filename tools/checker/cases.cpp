@@ -212,8 +212,10 @@ Variants largeVariants(const KernelSpec& spec, const Geometry& g) {
            .splitK = 3}};
 }
 
-Storage store(Extent extent, DataType type, Placement placement, int64_t batch) {
-  const int grain = kFullAlignment / sizeOf(type);
+Storage store(Extent extent, DataType type, Placement placement, const Problem& problem) {
+  const int parts = harness::partsIn(problem);
+  const int size = parts * sizeOf(type);
+  const int grain = kFullAlignment / size;
   const bool isOdd = placement == odd || placement == backwards;
   int64_t ld = isOdd ? (extent.rows + 1) | 1 : roundUp(extent.rows + 1, grain);
   if (placement == tight) ld = extent.rows;
@@ -224,7 +226,8 @@ Storage store(Extent extent, DataType type, Placement placement, int64_t batch) 
   Storage storage{.first = guard + (isOdd ? 1 : 0),
                   .ld = placement == oneColumn ? 0 : ld,
                   .batchStride = placement == shared ? 0 : stride,
-                  .bytes = roundUp(2 * guard + stride * batch, kFullAlignment) * sizeOf(type)};
+                  .bytes = roundUp(2 * guard + stride * problem.batch, kFullAlignment) * size,
+                  .parts = parts};
   if (placement == backwards && extent.rows == 1) {
     storage.first += (extent.columns - 1) * ld;
     storage.ld = -ld;
@@ -256,6 +259,52 @@ void fitFp8Mode(Variant& variant, Problem& p) {
   variant.c = variant.c.value_or(padded);
 }
 
+// Only cuBLASLt has these, and it serves real GEMMs alone.
+void dropLtExtras(Variant& variant) {
+  variant.c.reset();
+  variant.bias = BiasKind::none;
+  variant.activation = Activation::none;
+}
+
+void fitSolve(Variant& variant, const Problem& p) {
+  const bool isLeft = p.side == Side::left;
+  (isLeft ? variant.b : variant.a) = variant.d;
+  variant.uniformData = true;
+  if (variant.hard) variant.hard->holder = isLeft ? Holder::b : Holder::a;
+  if (variant.scalars == general) variant.scalars = alphaOnly;
+}
+
+// Methods other than the direct one go by what normalise() notes in the problem.
+void fitOperation(Variant& variant, Problem& p) {
+  if (p.operation == Operation::gemm && p.form != Form::complex) return;
+  if (p.form == Form::complex || !isGemm(p.operation)) dropLtExtras(variant);
+  if (p.operation == Operation::trsm) return fitSolve(variant, p);
+  if (p.form == Form::complex && isGemm(p.operation)) {
+    p.conjugated = conjugatedOf(conjugatesA(variant.conjugates) && transposesA(p.layout),
+                                conjugatesB(variant.conjugates) && transposesB(p.layout));
+  }
+  p.readsC = variant.scalars >= general;
+  p.epilogue = epilogueOf(variant.bias != BiasKind::none, variant.activation);
+  if (isFp8(p.input) && variant.scales == Fp8Scales::vectors) p.scaling = Scaling::vector;
+  variant.bIsA |= p.operation == Operation::gram;
+  if (!variant.bIsA) return;
+  variant.b = variant.a;
+  if (!variant.hard) return;
+  variant.hard->holder = Holder::mirrored;
+  if (!canMirror(variant.hard->kind)) variant.hard->kind = DataKind::wide;
+}
+
+// A method may multiply alpha into A, which at the ends of the range loses more than a sum does.
+harness::ImaginaryParts imaginaryPartsOf(const Variant& variant, const Problem& p) {
+  if (p.form != Form::complex || variant.scalars == plain) return {};
+  const bool isHerk = harness::isHerk(p);
+  const bool hasAlpha = variant.scalars != zeroAlphaOnDevice && !(isHerk && variant.bIsA) &&
+                        (!variant.hard || variant.hard->kind == DataKind::normal);
+  const bool hasBeta =
+      variant.scalars != alphaOnly && variant.scalars != zeroBetaOnDevice && !isHerk;
+  return {hasAlpha ? 1.0 : 0.0, hasBeta ? -2.0 : 0.0};
+}
+
 // Makes each matrix of the batch a group, if a grouped call can say the same in one launch.
 bool turnIntoGroups(Case& made) {
   Variant& variant = made.variant;
@@ -283,7 +332,7 @@ std::vector<std::pair<Layout, DataType>> formsOf(const KernelSpec& spec) {
 }
 
 Matrix Storage::in(const void* buffer, DataType type) const {
-  return {static_cast<const char*>(buffer) + first * sizeOf(type), ld, batchStride};
+  return {static_cast<const char*>(buffer) + first * parts * sizeOf(type), ld, batchStride};
 }
 
 Case makeCase(Variant variant, Problem p, int kernel) {
@@ -292,6 +341,7 @@ Case makeCase(Variant variant, Problem p, int kernel) {
   if (variant.scalars == halvesOnDevice && p.output != DataType::f16) variant.scalars = onDevice;
   p.pointerArrays = variant.pointerArrays;
   fitFp8Mode(variant, p);
+  fitOperation(variant, p);
   if (std::optional<HardData>& hard = variant.hard) {
     variant.uniformData = true;
     const bool isOneType = p.input != DataType::e4m3E5m2 && p.input != DataType::e5m2E4m3;
@@ -299,16 +349,18 @@ Case makeCase(Variant variant, Problem p, int kernel) {
     const bool mirrors = p.m == p.n && isOneType && !hasSquares && canMirror(hard->kind);
     if (hard->holder == Holder::mirrored && !mirrors) hard->holder = Holder::a;
     hard->loneLine %= hard->holder == Holder::b ? p.n : p.m;
-    hard->loneK %= std::max<int64_t>(1, p.k);
+    hard->loneK %= std::max<int64_t>(1, harness::partsIn(p) * p.k);
   }
-  Case result{.variant = variant,
-              .problem = p,
-              .plan = {kernel, variant.splitK, variant.reduction, variant.band,
-                       methodOf(kernelSpecs()[kernel])},
-              .a = store(storedA(p), p.input, variant.a, p.batch),
-              .b = store(storedB(p), p.input, variant.b, p.batch),
-              .c = store(storedC(p), p.output, variant.c.value_or(variant.d), p.batch),
-              .d = store(storedC(p), typeOfD(p), variant.d, p.batch)};
+  Case result{
+      .variant = variant,
+      .problem = p,
+      .plan = {kernel, variant.splitK, variant.reduction, variant.band,
+               kernel == kByProducts ? MethodId::symmetric : methodOf(kernelSpecs()[kernel])},
+      .a = store(storedA(p), p.input, variant.a, p),
+      .b = store(storedB(p), p.input, variant.b, p),
+      .c = store(storedC(p), p.output, variant.c.value_or(variant.d), p),
+      .d = store(storedC(p), typeOfD(p), variant.d, p),
+      .imaginary = imaginaryPartsOf(variant, p)};
   const auto atOrigin = [](const Storage& storage) {
     return Matrix{.ld = storage.ld, .batchStride = storage.batchStride, .offset = storage.first};
   };
@@ -325,15 +377,17 @@ Problem problemFor(const KernelSpec& spec, Sizes sizes) {
                   .layout = spec.layout.value_or(isFp8(spec.input) ? Layout::tn : Layout::nn)};
   setShapeType(problem, roundsToTf32(spec.arithmetic) ? "tf32" : nameOf(spec.input));
   if (spec.arithmetic == Arithmetic::fastSums) problem.precision = Precision::fastSums;
+  if (spec.form == Form::complex) problem.form = Form::complex;
   if (spec.fp8Mode != Fp8Mode::plain) enterFp8Mode(problem, spec.fp8Mode);
   setTightAlignments(problem);
   return problem;
 }
 
 std::optional<Case> legalCase(const Variant& variant, std::pair<Layout, DataType> form, int kernel,
-                              const DeviceInfo& device) {
+                              const DeviceInfo& device, Operation operation) {
   const KernelSpec& spec = kernelSpecs()[kernel];
   Problem problem = problemFor(spec, variant.sizes);
+  problem.operation = operation;
   std::tie(problem.layout, problem.output) = form;
   if (problem.output == spec.secondInput) problem.input = problem.output;
   Case made = makeCase(variant, problem, kernel);
@@ -346,14 +400,30 @@ std::optional<Case> legalCase(const Variant& variant, std::pair<Layout, DataType
   return supports(spec, made.plan, made.problem, device) ? std::optional(made) : std::nullopt;
 }
 
+std::vector<Case> inTurn(const Variants& variants, int kernel, const DeviceInfo& device,
+                         Operation operation) {
+  const auto forms = formsOf(kernelSpecs()[kernel]);
+  std::vector<Case> cases;
+  for (size_t turn = 0; turn < variants.size(); ++turn) {
+    Variant variant = variants[turn];
+    variant.conjugates = conjugationInTurn(turn);
+    const auto made = legalCase(variant, forms[turn % forms.size()], kernel, device, operation);
+    if (made) cases.push_back(*made);
+  }
+  return cases;
+}
+
 bool runsOn(const KernelSpec& spec, const DeviceInfo& device) {
   return device.codeSm() >= spec.minSm && device.sm <= spec.maxSm &&
          residentBlocks(spec, device) > 0;
 }
 
 std::vector<Case> casesFor(const KernelSpec& spec, int kernel, const DeviceInfo& device) {
+  if (!isChecked(spec)) return {};
+  if (spec.solves) return solveCasesFor(kernel, device);
   std::vector<Case> cases;
-  const auto add = [&](const Variant& variant, std::pair<Layout, DataType> form) {
+  const auto add = [&](Variant variant, std::pair<Layout, DataType> form) {
+    variant.conjugates = conjugationInTurn(cases.size());
     if (const auto made = legalCase(variant, form, kernel, device)) cases.push_back(*made);
   };
 
@@ -374,7 +444,9 @@ std::vector<Case> casesFor(const KernelSpec& spec, int kernel, const DeviceInfo&
     add(variant, forms[(turn < 3 ? 0 : 3 * (turn - 2)) % forms.size()]);
     ++turn;
   }
-  std::ranges::copy(hardCasesFor(kernel, device), std::back_inserter(cases));
+  for (const auto more : {thinCasesFor, hardCasesFor, lowerTileCasesFor}) {
+    std::ranges::copy(more(kernel, device), std::back_inserter(cases));
+  }
   return cases;
 }
 

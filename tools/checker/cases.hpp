@@ -7,7 +7,9 @@
 #include "core/kernel_spec.hpp"
 #include "core/operands.hpp"
 #include "core/plan.hpp"
+#include "tools/checker/triangles.hpp"
 #include "tools/harness/data_kinds.hpp"
+#include "tools/harness/operations.hpp"
 
 namespace switchblas::checker {
 
@@ -71,6 +73,9 @@ struct Variant {
   Reduction reduction = Reduction::none;
   int splitK = 1;
   int band = kDefaultBand;
+  bool bIsA = false;                               // in memory; so it always is for a gram
+  Conjugated conjugates = Conjugated::neither;     // of a complex GEMM's transposed operands
+  Conditioning conditioning = Conditioning::good;  // of TRSM, whose data are its right-hand sides
 };
 
 // A matrix inside a buffer that has a guard band at each end. All but `bytes` count elements.
@@ -79,6 +84,7 @@ struct Storage {
   int64_t ld = 0;
   int64_t batchStride = 0;
   int64_t bytes = 0;
+  int parts = 1;  // of an element
 
   Matrix in(const void* buffer, DataType type) const;
 };
@@ -91,26 +97,52 @@ struct Case {
   Storage b;
   Storage c;
   Storage d;
+  harness::ImaginaryParts imaginary;
 };
 
 // Whether the card has the kernel's instructions, and room for a block of it.
 bool runsOn(const KernelSpec& spec, const DeviceInfo& device);
 
-// Lays out the operands of `p` as the variant says, and drops what its types do not allow.
+// Whether casesFor() has any. Residue kernels multiply what only their method can prepare.
+constexpr bool isChecked(const KernelSpec& spec) { return spec.arithmetic != Arithmetic::residues; }
+
+// Lays out the operands of `p` as the variant says, and drops what its types and operation do
+// not allow. With kByProducts for a kernel, the plan is the symmetric method.
 Case makeCase(Variant variant, Problem p, int kernel);
 
 // Every layout and output type that the kernel takes.
 std::vector<std::pair<Layout, DataType>> formsOf(const KernelSpec& spec);
 
+// For a list of cases that takes the four layouts in turn.
+constexpr Conjugated conjugationInTurn(size_t turn) {
+  return static_cast<Conjugated>(turn / 4 % 4);
+}
+
 // The variant in one of those forms, if the kernel can run it so.
 std::optional<Case> legalCase(const Variant& variant, std::pair<Layout, DataType> form, int kernel,
-                              const DeviceInfo& device);
+                              const DeviceInfo& device, Operation operation = Operation::gemm);
+
+// The variants take turns over the kernel's forms.
+std::vector<Case> inTurn(const std::vector<Variant>& variants, int kernel, const DeviceInfo& device,
+                         Operation operation = Operation::gemm);
 
 // The legal ones, simplest first; none if the kernel cannot run on `device`.
 std::vector<Case> casesFor(const KernelSpec& spec, int kernel, const DeviceInfo& device);
 
 // Those of them that cross each reduction with each kind of hard data.
 std::vector<Case> hardCasesFor(int kernel, const DeviceInfo& device);
+
+// Those that ask for lower tiles alone, if the kernel's tiles canFold().
+std::vector<Case> lowerTileCasesFor(int kernel, const DeviceInfo& device);
+
+// Those that give a complex kernel one very long side, and each of its short ones.
+std::vector<Case> thinCasesFor(int kernel, const DeviceInfo& device);
+
+// All those of a kernel that solves.
+std::vector<Case> solveCasesFor(int kernel, const DeviceInfo& device);
+
+// One of TRSM's 16 cases, by the bits of `which`, for a triangle of `size` and that many `sides`.
+Problem trsmOf(DataType type, int64_t size, int64_t sides, int which);
 
 // A few that between them pass every barrier of the kernel, and reuse all its shared memory.
 std::vector<Case> protocolCasesFor(int kernel, const DeviceInfo& device);

@@ -18,7 +18,8 @@ Sizes squareFor(const KernelSpec& spec, bool mirrors) {
   const int64_t side =
       std::max({spec.tile.m * spec.cluster.m, spec.tile.n * spec.cluster.n, 32}) + 29;
   const int64_t k = std::min(stepOf(spec) * kSlices * kStepsPerSlice - 3, spec.limits.k);
-  return {mirrors ? std::min(side, spec.limits.n) : side, side, k, 2};
+  const int64_t square = std::min({side, spec.limits.m, spec.limits.n});
+  return {mirrors ? square : side, mirrors ? square : side, k, 2};
 }
 
 Variant withData(const char* name, const KernelSpec& spec, HardData data) {
@@ -83,17 +84,6 @@ Variant inUnequalPanels(const KernelSpec& spec) {
           .splitK = kManySlices};
 }
 
-// The variants take turns over the kernel's forms.
-std::vector<Case> inTurn(const Variants& variants, int kernel, const DeviceInfo& device) {
-  const auto forms = formsOf(kernelSpecs()[kernel]);
-  std::vector<Case> cases;
-  for (size_t turn = 0; turn < variants.size(); ++turn) {
-    const auto made = legalCase(variants[turn], forms[turn % forms.size()], kernel, device);
-    if (made) cases.push_back(*made);
-  }
-  return cases;
-}
-
 Variant reducedBy(Reduction reduction, Variant variant) {
   variant.reduction = reduction;
   variant.splitK = reduction == Reduction::none ? 1 : kSlices;
@@ -116,6 +106,13 @@ std::vector<Case> hardCasesFor(int kernel, const DeviceInfo& device) {
 
 std::vector<Case> protocolCasesFor(int kernel, const DeviceInfo& device) {
   const KernelSpec& spec = kernelSpecs()[kernel];
+  if (!isChecked(spec)) return {};
+  if (spec.solves) {
+    std::vector<Case> cases = solveCasesFor(kernel, device);
+    std::erase_if(cases,
+                  [](const Case& c) { return c.variant.name != std::string_view("one block"); });
+    return cases;
+  }
   const int64_t lastOfSlice = stepOf(spec) - 1;
   const auto lone = [&](Holder holder) {
     return withData("protocol", spec, {DataKind::loneTiny, holder, 20, lastOfSlice});

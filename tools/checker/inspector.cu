@@ -1,3 +1,4 @@
+#include <cfloat>
 #include <climits>
 #include <sstream>
 
@@ -103,18 +104,33 @@ __device__ double weightOf(double input, const Problem& problem) {
   return fmax(fabs(input), leastNormal);
 }
 
+struct Sum {
+  double value;
+  double magnitude;
+};
+
+// Here and in judgeAll() a complex product has twice its m and k, and a row of C and D for each
+// part. `other` is the sum of the element's other part.
 __device__ Expectation expect(const Problem& problem, const Operands& operands, Position at,
-                              double sum, double magnitude, Accuracy accuracy) {
+                              Sum own, Sum other, ImaginaryParts imaginary, Accuracy accuracy) {
+  if (isHerk(problem) && at.row == 2 * at.column + 1) return {0, 0};
   const double alpha = operands.alpha.value * scaleOf(operands, at);
-  double value = alpha == 0 ? 0 : alpha * sum;
-  magnitude = alpha == 0 ? 0 : fabs(alpha) * magnitude;
+  double value = alpha == 0 ? 0 : alpha * own.value;
+  double magnitude = alpha == 0 ? 0 : fabs(alpha) * own.magnitude;
   const auto add = [&](double term) {
     value += term;
     magnitude += fabs(term);
   };
-  if (operands.beta.value != 0) {
-    add(operands.beta.value * load(addressOf(operands.c, problem.output, at), problem.output));
+  const auto elementOfC = [&](int64_t row) {
+    return load(addressOf(operands.c, problem.output, {row, at.column, at.batch}), problem.output);
+  };
+  if (operands.beta.value != 0) add(operands.beta.value * elementOfC(at.row));
+  const double signOfOther = at.row % 2 == 0 ? -1 : 1;
+  if (imaginary.alpha != 0) {
+    value += signOfOther * imaginary.alpha * other.value;
+    magnitude += fabs(imaginary.alpha) * other.magnitude;
   }
+  if (imaginary.beta != 0) add(signOfOther * imaginary.beta * elementOfC(at.row ^ 1));
   if (const Bias& bias = operands.bias; bias.data != nullptr) {
     const Position index{bias.perColumn ? at.column : at.row, 0, at.batch};
     add(load(addressOf({bias.data, 0, bias.batchStride}, bias.type, index), bias.type));
@@ -133,22 +149,32 @@ __device__ bool meets(double got, DataType type, Expectation want) {
   return fabs(got - want.value) <= want.tolerance;
 }
 
-__device__ void judge(void* element, DataType type, Position at, Expectation want,
-                      Findings& findings) {
-  const double got = load(element, type);
-  setBytes(element, type, kGuardByte);
-  if (meets(got, type, want)) return;
+__device__ void noteWrong(Position at, double got, double want, Findings& findings) {
   const Count earlier = atomicAdd(&findings.wrong, 1);
-  if (earlier < kExamples) findings.examples[earlier] = {at, got, want.value};
+  if (earlier < kExamples) findings.examples[earlier] = {at, got, want};
   if (isnan(got)) atomicAdd(&findings.notNumbers, 1);
   findings.rows.note(at.row);
   findings.columns.note(at.column);
   findings.batches.note(at.batch);
 }
 
+__device__ void judge(const Problem& problem, const Matrix& d, Position at, Expectation want,
+                      Findings& findings) {
+  const bool isResult = isComputed(problem, at.row / partsIn(problem), at.column);
+  if (!isResult && problem.operation == Operation::syrk) return;
+  const DataType type = typeOfD(problem);
+  void* const element = addressOf(d, type, at);
+  const double got = load(element, type);
+  setBytes(element, type, kGuardByte);
+  // A complex scalar's zero part may turn Inf into NaN.
+  const bool isSpoilt = problem.form == Form::complex && !isfinite(want.value) && !isfinite(got);
+  if (isResult && !isSpoilt && !meets(got, type, want)) noteWrong(at, got, want.value, findings);
+}
+
 // A block takes kSide x kSide outputs at a time, and a thread a few columns of one row of them.
 __global__ void __launch_bounds__(kThreads)
-    judgeAll(Problem problem, Operands operands, Accuracy accuracy, Findings* findings) {
+    judgeAll(Problem problem, Operands operands, Accuracy accuracy, ImaginaryParts imaginary,
+             Findings* findings) {
   __shared__ double a[kSide][kSide];  // [k][row]
   __shared__ double b[kSide][kSide];  // [column][k]
   const auto lane = static_cast<int>(threadIdx.x % kSide);
@@ -167,8 +193,10 @@ __global__ void __launch_bounds__(kThreads)
       for (int i = 0; i < kColumnsPerThread; ++i) {
         const bool inA = row < problem.m && first + i < depth;
         const bool inB = column + i < problem.n && lane < depth;
-        a[first + i][lane] = inA ? loadA(problem, operands, {row, k + first + i, tile.batch}) : 0;
-        b[first + i][lane] = inB ? loadB(problem, operands, {k + lane, column + i, tile.batch}) : 0;
+        a[first + i][lane] =
+            inA ? loadRealA(problem, operands, {row, k + first + i, tile.batch}) : 0;
+        b[first + i][lane] =
+            inB ? loadRealB(problem, operands, {k + lane, column + i, tile.batch}) : 0;
       }
       __syncthreads();
 #pragma unroll
@@ -189,10 +217,47 @@ __global__ void __launch_bounds__(kThreads)
 #pragma unroll
     for (int i = 0; i < kColumnsPerThread; ++i) {
       const Position at{row, column + i, tile.batch};
+      const Sum own{sums[i], magnitudes[i]};
+      const Sum other{__shfl_xor_sync(~0U, own.value, 1), __shfl_xor_sync(~0U, own.magnitude, 1)};
       if (at.row >= problem.m || at.column >= problem.n) continue;
-      judge(addressOf(operands.d, typeOfD(problem), at), typeOfD(problem), at,
-            expect(problem, operands, at, sums[i], magnitudes[i], accuracy), *findings);
+      judge(problem, operands.d, at, expect(problem, operands, at, own, other, imaginary, accuracy),
+            *findings);
     }
+  }
+}
+
+// Holds each unknown to its equation, given the unknowns before it as they were found.
+__global__ void judgeUnknowns(Problem problem, Operands operands, Findings* findings) {
+  const DataType type = problem.output;
+  const double largest = type == DataType::f64 ? DBL_MAX : FLT_MAX;
+  const double share = sumTolerance(problem, Activation::none) + driftTolerance(problem);
+  for (int64_t index = firstIndex(); index < problem.m * problem.n; index += indexStride()) {
+    const Equation equation{problem, operands, positionOf(index, storedC(problem))};
+    const int64_t own = equation.ownTerm();
+    const double got = equation.unknown(own);
+    if (operands.alpha.value == 0) {
+      if (got != 0) noteWrong(equation.at, got, 0, *findings);
+      continue;
+    }
+    const double given = load(addressOf(operands.c, type, equation.at), type);
+    double rest = operands.alpha.value * given;
+    double magnitude = fabs(rest);
+    bool isSpoilt = !isfinite(given);
+    for (int64_t term = equation.firstTerm(); term < equation.endOfTerms(); ++term) {
+      if (term == own) continue;
+      const double unknown = equation.unknown(term);
+      const double product = equation.factor(term) * unknown;
+      rest -= product;
+      magnitude += fabs(product);
+      isSpoilt |= !isfinite(unknown);
+    }
+    const double diagonal = equation.factor(own);
+    const double want = rest / diagonal;
+    const double tolerance = (share * magnitude + underflowTolerance(problem)) / fabs(diagonal) +
+                             underflowTolerance(problem);
+    const bool mayOverflow = !(magnitude / fmin(fabs(diagonal), 1.0) < largest / 2);
+    const bool isRight = isSpoilt ? !isfinite(got) : mayOverflow || fabs(got - want) <= tolerance;
+    if (!isRight) noteWrong(equation.at, got, want, *findings);
   }
 }
 
@@ -201,19 +266,28 @@ __global__ void judgeTwins(Problem problem, Matrix d, HardData data, bool isSymm
   const auto valueAt = [&](Position at) {
     return load(addressOf(d, typeOfD(problem), at), typeOfD(problem));
   };
-  for (int64_t index = firstIndex(); index < problem.m * problem.n * problem.batch;
+  // HERK's diagonal has a rule of its own.
+  const auto isComparable = [&](int64_t row, int64_t column) {
+    return isComputed(problem, row, column) && (row != column || !isHerk(problem));
+  };
+  const int parts = partsIn(problem);
+  const Extent extent = inParts(storedC(problem), problem);
+  for (int64_t index = firstIndex(); index < extent.rows * extent.columns * problem.batch;
        index += indexStride()) {
-    const Position at = positionOf(index, storedC(problem));
+    const Position at = positionOf(index, extent);
+    const int64_t row = at.row / parts;
+    if (!isComparable(row, at.column)) continue;
     const double got = valueAt(at);
     const auto compare = [&](Position other, Count& unlike) {
-      const double want = valueAt(other);
-      if (__double_as_longlong(got) == __double_as_longlong(want) || (isnan(got) && isnan(want))) {
-        return;
-      }
+      if (!isComparable(other.row, other.column)) return;
+      const double want = valueAt({other.row * parts + at.row % parts, other.column, other.batch});
+      const bool isSame =
+          parts == 2 ? got == want : __double_as_longlong(got) == __double_as_longlong(want);
+      if (isSame || (isnan(got) && isnan(want))) return;
       if (atomicAdd(&unlike, 1) == 0) findings->unlike = {at, got, want};
     };
-    compare({data.twinOf(at.row, false), data.twinOf(at.column, true)}, findings->unlikeTwins);
-    if (isSymmetric) compare({at.column, at.row, at.batch}, findings->unlikeMirrors);
+    compare({data.twinOf(row, false), data.twinOf(at.column, true)}, findings->unlikeTwins);
+    if (isSymmetric) compare({at.column, row, at.batch}, findings->unlikeMirrors);
   }
 }
 
@@ -227,6 +301,13 @@ __global__ void compareWords(int kind, const uint64_t* found, const uint64_t* ex
       atomicAdd(&findings->damagedBytes[kind], 1);
       findings->damagedOffsets[kind].note(index * sizeof(uint64_t) + byte);
     }
+  }
+}
+
+__global__ void eraseAll(Problem problem, Matrix d) {
+  for (int64_t index = firstIndex(); index < problem.m * problem.n; index += indexStride()) {
+    setBytes(addressOf(d, problem.output, positionOf(index, storedC(problem))), problem.output,
+             kGuardByte);
   }
 }
 
@@ -267,9 +348,23 @@ std::string describe(const Findings& findings) {
 
 Inspector::Inspector(const Gpu& gpu) : gpu_(gpu), findings_(sizeof(Findings)) { clear(); }
 
-void Inspector::judgeAndErase(const Problem& problem, const Operands& operands, Accuracy accuracy) {
-  const int64_t tiles = ceilDiv(problem.m, kSide) * ceilDiv(problem.n, kSide) * problem.batch;
-  judgeAll<<<blocksFor(tiles, 1), kThreads, 0, gpu_.stream()>>>(problem, operands, accuracy,
+void Inspector::judgeAndErase(const Problem& problem, const Operands& operands, Accuracy accuracy,
+                              ImaginaryParts imaginary) {
+  if (problem.operation == Operation::trsm) {
+    const unsigned blocks = blocksFor(problem.m * problem.n);
+    judgeUnknowns<<<blocks, kThreads, 0, gpu_.stream()>>>(problem, operands,
+                                                          findings_.data<Findings>());
+    eraseAll<<<blocks, kThreads, 0, gpu_.stream()>>>(problem, operands.d);
+    return check(cudaGetLastError(), "judging a solution");
+  }
+  Problem real = problem;
+  real.m *= partsIn(problem);
+  real.k *= partsIn(problem);
+  Operands parts = operands;
+  parts.c = inParts(operands.c, problem);
+  parts.d = inParts(operands.d, problem);
+  const int64_t tiles = ceilDiv(real.m, kSide) * ceilDiv(real.n, kSide) * real.batch;
+  judgeAll<<<blocksFor(tiles, 1), kThreads, 0, gpu_.stream()>>>(real, parts, accuracy, imaginary,
                                                                 findings_.data<Findings>());
   check(cudaGetLastError(), "judging a result");
 }
@@ -277,7 +372,7 @@ void Inspector::judgeAndErase(const Problem& problem, const Operands& operands, 
 void Inspector::compareTwins(const Problem& problem, const Matrix& d, const HardData& data,
                              bool isSymmetric) {
   judgeTwins<<<blocksFor(problem.m * problem.n * problem.batch), kThreads, 0, gpu_.stream()>>>(
-      problem, d, data, isSymmetric, findings_.data<Findings>());
+      problem, inParts(d, problem), data, isSymmetric, findings_.data<Findings>());
   check(cudaGetLastError(), "comparing equal rows");
 }
 

@@ -6,6 +6,7 @@
 
 #include "tools/harness/data_kinds.hpp"
 #include "tools/harness/gpu.hpp"
+#include "tools/harness/operations.hpp"
 
 namespace switchblas::checker {
 
@@ -27,11 +28,13 @@ class Inspector {
 
   // `operands` are strided, with host scalars and with C apart from D. Each element of D is
   // replaced by guard bytes once it has been judged, so that all of its buffer should then be
-  // guard.
-  void judgeAndErase(const Problem& problem, const Operands& operands, Accuracy accuracy);
+  // guard. SYRK's other triangle is left alone. TRSM is judged by its residual, whatever the
+  // accuracy, with the right-hand sides in C.
+  void judgeAndErase(const Problem& problem, const Operands& operands, Accuracy accuracy,
+                     harness::ImaginaryParts imaginary = {});
 
   // Each element of D must have the bits of its twin and, if `isSymmetric`, of its mirror image.
-  // One NaN is as good as another.
+  // One NaN is as good as another, and in a complex result so is either zero.
   void compareTwins(const Problem& problem, const Matrix& d, const harness::HardData& data,
                     bool isSymmetric);
 
