@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "core/schedule.hpp"
 #include "core/scratch_layout.hpp"
@@ -33,9 +34,14 @@ double dramRate(const DeviceInfo& device) {
   return std::max(device.memoryBytesPerSecond, kSlowest) * kDramEfficiency / 1e6;
 }
 
+int partsOf(const KernelSpec& spec) {
+  return spec.form == Form::complex && !spec.universal ? 2 : 1;
+}
+
 // Of an element, as the kernel reads it.
 int loadedSizeOf(const KernelSpec& spec) {
-  return sizeOf(spec.arithmetic == Arithmetic::f16Scaled ? DataType::f16 : spec.input);
+  return partsOf(spec) *
+         sizeOf(spec.arithmetic == Arithmetic::f16Scaled ? DataType::f16 : spec.input);
 }
 
 // Of one SM.
@@ -59,7 +65,8 @@ double fullStepBytes(const KernelSpec& spec) {
 }
 
 double stepTime(const KernelSpec& spec, const DeviceInfo& device) {
-  const double flops = 2.0 * spec.tile.m * spec.tile.n * spec.tile.k * spec.tilesPerBlock;
+  const double flops = 2.0 * partsOf(spec) * partsOf(spec) * spec.tile.m * spec.tile.n *
+                       spec.tile.k * spec.tilesPerBlock;
   return std::max(flops / (flopsPerCycle(spec, device) * kCycles),
                   fullStepBytes(spec) / kSharedMemoryRate);
 }
@@ -149,7 +156,10 @@ Workload::Workload(const KernelModel& kernel, const Problem& problem) : kernel_(
   const KernelSpec& spec = kernel.spec;
   const int64_t down = std::max<int64_t>(1, ceilDiv(problem.m, spec.tile.m * spec.cluster.m));
   const int64_t across = std::max<int64_t>(1, ceilDiv(problem.n, spec.tile.n * spec.cluster.n));
-  const double tiles = real(down) * real(across) * real(problem.batch);
+  if (problem.operation == Operation::lowerTiles) {
+    foldedShare_ = real(tileCount(problem, spec)) / real(tileCount(asWholeGemm(problem), spec));
+  }
+  const double tiles = std::round(real(down) * real(across) * real(problem.batch) * foldedShare_);
   tiles_ = static_cast<int64_t>(std::clamp(tiles, 1.0, real(kMaxIndex)));
   if (spec.tilesPerBlock > 1) tiles_ = ceilDiv(tiles_, spec.tilesPerBlock);
   steps_ = std::max<int64_t>(1, ceilDiv(problem.k, spec.tile.k));
@@ -161,7 +171,7 @@ Workload::Workload(const KernelModel& kernel, const Problem& problem) : kernel_(
   const double matrices = tiles / real(tiles_);
   const double elementBytes = depth * loadedSizeOf(spec) * matrices;
   stepBytes_ = (rows + columns) * elementBytes;
-  tileBytes_ = rows * columns * matrices * sizeOf(problem.output);
+  tileBytes_ = rows * columns * matrices * partsOf(spec) * sizeOf(problem.output);
   partialBytes_ = rows * columns * sizeOf(accumulatorOf(problem.input));
 
   const double blockSteps =
@@ -180,7 +190,7 @@ Workload::Workload(const KernelModel& kernel, const Problem& problem) : kernel_(
   shared_[Term::shortRuns] = 0.1 / (rows + columns) *
                              (rows * shortness(transposesA(problem.layout) ? depth : rows) +
                               columns * shortness(transposesB(problem.layout) ? columns : depth));
-  addDramTraffic(problem, down, across);
+  addDramTraffic(problem, down, std::llround(real(across) * foldedShare_));
   waitsForIdleGpu_ = switchblas::waitsForIdleGpu(problem, spec, kernel.device);
   const bool aligned = std::min(problem.alignA, problem.alignB) == kFullAlignment;
   if (aligned && !problem.pointerArrays && !spec.turnsB && !isPacked(spec.arithmetic)) return;
@@ -199,11 +209,12 @@ Workload::Workload(const KernelModel& kernel, const Problem& problem) : kernel_(
 
 void Workload::addDramTraffic(const Problem& problem, int64_t down, int64_t across) {
   const KernelSpec& spec = kernel_->spec;
-  const double perByte = real(problem.batch) / dramRate(kernel_->device);
+  const double perByte = real(problem.batch) * partsOf(spec) / dramRate(kernel_->device);
   const double bytesA = real(problem.m) * real(problem.k) * sizeOf(problem.input);
   const double bytesB = real(problem.n) * real(problem.k) * sizeOf(problem.input);
   shared_[Term::read] = (bytesA + bytesB) * perByte;
-  shared_[Term::write] = real(problem.m) * real(problem.n) * sizeOf(problem.output) * perByte;
+  shared_[Term::write] =
+      real(problem.m) * real(problem.n) * sizeOf(problem.output) * perByte * foldedShare_;
 
   // One wave reads each operand once, in any order.
   const double wave = kernel_->wave;
@@ -233,10 +244,14 @@ void Workload::addRepacking(const Problem& problem) {
   const double panelsDown = real(problem.m) / real(layout->panelM);
   const double panelsAcross = real(problem.n) / real(layout->panelN);
   const double panelsDeep = real(problem.batch) / real(layout->panelBatch);
-  const double panels = std::ceil(panelsDown) * std::ceil(panelsAcross) * std::ceil(panelsDeep);
+  // Of a triangle, the panels above the diagonal are left out.
+  const double kept =
+      problem.operation == Operation::lowerTiles ? (1 + 1 / std::ceil(panelsDown)) / 2 : 1;
+  const double panels =
+      std::ceil(panelsDown) * std::ceil(panelsAcross) * std::ceil(panelsDeep) * kept;
   const double copied =
       panelsDeep * (real(layout->copyBytesA) * panelsDown +
-                    real(layout->copyBytesB) * panelsAcross * std::ceil(panelsDown));
+                    real(layout->copyBytesB) * panelsAcross * std::ceil(panelsDown) * kept);
   shared_[Term::repackLaunch] = kPass * panels;
   const double readPerWritten = real(sizeOf(problem.input)) / loadedSizeOf(kernel_->spec);
   shared_[Term::repackByte] = (1 + readPerWritten) * copied / dramRate(kernel_->device);
@@ -248,6 +263,10 @@ void Workload::addRepacking(const Problem& problem) {
   panel.batch = layout->panelBatch;
   tiles_ = tileCount(panel, kernel_->spec);
   panels_ = panels;
+  if (kept == 1) return;
+  // Those on the diagonal count as the part of a whole one that their fold leaves.
+  const int64_t folded = std::exchange(tiles_, tileCount(asWholeGemm(panel), kernel_->spec));
+  panels_ -= std::ceil(panelsDown) * std::ceil(panelsDeep) * (1 - real(folded) / real(tiles_));
 }
 
 // Adds the work of the busiest SM.

@@ -12,6 +12,7 @@ constexpr float kClearlySlower = 1.025F;
 
 const char* whyNoPlan(const Problem& problem, const Chooser& chooser) {
   if (const char* why = whyFp8ModeIsUncovered(problem)) return why;
+  if (!isGemm(problem.operation)) return "no kernel for this memory or GPU";
   return problem.invariance == Invariance::acrossCalls || chooser.isBatchInvariant()
              ? "no batch-invariant kernel for this call, memory or GPU"
              : "no kernel for this GPU";

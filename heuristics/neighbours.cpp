@@ -22,7 +22,8 @@ int kindOf(const Problem& p) {
     ((number = number * 16 + static_cast<int>(values)), ...);
     return number;
   };
-  return digits(input, p.precision, isSpecial(p) ? Layout::nn : p.layout, p.form, fp8ModeOf(p));
+  return digits(input, p.precision, isSpecial(p) ? Layout::nn : p.layout, p.form, fp8ModeOf(p),
+                p.operation);
 }
 
 }  // namespace

@@ -13,10 +13,11 @@
 
 namespace switchblas {
 
-// Complex, grouped, block-scaled and FP8-output calls. Their rows are few, and they win or lose by
-// wide margins, so they are served only where rows around them have won.
+// SYRK, TRSM, and complex, grouped, block-scaled and FP8-output calls. Their rows are few, and they
+// win or lose by wide margins, so they are served only where rows around them have won.
 constexpr bool isSpecial(const Problem& problem) {
-  return problem.form != Form::real || fp8ModeOf(problem) != Fp8Mode::plain;
+  return !isGemm(problem.operation) || problem.form != Form::real ||
+         fp8ModeOf(problem) != Fp8Mode::plain;
 }
 
 class Neighbours {

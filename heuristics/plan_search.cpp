@@ -16,6 +16,10 @@ constexpr int kMostSplitWaves = 3;
 constexpr int kMostWavesToSplit = 10;
 // The median over the shipped timings of calls that read C.
 constexpr double kCostOfSlowEpilogue = 0.14;
+// The forecaster learns from the tuner's bursts, which flatter us. These are the upper quartiles of
+// the lead that the benchmark's longer turns take back, on long calls and on short ones.
+constexpr double kFlatteredShare = 0.025;
+constexpr double kFlatteredMicroseconds = 0.3;
 
 size_t slotOf(DataType input, Layout layout) {
   return static_cast<size_t>(input) * kLayouts.size() + static_cast<size_t>(layout);
@@ -202,7 +206,7 @@ PlanSearch::PlanSearch(std::span<const KernelSpec> specs, const DeviceInfo& devi
   for (const KernelSpec& spec : specs) {
     const size_t index = kernels_.size();
     kernels_.emplace_back(spec, device, static_cast<int>(index), factorsOf(constants, spec));
-    if (isLeftOut && isLeftOut(spec)) continue;
+    if (spec.isOneStepOfMany() || (isLeftOut && isLeftOut(spec))) continue;
     const auto enter = [&](DataType input) {
       for (const Layout layout : kLayouts) {
         const size_t slot = slotOf(input, layout);
@@ -275,7 +279,10 @@ double PlanSearch::microseconds(const Plan& plan, const Problem& problem) const 
 float PlanSearch::slowdown(const Plan& plan, const Problem& problem,
                            std::span<const float> forecaster) const {
   const Workload work(kernels_[static_cast<size_t>(plan.kernel)], problem);
-  return std::exp(ranker::Pass(forecaster, ranker::forecastFeaturesOf(work, plan, problem)).output);
+  const float ofBursts =
+      std::exp(ranker::Pass(forecaster, ranker::forecastFeaturesOf(work, plan, problem)).output);
+  return ofBursts *
+         static_cast<float>(1 + kFlatteredShare + kFlatteredMicroseconds / work.microseconds(plan));
 }
 
 std::vector<Candidate> PlanSearch::all(const Problem& problem) const {

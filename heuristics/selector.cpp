@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/typical_call.hpp"
 #include "heuristics/bound_table.hpp"
@@ -39,17 +40,19 @@ const Table& modelOf(const Table* user, const Table* shipped) {
   return shipped != nullptr ? *shipped : *none;
 }
 
-Plan byProducts(const Problem& problem) {
-  return {.kernel = kByProducts, .method = methodFor(problem.form)};
-}
+Plan byProducts(MethodId method) { return {.kernel = kByProducts, .method = method}; }
+
+Plan byProducts(const Problem& problem) { return byProducts(methodFor(problem.form)); }
 
 }  // namespace
 
 std::string_view nameOf(Source source) { return kSourceNames.at(static_cast<size_t>(source)); }
 
 struct Selector::State {
-  State(std::span<const KernelSpec> allSpecs, DeviceInfo info, SelectorOptions given)
-      : specs(allSpecs),
+  State(const Chooser& owner, std::span<const KernelSpec> allSpecs, DeviceInfo info,
+        SelectorOptions given)
+      : forProducts(owner),
+        specs(allSpecs),
         device(std::move(info)),
         options(std::move(given)),
         user(userTableFor(options, device), specs, device, BoundTable::PlansServe::anyCard),
@@ -61,6 +64,11 @@ struct Selector::State {
     user.index(neighbours, options.warn);
     // A build of only some kernel families lacks kernels of the shipped table, which is no fault.
     shipped.index(neighbours, {});
+    for (const KernelSpec& spec : specs) {
+      if (!spec.isOneStepOfMany() || isLeftOut(spec)) continue;
+      compositePlans.push_back(
+          {.kernel = static_cast<int>(&spec - specs.data()), .method = methodOf(spec)});
+    }
   }
 
   bool isTuned() const { return user.table() != nullptr || shipped.table() != nullptr; }
@@ -69,8 +77,9 @@ struct Selector::State {
     const auto drops = [&spec](const Table* table) {
       return table != nullptr && std::ranges::count(table->dropped, spec.name) > 0;
     };
-    return (options.withoutPairs && isPacked(spec.arithmetic)) || drops(user.table()) ||
-           drops(shipped.table());
+    return (options.withoutPairs && isPacked(spec.arithmetic)) ||
+           (options.withoutResidues && spec.arithmetic == Arithmetic::residues) ||
+           drops(user.table()) || drops(shipped.table());
   }
 
   bool isLeftOut(const Plan& plan) const {
@@ -112,8 +121,44 @@ struct Selector::State {
     return choiceOf(problem, *found, source);
   }
 
+  // With all its passes and products; empty if one of those has no plan.
+  std::optional<double> timeOf(const Problem& problem, const Choice& choice) const {
+    const Tally tally(TypicalCall(problem).call(), choice, forProducts);
+    return tally.isComplete() ? std::optional(tally.microseconds()) : std::nullopt;
+  }
+
+  // The legal plans that the search does not know, since no one kernel sets their time.
+  std::vector<Candidate> composites(const Problem& problem) const {
+    std::vector<Candidate> candidates;
+    for (const Plan& plan : compositePlans) {
+      if (!isLegal(plan, problem)) continue;
+      if (const auto time = timeOf(problem, {recipeOf(specs, plan, problem)})) {
+        candidates.push_back({plan, *time});
+      }
+    }
+    std::ranges::stable_sort(candidates, {}, &Candidate::microseconds);
+    return candidates;
+  }
+
+  // For a choice that no row has raced against them.
+  Choice orFasterComposite(const Problem& problem, const Choice& choice) const {
+    constexpr double kClearGain = 0.95;
+    const std::vector<Candidate> rivals = composites(problem);
+    if (rivals.empty() || rivals.front().plan == choice.plan) return choice;
+    const std::optional<double> time = timeOf(problem, choice);
+    if (!time || rivals.front().microseconds > kClearGain * *time) return choice;
+    Choice faster = choiceOf(problem, rivals.front(), Source::model);
+    faster.slowdown = choice.slowdown * static_cast<float>(rivals.front().microseconds / *time);
+    return faster;
+  }
+
   std::optional<Choice> forced(const Problem& problem, const PlanSearch::Filter& accept) const {
     if (!options.forcedKernel) return std::nullopt;
+    for (const Plan& plan : compositePlans) {
+      if (plan.kernel == options.forcedKernel && !accept && isLegal(plan, problem)) {
+        return choiceOf(problem, {plan}, Source::forced);
+      }
+    }
     return best(problem, Source::forced, [&](const Plan& plan) {
       return plan.kernel == options.forcedKernel && (!accept || accept(plan));
     });
@@ -138,7 +183,7 @@ struct Selector::State {
     choice.slowdown = table.slowdownOf(*row);
     // The bare product's row says little about cuBLAS with beta.
     if (problem.readsC && !row->problem.readsC && source == Source::shippedTable &&
-        canForecast(problem)) {
+        canForecast(problem) && std::ranges::count(compositePlans, plan) == 0) {
       choice.slowdown =
           std::max(choice.slowdown, search.slowdown(choice.plan, problem, model.forecaster));
     }
@@ -148,31 +193,41 @@ struct Selector::State {
   // A universal kernel is slow, so it comes after the method's products. So does any other if a
   // kernel is forced, since that is meant for them.
   std::optional<Choice> modelled(const Problem& problem) const {
+    if (!isGemm(problem.operation)) {
+      const std::vector<Candidate> plans = composites(problem);
+      if (plans.empty()) return std::nullopt;
+      return choiceOf(problem, plans.front(), Source::rule);
+    }
     const Source source = problem.form == Form::real ? Source::model : Source::rule;
     const std::optional<Choice> own = best(problem, source);
-    const bool yields = !own || own->spec->universal || options.forcedKernel;
-    if (!yields || !isLegal(byProducts(problem), problem)) return own;
-    return choiceOf(problem, {byProducts(problem)}, source);
+    if (!isLegal(byProducts(problem), problem)) return own;
+    const Choice products = choiceOf(problem, {byProducts(problem)}, source);
+    if (!own || own->spec->universal || options.forcedKernel) return products;
+    const bool isFaster = problem.form == Form::complex &&
+                          timeOf(problem, products).value_or(INFINITY) < own->microseconds;
+    return isFaster ? products : own;
   }
 
   std::optional<Choice> predicted(const Problem& problem) const {
     const auto [ofSameSizes, slowdown] = neighbours.on(problem);
-    const bool borrows = ofSameSizes && isLegal(*ofSameSizes, problem) &&
-                         carriesOver(*ofSameSizes, problem) && !isSlowed(*ofSameSizes, problem);
+    const bool borrows = ofSameSizes && std::ranges::count(compositePlans, *ofSameSizes) == 0 &&
+                         isLegal(*ofSameSizes, problem) && carriesOver(*ofSameSizes, problem) &&
+                         !isSlowed(*ofSameSizes, problem);
     std::optional<Choice> choice =
         borrows ? choiceOf(problem, {*ofSameSizes, search.microseconds(*ofSameSizes, problem)},
                            Source::neighbour)
                 : modelled(problem);
     if (!choice || problem.k == 0) return choice;
     // The rows nearby had all the scratch that their method asked for.
-    const bool isCramped =
-        problem.form != Form::real && problem.scratchLimit < kDefaultScratchLimit;
+    const bool isCramped = (problem.form != Form::real || !isGemm(problem.operation)) &&
+                           problem.scratchLimit < kDefaultScratchLimit;
     if (canForecast(problem)) {
       choice->slowdown = search.slowdown(choice->plan, problem, model.forecaster);
     } else if (!isCramped) {
       choice->slowdown = slowdown;
     }
-    const bool isLastResort = choice->spec != nullptr && choice->spec->universal;
+    const bool isLastResort =
+        choice->spec != nullptr && choice->spec->universal && !choice->spec->solves;
     // A calibration times no FP8, for which only the last resort is left on its card.
     const bool isCalibrated = options.calibrated && shipped.table() == options.calibrated.get();
     if (isLastResort && isCalibrated && isFp8(problem.input)) {
@@ -185,16 +240,30 @@ struct Selector::State {
     return choice;
   }
 
-  std::optional<Choice> usual(const Problem& problem) const {
-    if (auto choice = forced(problem, {})) return choice;
-    if (options.forcedKernel && problem.form != Form::real) return modelled(problem);
+  std::optional<Choice> measuredOrPredicted(const Problem& problem) const {
     std::optional<Choice> ofRow = measured(problem, Source::userTable);
     if (!ofRow) ofRow = measured(problem, Source::shippedTable);
     if (ofRow && carriesOver(ofRow->plan, problem)) return ofRow;
+    if (problem.operation == Operation::gram) return measuredOrPredicted(asWholeGemm(problem));
     std::optional<Choice> choice = predicted(problem);
     // A row whose plan does not carry over still counts, with the best plan that may run.
     if (ofRow && choice) choice->source = ofRow->source;
     return choice;
+  }
+
+  // Whether the choice won a race of this very problem.
+  bool isSettled(const Problem& problem, const Choice& choice) const {
+    if (choice.source != Source::userTable && choice.source != Source::shippedTable) return false;
+    const TableRow* const row = tableOf(choice.source).rowFor(problem);
+    return row != nullptr && row->problem.scratchLimit == problem.scratchLimit;
+  }
+
+  std::optional<Choice> usual(const Problem& problem) const {
+    if (auto choice = forced(problem, {})) return choice;
+    if (options.forcedKernel && problem.form != Form::real) return modelled(problem);
+    const std::optional<Choice> choice = measuredOrPredicted(problem);
+    if (!choice || !isGemm(problem.operation) || isSettled(problem, *choice)) return choice;
+    return orFasterComposite(problem, *choice);
   }
 
   // The same order of choice among the plans that add alike. Rows say nothing of cuBLAS here, since
@@ -212,16 +281,19 @@ struct Selector::State {
   }
 
   std::optional<Choice> choose(const Problem& problem) const {
-    if (problem.invariance == Invariance::withinProduct || problem.form != Form::real) {
+    if (problem.invariance == Invariance::withinProduct || problem.form != Form::real ||
+        !isGemm(problem.operation)) {
       return usual(problem);
     }
     const bool isPromised = problem.invariance == Invariance::acrossCalls;
     if (!isPromised && options.forcedKernel) return usual(problem);
-    const std::optional<Choice> choice = invariant(problem);
+    const std::optional<Choice> choice =
+        invariant(problem.operation == Operation::gram ? asWholeGemm(problem) : problem);
     // Without memory for copies, groups still run.
     return choice || isPromised ? choice : usual(problem);
   }
 
+  const Chooser& forProducts;
   std::span<const KernelSpec> specs;
   DeviceInfo device;
   SelectorOptions options;
@@ -230,10 +302,11 @@ struct Selector::State {
   const Table& model;
   PlanSearch search;
   Neighbours neighbours;
+  std::vector<Plan> compositePlans{byProducts(MethodId::symmetric)};
 };
 
 Selector::Selector(std::span<const KernelSpec> specs, DeviceInfo device, SelectorOptions options)
-    : state_(std::make_unique<const State>(specs, std::move(device), std::move(options))) {}
+    : state_(std::make_unique<const State>(*this, specs, std::move(device), std::move(options))) {}
 
 Selector::~Selector() = default;
 
@@ -244,6 +317,8 @@ std::optional<Choice> Selector::choose(const Problem& problem) const {
     if (choice && !state.isTuned()) choice->advice = Advice::architectureNotTuned;
     return choice;
   }
+  // The promise is not about these, and no row has timed them with invariant products.
+  if (!isGemm(problem.operation)) return state.modelled(problem);
   // Their kernels take no lone token, whose result would then come from cuBLAS.
   if (fp8ModeOf(problem) != Fp8Mode::plain) return std::nullopt;
   Problem promised = problem;
@@ -267,10 +342,10 @@ const TableRow* Selector::rowOf(const Problem& problem, const Choice& choice) co
 std::vector<Candidate> Selector::rank(const Problem& problem, size_t count) const {
   std::vector<Candidate> candidates = state_->search.all(problem);
   if (const Plan plan = byProducts(problem); state_->isLegal(plan, problem)) {
-    const Tally tally(TypicalCall(problem).call(), {{plan}}, *this);
-    if (tally.isComplete()) candidates.push_back({plan, tally.microseconds()});
-    std::ranges::stable_sort(candidates, {}, &Candidate::microseconds);
+    if (const auto time = state_->timeOf(problem, {{plan}})) candidates.push_back({plan, *time});
   }
+  std::ranges::copy(state_->composites(problem), std::back_inserter(candidates));
+  std::ranges::stable_sort(candidates, {}, &Candidate::microseconds);
   candidates.resize(std::min(count, candidates.size()));
   return candidates;
 }

@@ -59,7 +59,8 @@ struct SelectorOptions {
   std::shared_ptr<const Table> calibrated;  // takes the place of a shipped table that is missing
   // Every problem is Invariance::acrossCalls, and cuBLAS is never advised.
   bool batchInvariant = false;
-  bool withoutPairs = false;  // neither FP32 nor TF32 takes the f16_pair method
+  bool withoutPairs = false;     // neither FP32 nor TF32 takes the f16_pair method
+  bool withoutResidues = false;  // FP64 does not take the int8_residues method
 };
 
 // Safe to share among threads.

@@ -5,7 +5,8 @@ switchblas_expand_wgmma_widths(ptx/wgmma_width.cuh.in wgmma_widths.inc)
 include_directories(${CMAKE_CURRENT_BINARY_DIR})
 
 add_library(switchblas_kernels STATIC
-  catalogue.cpp parts/launch.cpp tma/tensor_maps.cpp tma/tile_counters.cpp wgmma/host.cpp)
+  catalogue.cpp parts/launch.cpp tma/tensor_maps.cpp tma/tile_counters.cpp wgmma/host.cpp
+  thin/launch.cpp trsm/launch.cpp)
 target_link_libraries(switchblas_kernels PUBLIC switchblas_core CUDA::cudart_static)
 set_target_properties(switchblas_kernels PROPERTIES LINKER_LANGUAGE CXX)
 
@@ -18,6 +19,8 @@ switchblas_add_family(simt SHARDS 2 ARCHITECTURES ${portable} CONFIGS simt/confi
 switchblas_add_family(mma SHARDS 8 ARCHITECTURES ${portable} CONFIGS mma/config.hpp)
 switchblas_add_family(tiny SHARDS 1 ARCHITECTURES ${portable} CONFIGS tiny/config.hpp)
 switchblas_add_family(gemv SHARDS 2 ARCHITECTURES ${portable} CONFIGS gemv/config.hpp)
+switchblas_add_family(thin SHARDS 1 ARCHITECTURES ${portable} CONFIGS thin/config.hpp)
+switchblas_add_family(trsm SHARDS 1 ARCHITECTURES ${portable} CONFIGS trsm/config.hpp)
 switchblas_add_family(wgmma SHARDS 16 ARCHITECTURES ${hopper}
   CONFIGS wgmma/configs.hpp wgmma/host.cpp)
 switchblas_add_family(dmma SHARDS 2 ARCHITECTURES ${hopper} CONFIGS dmma/config.hpp)
@@ -30,6 +33,11 @@ if(NOT TARGET switchblas_grouped_0)
   target_compile_definitions(switchblas_kernels INTERFACE SWITCHBLAS_WITHOUT_GROUPED)
 endif()
 
+switchblas_add_family(residues SHARDS 1 ARCHITECTURES ${hopper})
+if(NOT TARGET switchblas_residues_0)
+  target_sources(switchblas_kernels PRIVATE residues/absent.cpp)
+endif()
+
 file(CONFIGURE OUTPUT shards.inc
   CONTENT "${SWITCHBLAS_SHARD_LIST}SWITCHBLAS_EACH_SHARD(appendComplex)\n")
 
@@ -40,6 +48,9 @@ switchblas_add_device_code(switchblas_repack passes/repack.cu ${portable})
 switchblas_add_device_code(switchblas_pack f16_pair/pack.cu ${portable})
 switchblas_add_device_code(switchblas_loaded_code loaded_code.cu ${portable})
 switchblas_add_device_code(switchblas_compare passes/compare.cu ${portable})
+
+switchblas_add_device_code(switchblas_symmetric
+  "symmetric/finish.cu;symmetric/transpose.cu" ${portable})
 
 # Complex products, around the real kernels.
 switchblas_add_device_code(switchblas_complex

@@ -18,7 +18,7 @@ endfunction()
 switchblas_add_test_program(switchblas_tests false cpu)
 switchblas_add_test_program(switchblas_gpu_tests true gpu)
 
-foreach(folder support core methods kernels heuristics runtime api tools doctor report tuner calibrate trial apps)
+foreach(folder support core methods kernels residues heuristics runtime api tools doctor report tuner calibrate trial apps)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

@@ -97,6 +97,17 @@ def solve(device: str, tiny: bool) -> Step:
     return lambda: {"solution": torch.linalg.solve(matrix, right)}
 
 
+def factorise(device: str, tiny: bool, routine: str) -> Step:
+    import torch
+
+    size = 64 if tiny else 8192
+    with torch.device(device):
+        noise = torch.randn(size, size)
+        # Symmetric and positive definite.
+        matrix = noise + noise.T + 4 * size**0.5 * torch.eye(size)
+    return lambda: {routine: getattr(torch.linalg, routine)(matrix)}
+
+
 def gram(device: str, tiny: bool) -> Step:
     import torch
 
@@ -133,6 +144,15 @@ PROGRAMS = {
         "8 Llama-7B layers, bf16, decode", partial(llama, batch=8, length=1), BF16_TOLERANCE
     ),
     "solve": Program("torch.linalg.solve, FP32", solve, FP32_TOLERANCE, needs_no_fallback=False),
+    **{
+        routine: Program(
+            f"torch.linalg.{routine}, FP32",
+            partial(factorise, routine=routine),
+            FP32_TOLERANCE,
+            needs_no_fallback=False,
+        )
+        for routine in ("cholesky", "inv")
+    },
     "cupy": Program("CuPy X Xᵀ, FP32", gram, FP32_TOLERANCE, needs_no_fallback=False),
     **{
         f"llama3_decode_{batch}": Program(

@@ -59,9 +59,9 @@ typedef struct switchblasChoice {
   int clusterN;
   int splitK;
   int64_t scratchBytes;
-  /* "direct", "f16_pair", "complex" or "grouped"; "none" without a kernel. Where a method runs
-   * several products, the kernel and the numbers are those of the first, but the scratch is the
-   * call's. */
+  /* "direct", "f16_pair", "int8_residues", "complex", "grouped", "symmetric" or "trsm"; "none"
+   * without a kernel. Where a method runs several products, the kernel and the numbers are those of
+   * the first, but the scratch is the call's. */
   const char* method;
 } switchblasChoice_t;
 

@@ -1,9 +1,11 @@
 // The complex kernel that needs no scratch memory. One thread makes one element of C.
 #include <algorithm>
 
+#include "kernels/catalogue.hpp"
 #include "kernels/complex/number.cuh"
 #include "kernels/passes/passes.hpp"
 #include "kernels/ptx/grid.cuh"
+#include "kernels/thin/launch.hpp"
 
 namespace switchblas {
 namespace {
@@ -37,25 +39,15 @@ __device__ Complex<T> dot(const ComplexProduct& product, int64_t row, int64_t co
   return total;
 }
 
-// A real scalar scales each part on its own, so that an infinite part does not spoil the other.
-template <class T>
-__device__ Complex<T> scaled(Complex<T> scalar, Complex<T> value) {
-  if (scalar.imaginary != 0) return scalar * value;
-  return {scalar.real * value.real, scalar.real * value.imaginary};
-}
-
 template <class T>
 __global__ void __launch_bounds__(kThreads) direct(const __grid_constant__ ComplexProduct product) {
   ptx::awaitPriorKernels();
-  const Complex<T> alpha = valueOf<T>(product.alpha);
-  const Complex<T> beta = valueOf<T>(product.beta);
+  const ComplexFactors<T> factors{valueOf<T>(product.alpha), valueOf<T>(product.beta)};
   forEachOfC<T>(product, blockIdx.x, gridDim.x,
                 [&](Complex<T>& c, int64_t row, int64_t column, int64_t batch) {
-                  Complex<T> value{};
-                  if (product.problem.k > 0 && !alpha.isZero()) {
-                    value = scaled(alpha, dot<T>(product, row, column, batch));
-                  }
-                  c = beta.isZero() ? value : value + scaled(beta, c);
+                  Complex<T> sum{};
+                  if (!factors.alpha.isZero()) sum = dot<T>(product, row, column, batch);
+                  c = factors.finished(sum, c);
                 });
 }
 
@@ -76,6 +68,7 @@ void appendComplex(Catalogue& catalogue) {
 }
 
 cudaError_t launchPass(const MultiplyComplex& pass, const Execution& execution) {
+  if (!kernelSpecs()[pass.kernel].universal) return thin::launch(pass, execution);
   const ComplexProduct& product = pass.product;
   constexpr int64_t kMaxBlocks = 1 << 20;
   const Problem& p = product.problem;

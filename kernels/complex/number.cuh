@@ -32,6 +32,47 @@ __device__ Complex<T> valueOf(const ComplexScalar& scalar) {
   return {static_cast<T>(scalar.real), static_cast<T>(scalar.imaginary)};
 }
 
+// A real scalar scales each part on its own, so that an infinite part does not spoil the other.
+template <class T>
+__device__ Complex<T> scaled(Complex<T> scalar, Complex<T> value) {
+  if (scalar.imaginary != 0) return scalar * value;
+  return {roundedProduct(scalar.real, value.real), roundedProduct(scalar.real, value.imaginary)};
+}
+
+// Turns a sum into an element of C.
+template <class T>
+struct ComplexFactors {
+  Complex<T> alpha;
+  Complex<T> beta;
+
+  // With alpha = 0, NaN in the sum must not reach C. With beta = 0, `old` is not read.
+  __device__ Complex<T> finished(Complex<T> sum, const Complex<T>& old) const {
+    const Complex<T> value = alpha.isZero() ? Complex<T>{} : scaled(alpha, sum);
+    return beta.isZero() ? value : value + scaled(beta, old);
+  }
+};
+
+template <class T>
+__device__ bool isAlignedWhole(const Complex<T>* address) {
+  return reinterpret_cast<uintptr_t>(address) % sizeof(Complex<T>) == 0;
+}
+
+// One access for both parts, if the matrix isAlignedWhole().
+template <class T>
+__device__ Complex<T> loadComplex(const Complex<T>* address, bool isWhole) {
+  if (!isWhole) return *address;
+  const Pack<T, 2> parts = loadPack<2>(&address->real);
+  return {parts.at[0], parts.at[1]};
+}
+
+template <class T>
+__device__ void storeComplex(Complex<T>* address, Complex<T> value, bool isWhole) {
+  if (isWhole) return storePack(&address->real, Pack<T, 2>{value.real, value.imaginary});
+  // The compiler would otherwise share these two stores with the case above.
+  *static_cast<volatile T*>(&address->real) = value.real;
+  *static_cast<volatile T*>(&address->imaginary) = value.imaginary;
+}
+
 // Calls `visit(element, row, column, batch)` for this thread's share of C.
 template <class T, class Visit>
 __device__ void forEachOfC(const ComplexProduct& product, int64_t block, int64_t blocks,

@@ -25,8 +25,18 @@ cudaError_t launchPass(const CheckSymmetry& pass, const Execution& execution);
 cudaError_t launchPass(const Symmetrise& pass, const Execution& execution);
 cudaError_t launchPass(const MultiplyComplex& pass, const Execution& execution);
 
+// In kernels/symmetric.
+cudaError_t launchPass(const Transpose& pass, const Execution& execution);
+cudaError_t launchPass(const FinishTriangle& pass, const Execution& execution);
+
+// In kernels/trsm.
+cudaError_t launchPass(const Substitute& pass, const Execution& execution);
+
 // In kernels/f16_pair.
 cudaError_t launchPass(const PackOperands& pass, const Execution& execution);
+
+// In kernels/residues.
+cudaError_t launchPass(const RunResidues& pass, const Execution& execution);
 
 // In kernels/grouped. A build without that family has no plan that asks for it.
 #ifdef SWITCHBLAS_WITHOUT_GROUPED

@@ -40,7 +40,7 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerSm)
   const Schedule& schedule = args.schedule;
   const int slices = schedule.slices.value();
   const unsigned packsPerSlot = packsPerColumn.value() * schedule.slotColumns;
-  const Work tile = schedule.tileAt(static_cast<int>(blockIdx.x));
+  const Work tile = schedule.fold(schedule.tileAt(static_cast<int>(blockIdx.x)));
   const int rows = static_cast<int>(args.problem.m) - tile.row;
   const int columns = min(schedule.slotColumns, static_cast<int>(args.problem.n) - tile.column);
   const PackRange range{blockIdx.y * blockDim.x + threadIdx.x,

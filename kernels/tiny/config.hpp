@@ -24,14 +24,17 @@ struct Config {
   }
 };
 
-constexpr auto kConfigs =
+constexpr auto kConfigs = join(
     forEach(&Config::input, std::array{DataType::bf16, DataType::f16, DataType::f32, DataType::f64},
             std::array{
                 Config{.tile = {4, 4, 4}, .columnsPerThread = 1},
                 Config{.tile = {8, 8, 8}, .columnsPerThread = 2},
                 Config{.tile = {16, 16, 8}, .columnsPerThread = 4},
                 Config{.tile = {128, 4, 4}, .columnsPerThread = 4},
-            });
+            }),
+    // Geometry's matrices times vectors, one in each thread.
+    forEach(&Config::input, std::array{DataType::f32, DataType::f64},
+            std::array{Config{.tile = {4, 1, 4}}}));
 
 inline KernelSpec describe(const Config& config) {
   KernelSpec spec{.family = "tiny",

@@ -111,6 +111,8 @@ bool isWorthDealing(const Schedule& schedule, const KernelSpec& spec, const Grid
 ptx::CachePolicy policyFor(int64_t lines, bool isReadAtOnce, const Launch& launch) {
   const Problem& problem = launch.args.problem;
   const int64_t fitting = launch.device.l2Bytes * 2 / 3 / sizeOf(problem.input);
+  // In a triangle, A and B are most often one matrix.
+  if (launch.args.schedule.fold.isUsed()) return ptx::CachePolicy::normal;
   return isReadAtOnce && lines * problem.k > fitting ? ptx::CachePolicy::evictFirst
                                                      : ptx::CachePolicy::normal;
 }

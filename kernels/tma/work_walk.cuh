@@ -30,7 +30,11 @@ struct WorkWalk : WorkSource {
   __device__ static int columnInCluster() { return rankAcross() * kStage.n; }
 
   __device__ bool more() const { return index < schedule.workCount; }
-  __device__ Work work() const { return schedule.at(index); }
+  __device__ Work work() const {
+    const Work work = schedule.at(index);
+    return canFold(kStage.m * kStage.cluster.m, kStage.n * kStage.cluster.n) ? schedule.fold(work)
+                                                                             : work;
+  }
 
   // These may wait until the producer has started this item.
   __device__ unsigned following() const {

@@ -40,12 +40,11 @@ constexpr auto kHalfTiles = join(
     inLayouts(std::array{Layout::nt, Layout::tn}, std::array{
         Config{.m = 256, .n = 128, .cluster = kShareA},
         Config{.m = 192, .n = 192, .consumers = 3},
+        Config{.m = 192, .n =  96, .consumers = 3, .cluster = kShareA},
         Config{.m =  64, .n =  64, .consumers = 1, .cluster = kShareB}}),
     inLayouts(std::array{Layout::nn, Layout::nt, Layout::tn}, std::array{
         Config{.m = 192, .n = 128, .consumers = 3, .cluster = kShareB},
         Config{.m = 128, .n = 128, .cluster = kShareA}}),
-    inLayouts(std::array{Layout::nt}, std::array{
-        Config{.m = 192, .n =  96, .consumers = 3, .cluster = kShareA}}),
     inLayouts(kBIsKMajor, std::array{
         Config{.m = 256, .n = 160, .cluster = kShareA},
         Config{.m = 128, .n = 224, .cluster = kShareB},

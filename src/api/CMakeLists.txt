@@ -1,6 +1,6 @@
 add_library(switchblas SHARED
   classic.cpp entry_points.cpp grouped.cpp lt_descriptors.cpp lt_destroy.cpp lt_heuristic.cpp
-  lt_matmul.cpp lt_scales.cpp query.cpp types.cpp unsplit_requests.cpp)
+  lt_matmul.cpp lt_scales.cpp query.cpp triangular.cpp types.cpp unsplit_requests.cpp)
 add_library(switchblas::switchblas ALIAS switchblas)
 target_link_libraries(switchblas PRIVATE switchblas_runtime)
 target_include_directories(switchblas PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)

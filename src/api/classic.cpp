@@ -16,26 +16,27 @@ bool isAlgorithm(int algo) {
          algo == CUBLAS_GEMM_AUTOTUNE;
 }
 
-bool holdsColumnsOf(const Matrix& matrix, Extent stored) {
-  return matrix.ld >= std::max<int64_t>(1, stored.rows);
-}
-
 // A vector as one row whose ld is the increment. A negative increment starts from the far end.
 Matrix asRow(Matrix vector, int64_t length) {
   if (vector.ld < 0) vector.offset = (1 - length) * vector.ld;
   return vector;
 }
 
-// All that GEMM and GEMV share, once the call has its shape and its matrices.
-template <class Request>
-Outcome finish(ThreadState& thread, cublasHandle_t handle, const Request& request, Call& call) {
+}  // namespace
+
+bool holdsColumnsOf(const Matrix& matrix, Extent stored) {
+  return matrix.ld >= std::max<int64_t>(1, stored.rows);
+}
+
+Outcome finish(ThreadState& thread, cublasHandle_t handle, const CommonArguments& common,
+               Call& call) {
   Problem& problem = call.problem;
   Operands& operands = call.operands;
-  if (const char* why = setTypes(call, request.types)) {
-    return Outcome::declined(why, flopsOf(problem, request.types));
+  if (const char* why = setTypes(call, common.types)) {
+    return Outcome::declined(why, flopsOf(problem, common.types));
   }
   if (problem.m == 0 || problem.n == 0 || problem.batch == 0) return Outcome::nothingToDo();
-  if (request.alpha == nullptr || request.beta == nullptr || operands.c.data == nullptr) {
+  if (common.alpha == nullptr || common.beta == nullptr || operands.c.data == nullptr) {
     return Outcome::invalid("alpha, beta or the result is null");
   }
   if (breaksIntegerAlignment(call)) return Outcome::declined(kIntegerAlignmentReason, problem);
@@ -48,21 +49,18 @@ Outcome finish(ThreadState& thread, cublasHandle_t handle, const Request& reques
     return Outcome::declined(kFp64EmulationReason, flopsOf(problem));
   }
   const Settings& settings = thread.board->settings();
-  problem.precision = precisionOf(problem.input, request.types.compute, state.mathMode, settings);
+  problem.precision = precisionOf(problem.input, common.types.compute, state.mathMode, settings);
   // cuBLAS never rounds the inputs of a GEMV, but a lone token must match one in a GEMM.
-  if (std::is_same_v<Request, GemvRequest> && problem.precision == Precision::tf32 &&
-      !settings.batchInvariant) {
+  if (common.isGemv && problem.precision == Precision::tf32 && !settings.batchInvariant) {
     problem.precision = settings.nativeFp32 ? Precision::native : Precision::standard;
   }
-  setScalars(call, request.alpha, request.beta, state.pointerMode == CUBLAS_POINTER_MODE_DEVICE);
+  setScalars(call, common.alpha, common.beta, state.pointerMode == CUBLAS_POINTER_MODE_DEVICE);
   operands.d = operands.c;
   call.smTarget = state.smTarget;
   const Workspace workspace = workspaceOf(handle, state.stream);
   if (forbidsSplitting(workspace.bytes, problem)) problem.invariance = Invariance::acrossCalls;
   return dispatch(call, state.stream, workspace, thread);
 }
-
-}  // namespace
 
 Problem shapeOf(const GemmRequest& request) {
   return {.m = request.m,
@@ -88,7 +86,7 @@ Outcome serve(ThreadState& thread, cublasHandle_t handle, const GemmRequest& req
   if (const char* why = whyShapeIsInvalid(request)) return Outcome::invalid(why);
   if (!isAlgorithm(request.algo)) return Outcome::invalid("an unknown algorithm");
   Call call{shapeOf(request), {.a = request.a, .b = request.b, .c = request.c}};
-  return finish(thread, handle, request, call);
+  return finish(thread, handle, {request.types, request.alpha, request.beta}, call);
 }
 
 Outcome serve(ThreadState& thread, cublasHandle_t handle, const GemvRequest& request) {
@@ -114,7 +112,7 @@ Outcome serve(ThreadState& thread, cublasHandle_t handle, const GemvRequest& req
              .b = x.ld == 1 ? asColumn(x, lengthX) : asRow(x, lengthX),
              .c = y.ld == 1 ? asColumn(y, lengthY) : asRow(y, lengthY)}};
   if (y.ld != 1) transpose(call);
-  return finish(thread, handle, request, call);
+  return finish(thread, handle, {types, alpha, beta, true}, call);
 }
 
 }  // namespace switchblas

@@ -41,6 +41,19 @@ struct GemvRequest {
   Batch batch;
 };
 
+struct CommonArguments {
+  CallTypes types;
+  const void* alpha;
+  const void* beta;
+  bool isGemv = false;
+};
+
+bool holdsColumnsOf(const Matrix& matrix, Extent stored);
+
+// All that the classic entry points share, once the call has its shape and its matrices.
+Outcome finish(ThreadState& thread, cublasHandle_t handle, const CommonArguments& common,
+               Call& call);
+
 // The sizes and layout of a request, and why they are invalid (null if they are not).
 Problem shapeOf(const GemmRequest& request);
 const char* whyShapeIsInvalid(const GemmRequest& request);

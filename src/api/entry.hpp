@@ -41,7 +41,8 @@ cublasStatus_t enter(BoundFunction<Signature> real, Serve serve, Leave leaveWork
                       : handle == nullptr
                           ? Outcome::failed(CUBLAS_STATUS_NOT_INITIALIZED, "the handle is null")
                           : offer();
-    if (outcome.fate == Fate::forwarded && !(mayForward(settings) && real.exists())) {
+    if (outcome.fate == Fate::forwarded &&
+        !((mayForward(settings) || isBeyondGemm(outcome)) && real.exists())) {
       outcome.fate = Fate::refused;
     }
     // We cover calls that cuBLAS does not. Left to it, they would fail at some sizes only.

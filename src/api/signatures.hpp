@@ -4,10 +4,12 @@
 
 #include "api/classic.hpp"
 #include "api/grouped.hpp"
+#include "api/triangular.hpp"
 
 namespace switchblas::signatures {
 
 using Op = cublasOperation_t;
+using Fill = cublasFillMode_t;
 using Size = int64_t;
 using Type = cudaDataType;
 using Compute = cublasComputeType_t;
@@ -106,6 +108,39 @@ GemvRequest gemvStrided(Op trans, Size m, Size n, const Scale* alpha, const In* 
   const Matrix vectorX{x, incx, strideX};
   const Matrix vectorY{y, incy, strideY};
   return {trans, m, n, alpha, {a, lda, strideA}, vectorX, beta, vectorY, types, {count}};
+}
+
+template <class T>
+SyrkRequest syrkx(Fill uplo, Op trans, Size n, Size k, const T* alpha, const T* a, Size lda,
+                  const T* b, Size ldb, const T* beta, T* c, Size ldc) {
+  return {uplo, trans, n, k, alpha, {a, lda}, {b, ldb}, beta, {c, ldc}, typesOf<T>()};
+}
+
+template <class T>
+SyrkRequest syrk(Fill uplo, Op trans, Size n, Size k, const T* alpha, const T* a, Size lda,
+                 const T* beta, T* c, Size ldc) {
+  return syrkx(uplo, trans, n, k, alpha, a, lda, a, lda, beta, c, ldc);
+}
+
+template <class Alpha, class Real, class T>
+SyrkRequest herkx(Fill uplo, Op trans, Size n, Size k, const Alpha* alpha, const T* a, Size lda,
+                  const T* b, Size ldb, const Real* beta, T* c, Size ldc) {
+  SyrkRequest request{uplo, trans, n, k, alpha, {a, lda}, {b, ldb}, beta, {c, ldc}, typesOf<T>()};
+  request.isHermitian = true;
+  request.hasRealAlpha = std::is_same_v<Alpha, Real>;
+  return request;
+}
+
+template <class Real, class T>
+SyrkRequest herk(Fill uplo, Op trans, Size n, Size k, const Real* alpha, const T* a, Size lda,
+                 const Real* beta, T* c, Size ldc) {
+  return herkx(uplo, trans, n, k, alpha, a, lda, a, lda, beta, c, ldc);
+}
+
+template <class T>
+TrsmRequest trsm(cublasSideMode_t side, Fill uplo, Op trans, cublasDiagType_t diag, Size m, Size n,
+                 const T* alpha, const T* a, Size lda, T* b, Size ldb) {
+  return {side, uplo, trans, diag, m, n, alpha, {a, lda}, {b, ldb}, typesOf<T>()};
 }
 
 inline GroupedRequest grouped(const Op* transa, const Op* transb, Sizes m, Sizes n, Sizes k,

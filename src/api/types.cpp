@@ -198,8 +198,8 @@ void setScalars(Call& call, const void* alpha, const void* beta, bool onDevice) 
   const auto imaginaryPartOf = [type](const void* scalar) {
     return scalarAt(static_cast<const char*>(scalar) + sizeOf(type), type, false).value;
   };
-  call.imaginaryAlpha = imaginaryPartOf(alpha);
-  call.imaginaryBeta = imaginaryPartOf(beta);
+  if (!call.hasRealAlpha) call.imaginaryAlpha = imaginaryPartOf(alpha);
+  if (!call.hasRealBeta) call.imaginaryBeta = imaginaryPartOf(beta);
 }
 
 }  // namespace switchblas

@@ -14,6 +14,9 @@ struct Call {
   // Of a complex call's scalars on the host. One on the device has both parts at its address.
   double imaginaryAlpha = 0;
   double imaginaryBeta = 0;
+  // HERK's scalars have no imaginary part, even on the device. HERKX's alpha has one.
+  bool hasRealAlpha = false;
+  bool hasRealBeta = false;
   // A grouped call has these in place of operands. They share their types and precision.
   std::span<Group> groups;
   int smTarget = 0;           // the most SMs that the caller would have it use; 0 for all

@@ -5,10 +5,11 @@
 namespace switchblas {
 namespace {
 
-constexpr std::array<std::string_view, 7> kArithmeticNames{
-    "cuda_core", "tensor", "tf32", "split_bf16", "fast_sums", "f16_pair", "f16_scaled"};
+constexpr std::array<std::string_view, 8> kArithmeticNames{
+    "cuda_core", "tensor", "tf32", "split_bf16", "fast_sums", "residues", "f16_pair", "f16_scaled"};
 
 std::string_view typeLabel(const KernelSpec& spec) {
+  if (spec.form == Form::complex) return spec.input == DataType::f32 ? "c32" : "c64";
   if (roundsToTf32(spec.arithmetic)) return "tf32";
   if (spec.arithmetic == Arithmetic::f16Pair) return "f32x2";
   return spec.arithmetic == Arithmetic::splitBf16 ? "f32x3" : nameOf(spec.input);

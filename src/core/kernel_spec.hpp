@@ -36,6 +36,7 @@ enum class Arithmetic : uint8_t {
   tf32,       // tensor cores on f32 inputs rounded to TF32
   splitBf16,  // tensor cores on f32 inputs written as three bf16 parts
   fastSums,   // tensor cores on FP8, whose sums are never promoted to FP32 adds
+  residues,   // INT8 tensor cores on the residues of f64 inputs
   f16Pair,    // tensor cores on f32 inputs that a pass has packed as two scaled f16 parts
   f16Scaled,  // the same with one part, which has the bits of TF32
 };
@@ -76,6 +77,7 @@ struct KernelSpec {
   // overlap the one before. Later GPUs would run PTX for sm_80, which has neither.
   int nativeSm = kUsualNativeSm;
   Form form = Form::real;  // a kernel of another is launched as a pass of its method
+  bool solves = false;     // for TRSM's diagonal blocks, and likewise launched as a pass
   Fp8Mode fp8Mode = Fp8Mode::plain;
   DataType input = DataType::f32;
   std::optional<DataType> secondInput;  // that it serves under the same name
@@ -108,7 +110,11 @@ struct KernelSpec {
   bool universal = false;
 
   constexpr bool takes(DataType type) const { return type == input || type == secondInput; }
-  constexpr bool isPlain() const { return form == Form::real && fp8Mode == Fp8Mode::plain; }
+  // Its method's other passes, or products, take much of the time.
+  constexpr bool isOneStepOfMany() const { return solves || arithmetic == Arithmetic::residues; }
+  constexpr bool isPlain() const {
+    return form == Form::real && fp8Mode == Fp8Mode::plain && !isOneStepOfMany();
+  }
 };
 
 // Names a spec that is otherwise complete. "sm90_wgmma_bf16_tn_128x256x64_s4_c2": architecture,

@@ -8,6 +8,7 @@
 namespace switchblas {
 namespace {
 
+constexpr int64_t kTinyComplexSide = 32;
 constexpr std::string_view kNoRoomForClusters = "the context has no room for clusters";
 
 std::string_view whySplitIsIllegal(const KernelSpec& spec, const Plan& plan, const Problem& problem,
@@ -50,8 +51,11 @@ const char* whyFp8ModeIsUncovered(const Problem& p) {
 std::string_view whyKernelIsIllegal(const KernelSpec& spec, const Problem& problem,
                                     const DeviceInfo& device) {
   if (!spec.takes(problem.input)) return "another input type";
-  if (spec.form != problem.form || spec.fp8Mode != fp8ModeOf(problem))
+  const bool hasOperation =
+      spec.solves ? problem.operation == Operation::trsm : isGemm(problem.operation);
+  if (!hasOperation || spec.form != problem.form || spec.fp8Mode != fp8ModeOf(problem)) {
     return "another kind of call";
+  }
   if (spec.fp8Mode != Fp8Mode::plain) {
     if (const char* why = whyFp8ModeIsUncovered(problem)) return why;
   }
@@ -76,6 +80,10 @@ std::string_view whyKernelIsIllegal(const KernelSpec& spec, const Problem& probl
   if (problem.m < 1 || problem.n < 1 || problem.k < 1 || problem.batch < 1) return "an empty side";
   if (problem.m > spec.limits.m || problem.n > spec.limits.n || problem.k > spec.limits.k) {
     return "a side is too long";
+  }
+  if (spec.form == Form::complex &&
+      std::max({problem.m, problem.n, problem.k}) <= kTinyComplexSide) {
+    return "too small to fill a block";
   }
   if (tileCount(problem, spec) * spec.cluster.size() > kMaxIndex) return "too many tiles";
   return "";

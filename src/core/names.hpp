@@ -19,6 +19,10 @@ constexpr std::array<std::string_view, 6> kEpilogueNames{"none", "relu",      "g
                                                          "bias", "bias_relu", "bias_gelu"};
 constexpr std::array<std::string_view, 5> kScalingNames{"tensor", "vector", "blocks",
                                                         "squares_of_a", "squares_of_b"};
+constexpr std::array<std::string_view, 5> kOperationNames{"gemm", "gram", "lower_tiles", "syrk",
+                                                          "trsm"};
+constexpr std::array<std::string_view, 2> kTriangleNames{"lower", "upper"};
+constexpr std::array<std::string_view, 2> kSideNames{"left", "right"};
 
 inline bool equalIgnoringCase(std::string_view left, std::string_view right) {
   return std::ranges::equal(left, right, [](unsigned char l, unsigned char r) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/fp8_modes.hpp"
 #include "core/group_table.hpp"
 #include "core/one_row.hpp"
 #include "core/own_transpose.hpp"
@@ -44,6 +45,7 @@ Normalised normaliseProduct(Problem& problem, Operands& o, bool alphaIsReal, boo
     o.scaleA = o.scaleB = {};
   }
   if (problem.form == Form::real) problem.conjugated = Conjugated::neither;
+  if (problem.operation == Operation::trsm) o.beta = {};
   problem.readsC = !(betaIsReal && o.beta.isKnownToBe(0));
   problem.epilogue = epilogueOf(o.bias.data != nullptr, o.activation);
   problem.scaling = scalingOf(o.scaleA, o.scaleB);
@@ -53,6 +55,14 @@ Normalised normaliseProduct(Problem& problem, Operands& o, bool alphaIsReal, boo
                       problem.epilogue == EpilogueKind::none &&
                       problem.fp8Output == Fp8Format::none;
   return keepsD ? Normalised::changesNothing : Normalised::hasWork;
+}
+
+bool hasMirroredSums(const Problem& problem, const Operands& o) {
+  const bool scalesAlike =
+      problem.scaling == Scaling::tensor || (o.scaleB.isVector && o.scaleA.data == o.scaleB.data);
+  // Mixed FP8 types read the same bytes as two matrices.
+  return problem.k > 0 && isGram(problem, o.a, o.b) && fp8ModeOf(problem) == Fp8Mode::plain &&
+         scalesAlike && problem.input != DataType::e4m3E5m2 && problem.input != DataType::e5m2E4m3;
 }
 
 void alignGroups(Call& call) {
@@ -111,6 +121,7 @@ Normalised normalise(Call& call, bool isPinned) {
   const Normalised result =
       normaliseProduct(problem, call.operands, call.imaginaryAlpha == 0, call.imaginaryBeta == 0);
   call.staysHere |= needsOurSymmetry(problem, call.operands);
+  if (hasMirroredSums(problem, call.operands)) problem.operation = Operation::gram;
   call.lacksProduct = problem.k == 0;
   return result;
 }

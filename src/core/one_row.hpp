@@ -10,7 +10,7 @@ namespace switchblas {
 
 // 8-bit kernels are built for TN, which a transpose could leave.
 constexpr bool isOneRow(const Problem& p) {
-  return p.m == 1 && p.n > 1 && sizeOf(p.input) > 1 && p.form == Form::real;
+  return p.m == 1 && p.n > 1 && sizeOf(p.input) > 1 && p.form == Form::real && isGemm(p.operation);
 }
 
 // The problem that runs when a call is made on tight matrices, as shape files describe them.

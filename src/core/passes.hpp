@@ -6,8 +6,10 @@
 #include <variant>
 
 #include "core/complex_product.hpp"
+#include "core/diagonal_block.hpp"
 #include "core/gemm_args.hpp"
 #include "core/group_table.hpp"
+#include "core/triangle_panel.hpp"
 
 namespace switchblas {
 
@@ -65,9 +67,10 @@ struct Symmetrise {
   void* flag = nullptr;
 };
 
-// The whole product without scratch memory, for any size and stride and for k = 0. Slow.
+// The whole product by one complex kernel of the catalogue, without scratch memory.
 struct MultiplyComplex {
   const ComplexProduct& product;
+  int kernel = 0;
 };
 
 // Lists the tiles of 16-bit groups in `scratch`, and multiplies them in one persistent launch.
@@ -78,14 +81,45 @@ struct MultiplyGroups {
   void* scratch = nullptr;  // table.scratchBytes() of it
 };
 
+// Of whole elements, whatever their type. With `mirrors`, source and target are one square matrix,
+// and only what lies below its diagonal is read.
+struct Transpose {
+  Matrix source;
+  Matrix target;
+  Extent ofSource;
+  int64_t batch = 1;
+  int elementBytes = 0;
+  bool pointerArrays = false;
+  bool mirrors = false;
+};
+
+struct FinishTriangle {
+  const TrianglePanel& panel;
+};
+
+struct Substitute {
+  const DiagonalBlock& block;
+  int kernel = 0;
+};
+
+// One of the launches of the int8_residues method; see core/residue_step.hpp.
+struct ResidueStep;
+struct RunResidues {
+  const ResidueStep& step;
+  bool writesD = false;
+};
+
 using Pass = std::variant<Repack, PackOperands, Reduce, ClearAmax, Expand, CheckSymmetry,
-                          Symmetrise, MultiplyComplex, MultiplyGroups>;
+                          Symmetrise, MultiplyComplex, MultiplyGroups, Transpose, FinishTriangle,
+                          Substitute, RunResidues>;
 
 // After such a pass, no other plan can start over.
 inline bool writesD(const Pass& pass) {
   if (const auto* expand = std::get_if<Expand>(&pass)) {
     return !expand->panel.part.beta.isKnownToBeReal();
   }
+  if (const auto* transpose = std::get_if<Transpose>(&pass)) return transpose->mirrors;
+  if (const auto* residues = std::get_if<RunResidues>(&pass)) return residues->writesD;
   return !std::holds_alternative<Repack>(pass) && !std::holds_alternative<PackOperands>(pass) &&
          !std::holds_alternative<ClearAmax>(pass) && !std::holds_alternative<CheckSymmetry>(pass);
 }

@@ -5,7 +5,8 @@
 namespace switchblas {
 
 constexpr std::array<std::string_view, 3> kReductionNames{"none", "cluster", "two_pass"};
-constexpr std::array<std::string_view, 4> kMethodNames{"direct", "f16_pair", "complex", "grouped"};
+constexpr std::array<std::string_view, 7> kMethodNames{
+    "direct", "f16_pair", "int8_residues", "complex", "grouped", "symmetric", "trsm"};
 
 std::string_view nameOf(MethodId method) { return kMethodNames.at(static_cast<size_t>(method)); }
 

@@ -8,7 +8,7 @@
 namespace switchblas {
 
 // The algorithms of src/methods. Each may build on those before it.
-enum class MethodId : uint8_t { direct, f16Pair, complex, grouped };
+enum class MethodId : uint8_t { direct, f16Pair, int8Residues, complex, grouped, symmetric, trsm };
 
 // Where the slices of a split k are added up. Each way adds them in a fixed order, which is the
 // same for every element.

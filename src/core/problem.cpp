@@ -22,8 +22,9 @@ size_t ProblemHash::operator()(const Problem& problem) const {
 }
 
 double flopsOf(const Problem& p) {
-  return (p.form == Form::complex ? 8.0 : 2.0) * static_cast<double>(p.m) *
-         static_cast<double>(p.n) * static_cast<double>(p.k) * static_cast<double>(p.batch);
+  const double ofTerm = (p.form == Form::complex ? 8.0 : 2.0) / (isGemm(p.operation) ? 1 : 2);
+  return ofTerm * static_cast<double>(p.m) * static_cast<double>(p.n) * static_cast<double>(p.k) *
+         static_cast<double>(p.batch);
 }
 
 bool setShapeType(Problem& problem, std::string_view name) {
@@ -57,6 +58,17 @@ std::string layoutLabelOf(const Problem& problem) {
   return letters;
 }
 
+std::string operationLabelOf(const Problem& p) {
+  if (p.operation == Operation::gemm) return "";
+  if (isGemm(p.operation)) return std::string(kOperationNames.at(static_cast<size_t>(p.operation)));
+  const std::string triangle(kTriangleNames.at(static_cast<size_t>(p.triangle)));
+  if (p.operation == Operation::syrk) {
+    return (p.conjugated == Conjugated::neither ? "syrk " : "herk ") + triangle;
+  }
+  return (p.side == Side::left ? "trsm left " : "trsm right ") + triangle +
+         (p.unitDiagonal ? " unit" : "");
+}
+
 std::string toString(const Problem& p) {
   const std::string_view type = typeLabelOf(p);
   std::string text(type);
@@ -64,6 +76,7 @@ std::string toString(const Problem& p) {
   if (p.output != usualOutputOf(p.input)) add("->", nameOf(p.output));
   add(" ", layoutLabelOf(p), " ", std::to_string(p.m), "x", std::to_string(p.n), "x",
       std::to_string(p.k));
+  if (p.operation != Operation::gemm) add(" ", operationLabelOf(p));
   if (p.form == Form::grouped) {
     add(" on average, groups ", std::to_string(p.batch));
   } else if (p.batch != 1) {

@@ -48,6 +48,26 @@ enum class Form : uint8_t {
   grouped,
 };
 
+enum class Operation : uint8_t {
+  gemm,
+  gram,  // a GEMM of a matrix with its own transpose, or conjugate transpose
+  // A square product that a method asks for, and of which it will read only the squares of
+  // kLowerGrain that lie on or below the diagonal. A plan may write the others, or leave them.
+  lowerTiles,
+  // One triangle of a square product. With a conjugated operand it is HERK, whose diagonal is real.
+  syrk,
+  // Solves op(T) X = alpha C or X op(T) = alpha C in place. T takes the place of A, with k = m, or
+  // that of B, with k = n. The other operand is C.
+  trsm,
+};
+
+constexpr int kLowerGrain = 64;
+
+constexpr bool isGemm(Operation operation) { return operation < Operation::syrk; }
+
+enum class Triangle : uint8_t { lower, upper };  // of SYRK's C, or of TRSM's T as it is stored
+enum class Side : uint8_t { left, right };       // of TRSM's T
+
 enum class Conjugated : uint8_t { neither, a, b, both };
 
 constexpr Conjugated conjugatedOf(bool a, bool b) {
@@ -110,6 +130,14 @@ struct Problem {
   EpilogueKind epilogue = EpilogueKind::none;
   Scaling scaling = Scaling::tensor;
   Fp8Format fp8Output = Fp8Format::none;  // with one, `output` is the type of C alone
+  Operation operation = Operation::gemm;
+  Triangle triangle = Triangle::lower;
+  Side side = Side::left;
+  bool unitDiagonal = false;
+  // One of several products that make up a result. Equal lines in two of them must get equal bits,
+  // so no plan may go by the values of a product's other lines. No file holds it.
+  bool isPanel = false;
+  std::array<uint8_t, 3> unused{};
 
   // It has no padding, so a cached call hashes and compares whole words.
   constexpr auto words() const;
@@ -152,6 +180,7 @@ constexpr DataType typeOfD(const Problem& problem) {
 constexpr Problem asFiled(Problem problem) {
   problem.invariance = Invariance::withinProduct;
   problem.withoutClusters = false;
+  problem.isPanel = false;
   return problem;
 }
 
@@ -164,7 +193,16 @@ constexpr Problem withoutEpilogue(Problem problem) {
   return problem;
 }
 
-// Real operations, of which a complex multiply-add has 8.
+// The GEMM that has the same operands, and computes all of D.
+constexpr Problem asWholeGemm(Problem problem) {
+  problem.operation = Operation::gemm;
+  problem.triangle = Triangle::lower;
+  problem.side = Side::left;
+  problem.unitDiagonal = false;
+  return problem;
+}
+
+// Real operations, of which a complex multiply-add has 8. SYRK and TRSM have half of GEMM's.
 double flopsOf(const Problem& problem);
 
 // Sets the types and the precision from a shape file's type: f32, tf32, f16, bf16, f64, i8 or
@@ -176,6 +214,9 @@ std::string_view shapeTypeOf(const Problem& problem);
 // The same and the layout, with the short forms for other kinds of call: "c32", "fp8_blk", "CN".
 std::string_view typeLabelOf(const Problem& problem);
 std::string layoutLabelOf(const Problem& problem);
+
+// Empty for a GEMM; else such as "gram", "herk upper" or "trsm left lower unit".
+std::string operationLabelOf(const Problem& problem);
 
 // Such as "bf16 TN 4096x16x4096", followed by whatever is unusual about the problem.
 std::string toString(const Problem& problem);

@@ -72,7 +72,11 @@ constexpr std::array kFields{required(typeField()),
                              field<&Problem::readsC>("reads_c", Kind::flag),
                              word<&Problem::epilogue>("epilogue", kEpilogueNames),
                              word<&Problem::scaling>("scaling", kScalingNames),
-                             word<&Problem::fp8Output>("fp8_output", kFp8Formats)};
+                             word<&Problem::fp8Output>("fp8_output", kFp8Formats),
+                             word<&Problem::operation>("operation", kOperationNames),
+                             word<&Problem::triangle>("triangle", kTriangleNames),
+                             word<&Problem::side>("side", kSideNames),
+                             field<&Problem::unitDiagonal>("unit_diagonal", Kind::flag)};
 
 template <class Text>
 std::string joined(Text textOf) {
@@ -80,6 +84,37 @@ std::string joined(Text textOf) {
   for (const ProblemField& each : kFields)
     line.append(line.empty() ? "" : ",").append(textOf(each));
   return line;
+}
+
+std::string_view whyTrsmClashes(const Problem& p) {
+  const bool isLeft = p.side == Side::left;
+  if (p.form != Form::real) return "trsm is for f32 and f64";
+  if (p.k != (isLeft ? p.m : p.n)) return "trsm has k = m on the left side, and k = n on the right";
+  if (isLeft ? transposesB(p.layout) : transposesA(p.layout)) {
+    return "trsm has the layout NN or TN on the left side, and NN or NT on the right";
+  }
+  return p.readsC ? "trsm has no beta" : "";
+}
+
+std::string_view whyOperationClashes(const Problem& p) {
+  if (p.operation != Operation::trsm && (p.side != Side::left || p.unitDiagonal)) {
+    return "only trsm has a side or a unit diagonal";
+  }
+  if (isGemm(p.operation) && p.triangle != Triangle::lower) {
+    return "only syrk and trsm have a triangle";
+  }
+  if (p.operation == Operation::gemm) return "";
+  if (p.form == Form::grouped) return "groups are GEMMs";
+  if (!isGemm(p.operation)) {
+    if (sizeOf(p.input) < 4) return "syrk and trsm have no 8- or 16-bit inputs";
+    if (p.batch > 1 || p.pointerArrays || p.epilogue != EpilogueKind::none) {
+      return "syrk and trsm have no batch and no epilogue";
+    }
+  }
+  if (p.operation == Operation::trsm) return whyTrsmClashes(p);
+  if (p.operation == Operation::lowerTiles && p.form != Form::real) return "lower_tiles is real";
+  const bool isSquare = p.m == p.n && transposesA(p.layout) != transposesB(p.layout);
+  return isSquare ? "" : "gram, lower_tiles and syrk have m = n, and the layout NT or TN";
 }
 
 }  // namespace
@@ -135,7 +170,7 @@ std::string_view whyFieldsClash(const Problem& p) {
   if (!isFp8(p.input) && (p.scaling != Scaling::tensor || p.fp8Output != Fp8Format::none)) {
     return "scales and FP8 output need FP8 inputs";
   }
-  return "";
+  return whyOperationClashes(p);
 }
 
 std::string problemColumns() {

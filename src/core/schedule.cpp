@@ -16,12 +16,44 @@ int64_t cappedProduct(int64_t left, int64_t right) {
   return std::min(std::min(left, kCap) * std::min(right, kCap), kCap);
 }
 
+// The tiles of one matrix that a schedule numbers.
+struct TileGrid {
+  int64_t down = 0;
+  int64_t across = 0;
+  Fold fold;
+};
+
+TileGrid tileGridOf(const Problem& problem, const KernelSpec& spec) {
+  const int rows = tileRowsOf(spec);
+  const int columns = tileColumnsOf(spec);
+  const TileGrid whole{ceilDiv(problem.m, rows), ceilDiv(problem.n, columns)};
+  if (problem.operation != Operation::lowerTiles || !spec.persistent || !canFold(rows, columns) ||
+      problem.m > kMaxIndex) {
+    return whole;
+  }
+  const int side = std::max(rows, columns);
+  const auto squares = static_cast<int>(ceilDiv(problem.m, side));
+  const int extraRows = squares % 2 == 0 ? side : 0;
+  const int length = squares * side;
+  const TileGrid half{(length + extraRows) / rows,
+                      ceilDiv(squares, 2) * side / columns,
+                      {.withinSquare = rows == columns ? 0 : side - 1,
+                       .extraRows = extraRows,
+                       .turnedRow = length - rows,
+                       .turnedColumn = length + side - extraRows - columns,
+                       .lastRow = static_cast<int>(whole.down - 1) * rows,
+                       .lastColumn = static_cast<int>(whole.across - 1) * columns}};
+  // Both copies of a repeated tile would update C.
+  const bool repeats = whole.down * rows != whole.across * columns;
+  const bool gains = half.down * half.across < whole.down * whole.across;
+  return gains && !(repeats && problem.readsC) ? half : whole;
+}
+
 }  // namespace
 
 int64_t tileCount(const Problem& problem, const KernelSpec& spec) {
-  const int64_t perMatrix =
-      cappedProduct(ceilDiv(problem.m, tileRowsOf(spec)), ceilDiv(problem.n, tileColumnsOf(spec)));
-  return cappedProduct(perMatrix, problem.batch);
+  const TileGrid grid = tileGridOf(problem, spec);
+  return cappedProduct(cappedProduct(grid.down, grid.across), problem.batch);
 }
 
 int tilesPerWave(const KernelSpec& spec, const DeviceInfo& device) {
@@ -47,8 +79,9 @@ bool waitsForIdleGpu(const Problem& problem, const KernelSpec& spec, const Devic
 }
 
 Schedule makeSchedule(const Problem& problem, const KernelSpec& spec, const Plan& plan) {
-  const auto down = static_cast<int>(ceilDiv(problem.m, tileRowsOf(spec)));
-  const auto across = static_cast<int>(ceilDiv(problem.n, tileColumnsOf(spec)));
+  const TileGrid grid = tileGridOf(problem, spec);
+  const auto down = static_cast<int>(grid.down);
+  const auto across = static_cast<int>(grid.across);
   const int band = std::min(plan.band, across);
   const int tiles = down * across * static_cast<int>(problem.batch);
   const Extent slot = slotExtent(problem, spec);
@@ -65,7 +98,8 @@ Schedule makeSchedule(const Problem& problem, const KernelSpec& spec, const Plan
           .workCount = tiles * plan.splitK,
           .slotRows = static_cast<int>(slot.rows),
           .slotColumns = static_cast<int>(slot.columns),
-          .reduction = plan.reduction};
+          .reduction = plan.reduction,
+          .fold = grid.fold};
 }
 
 }  // namespace switchblas

@@ -17,6 +17,40 @@ struct Work {
   int slot = -1;      // where in scratch a slice's partial sums go; -1 for a whole tile
 };
 
+// Whether a persistent kernel with such tiles can leave out those above the diagonal. Smaller tiles
+// serve calls too short to gain, which should not pay for the fold.
+constexpr bool canFold(int tileRows, int tileColumns) {
+  const int shorter = tileRows < tileColumns ? tileRows : tileColumns;
+  const int longer = tileRows + tileColumns - shorter;
+  return shorter >= 128 && (longer == shorter || (longer == 256 && shorter == 128));
+}
+
+// Makes a lower triangle of a rectangle half its width. Both consist of squares of one or two
+// tiles. The rectangle's squares above the diagonal turn by half a circle, and become the corner
+// that the triangle still lacks. The default changes nothing.
+struct Fold {
+  static constexpr int kAll = std::numeric_limits<int>::max();
+
+  int withinSquare = kAll;  // the bits of a coordinate that differ among a square's tiles
+  int extraRows = 0;        // an even count of squares needs one more row of them
+  int turnedRow = 0;
+  int turnedColumn = 0;
+  // A tile of a square that lies outside D repeats its neighbour.
+  int lastRow = kAll;
+  int lastColumn = kAll;
+
+  constexpr bool isUsed() const { return withinSquare != kAll; }
+
+  constexpr Work operator()(Work work) const {
+    const bool turns = ((work.row - extraRows) | withinSquare) < (work.column | withinSquare);
+    const int row = turns ? turnedRow - work.row : work.row - extraRows;
+    const int column = turns ? turnedColumn - work.column : work.column;
+    work.row = row < lastRow ? row : lastRow;
+    work.column = column < lastColumn ? column : lastColumn;
+    return work;
+  }
+};
+
 struct Schedule {
   int tileRows = 0;
   int tileColumns = 0;
@@ -32,6 +66,7 @@ struct Schedule {
   int slotRows = 0;   // a slot is a column-major slotRows x slotColumns block
   int slotColumns = 0;
   Reduction reduction = Reduction::none;
+  Fold fold;  // for the reader to apply, if its tiles canFold()
 
   // Tiles go across a band, then down. Every other band runs upwards, so that it starts on the
   // rows of A that are still in L2.
@@ -63,7 +98,7 @@ struct Schedule {
   }
 };
 
-// Tiles over all batches; capped just above kMaxIndex.
+// Tiles over all batches, without those that a fold leaves out; capped just above kMaxIndex.
 int64_t tileCount(const Problem& problem, const KernelSpec& spec);
 
 // Tiles that the device works on at a time.

@@ -8,8 +8,6 @@
 namespace switchblas {
 namespace {
 
-// Panels start on multiples of this, which keeps the alignment of operands read in place.
-constexpr int64_t kPanelGrain = 256;
 constexpr int kCacheLineBytes = 128;
 
 // Sizes are multiplied as doubles and capped, because a hopeless panel may overflow 64 bits.
@@ -37,7 +35,8 @@ int64_t packedBytes(int64_t lines, const Problem& panel, const KernelSpec& spec,
 
 ScratchLayout layoutFor(const Problem& panel, const KernelSpec& spec, const Plan& plan) {
   const bool hasPartials = plan.reduction == Reduction::twoPass;
-  const int64_t slots = hasPartials ? tileCount(panel, spec) * plan.splitK : 0;
+  // The panels below a diagonal one have all their tiles.
+  const int64_t slots = hasPartials ? tileCount(asWholeGemm(panel), spec) * plan.splitK : 0;
   ScratchLayout layout{
       .panelM = panel.m,
       .panelN = panel.n,
@@ -58,11 +57,13 @@ ScratchLayout layoutFor(const Problem& panel, const KernelSpec& spec, const Plan
 int64_t halved(int64_t extent) { return roundUp(ceilDiv(extent, 2), kPanelGrain); }
 
 // Halves the side of the panel that saves the most; false when nothing is left to cut.
-bool shrink(Problem& panel, const ScratchLayout& layout) {
+bool shrink(Problem& panel, const ScratchLayout& layout, const Problem& whole) {
   const int64_t savingM = panel.m > kPanelGrain ? layout.copyBytesA : 0;
   const int64_t savingN = panel.n > kPanelGrain ? layout.copyBytesB : 0;
   if (panel.batch > 1 && layout.copyBytesA + layout.copyBytesB > 0) {
     panel.batch = ceilDiv(panel.batch, 2);
+  } else if (panel.operation == Operation::lowerTiles && savingM + savingN > 0) {
+    panel.m = panel.n = smallerSquare(panel.m, whole.m);
   } else if (savingM > savingN) {
     panel.m = halved(panel.m);
   } else if (savingN > 0) {
@@ -74,6 +75,12 @@ bool shrink(Problem& panel, const ScratchLayout& layout) {
 }
 
 }  // namespace
+
+int64_t smallerSquare(int64_t side, int64_t whole) {
+  const int64_t count = ceilDiv(whole, side);
+  return std::min(roundUp(ceilDiv(whole, count + ceilDiv(count, 4)), kPanelGrain),
+                  roundUp(side, kPanelGrain) - kPanelGrain);
+}
 
 int64_t repackedLd(int64_t rows, DataType type) {
   const int size = sizeOf(type);
@@ -87,7 +94,7 @@ std::optional<ScratchLayout> layOutScratch(const Problem& problem, const KernelS
   for (;;) {
     const ScratchLayout layout = layoutFor(panel, spec, plan);
     if (layout.bytes() <= problem.scratchLimit) return layout;
-    if (!shrink(panel, layout)) return std::nullopt;
+    if (!shrink(panel, layout, problem)) return std::nullopt;
   }
 }
 

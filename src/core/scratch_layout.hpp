@@ -13,6 +13,9 @@ constexpr int kScratchAlignment = 256;
 // Passes count their pieces of a copy in 31 bits.
 constexpr int64_t kLargestScratchLimit = int64_t{16} << 30;
 
+// Panels start on multiples of this, which keeps the alignment of operands read in place.
+constexpr int64_t kPanelGrain = 256;
+
 struct ScratchLayout {
   int64_t panelM = 0;
   int64_t panelN = 0;
@@ -23,6 +26,10 @@ struct ScratchLayout {
 
   int64_t bytes() const { return copyBytesA + copyBytesB + partialBytes; }
 };
+
+// The next side to try for square panels of a triangle; 0 after kPanelGrain. They stay even, and
+// shrink slowly, since each more of them reads the operands again.
+int64_t smallerSquare(int64_t side, int64_t whole);
 
 // The leading dimension of an aligned copy.
 int64_t repackedLd(int64_t rows, DataType type);

@@ -19,7 +19,9 @@ bool isVector(const Problem& problem) { return problem.m == 1 || problem.n == 1;
 // cuBLAS takes these on CUDA cores, in short sums, and an f32 result shows the difference.
 bool needsShortSums(const KernelSpec& spec, const Problem& problem) {
   const bool isFloat = problem.input == DataType::f32 || sizeOf(problem.input) == 2;
-  return isVector(problem) && isFloat && problem.output == DataType::f32 && !spec.universal;
+  // These keep their sums short by themselves.
+  if (spec.universal || spec.form == Form::complex) return false;
+  return isVector(problem) && isFloat && problem.output == DataType::f32;
 }
 
 }  // namespace

@@ -32,7 +32,7 @@ ComplexProduct productOf(const Call& call) {
 
 void expandComplex(const Call& call, const Recipe& recipe, Steps& steps) {
   const ComplexProduct product = productOf(call);
-  if (recipe.plan.hasKernel()) return steps.pass(MultiplyComplex{product});
+  if (recipe.plan.hasKernel()) return steps.pass(MultiplyComplex{product, recipe.plan.kernel});
 
   const ComplexLayout layout = layOutComplex(product).value();
   void* const scratch = steps.scratch(layout.bytes());
@@ -50,6 +50,7 @@ void expandComplex(const Call& call, const Recipe& recipe, Steps& steps) {
       panel.real.alignA = common->alignA;
       panel.real.alignB = common->alignB;
       panel.real.alignC = common->alignC;
+      common->isPanel = true;
       common->k = panel.real.k;
       common->readsC = panel.real.readsC;
     }
@@ -73,6 +74,6 @@ std::string_view whyComplexIsIllegal(const Plan& plan, const Problem& p) {
 
 }  // namespace
 
-constinit const Method kComplexMethod{Form::complex, whyComplexIsIllegal, expandComplex};
+constinit const Method kComplexMethod{isGemmOf<Form::complex>, whyComplexIsIllegal, expandComplex};
 
 }  // namespace switchblas

@@ -94,7 +94,7 @@ void placeInScratch(ComplexPanel& panel, const ComplexLayout& layout, void* scra
                     .alpha = realScalarOf(part.alpha, panel.realFactors),
                     .beta = realScalarOf(part.beta, past(panel.realFactors, sizeOf(p.input))),
                     .scalarType = p.input};
-  panel.real = p;
+  panel.real = asWholeGemm(p);
   panel.real.m *= 2;
   panel.real.k *= 2;
   panel.real.layout = Layout::tn;

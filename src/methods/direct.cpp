@@ -37,6 +37,6 @@ void expandDirect(const Call& call, const Recipe& recipe, Steps& steps) {
 
 }  // namespace
 
-constinit const Method kDirectMethod{Form::real, whyPanelsAreIllegal, expandDirect};
+constinit const Method kDirectMethod{isGemmOf<Form::real>, whyPanelsAreIllegal, expandDirect};
 
 }  // namespace switchblas

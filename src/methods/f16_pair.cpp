@@ -28,6 +28,6 @@ void expandF16Pair(const Call& call, const Recipe& recipe, Steps& steps) {
 
 }  // namespace
 
-constinit const Method kF16PairMethod{Form::real, whyPanelsAreIllegal, expandF16Pair};
+constinit const Method kF16PairMethod{isGemmOf<Form::real>, whyPanelsAreIllegal, expandF16Pair};
 
 }  // namespace switchblas

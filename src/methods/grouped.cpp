@@ -34,6 +34,7 @@ void expandProducts(const Call& call, Steps& steps) {
     Call part{group.problem, group.operands};
     part.problem.scratchLimit = call.problem.scratchLimit;
     part.problem.withoutClusters = call.problem.withoutClusters;
+    part.problem.isPanel = call.groups.size() > 1;
     if (needsOneOrder) part.problem.invariance = Invariance::acrossGroups;
     // Groups that differ only in beta must add alike too.
     steps.gemm(part, withoutEpilogue(part.problem));
@@ -51,6 +52,6 @@ std::string_view whyGroupedIsIllegal(const Plan& plan, const Problem& problem) {
 
 }  // namespace
 
-constinit const Method kGroupedMethod{Form::grouped, whyGroupedIsIllegal, expandGrouped};
+constinit const Method kGroupedMethod{isGemmOf<Form::grouped>, whyGroupedIsIllegal, expandGrouped};
 
 }  // namespace switchblas

@@ -25,8 +25,8 @@ class Steps {
   virtual void kernel(const Plan& plan, const GemmArgs& args) = 0;
 
   // A normalised call of an earlier method, which is never forwarded. It takes the plan of `like`:
-  // its own problem or, so that parts can add alike, one with a larger m, n or batch or without
-  // the epilogue.
+  // its own problem or, so that parts can add alike, one with a larger m, n or batch, without the
+  // epilogue, or of lower tiles alone.
   virtual void gemm(const Call& part, const Problem& like) = 0;
 
  protected:
@@ -40,8 +40,13 @@ struct Recipe {
   ScratchLayout scratch;             // of that kernel's copies and partial sums
 };
 
+template <Form kForm>
+constexpr bool isGemmOf(const Problem& problem) {
+  return problem.form == kForm && isGemm(problem.operation);
+}
+
 struct Method {
-  Form form = Form::real;  // of the calls that it serves
+  bool (*serves)(const Problem& problem) = nullptr;  // by its kind, whatever its sizes
 
   // What it rules out beyond its kernel's own limits, in words for the user; empty if nothing.
   std::string_view (*whyIllegal)(const Plan& plan, const Problem& problem) = nullptr;
@@ -51,7 +56,10 @@ struct Method {
 
 extern const Method kDirectMethod;
 extern const Method kF16PairMethod;
+extern const Method kInt8ResiduesMethod;
 extern const Method kComplexMethod;
 extern const Method kGroupedMethod;
+extern const Method kSymmetricMethod;
+extern const Method kTrsmMethod;
 
 }  // namespace switchblas

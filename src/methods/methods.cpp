@@ -1,6 +1,6 @@
 #include "methods/methods.hpp"
 
-#include <algorithm>
+#include <array>
 
 #include "core/legality.hpp"
 
@@ -8,24 +8,29 @@ namespace switchblas {
 namespace {
 
 // In the order of MethodId.
-constexpr std::array kMethods{&kDirectMethod, &kF16PairMethod, &kComplexMethod, &kGroupedMethod};
+constexpr std::array kMethods{&kDirectMethod,  &kF16PairMethod, &kInt8ResiduesMethod,
+                              &kComplexMethod, &kGroupedMethod, &kSymmetricMethod,
+                              &kTrsmMethod};
 
 }  // namespace
 
 const Method& methodAt(MethodId id) { return *kMethods[static_cast<size_t>(id)]; }
 
 MethodId methodFor(Form form) {
-  return static_cast<MethodId>(std::ranges::find(kMethods, form, &Method::form) - kMethods.begin());
+  if (form == Form::real) return MethodId::direct;
+  return form == Form::complex ? MethodId::complex : MethodId::grouped;
 }
 
 MethodId methodOf(const KernelSpec& spec) {
+  if (spec.solves) return MethodId::trsm;
+  if (spec.arithmetic == Arithmetic::residues) return MethodId::int8Residues;
   return isPacked(spec.arithmetic) ? MethodId::f16Pair : methodFor(spec.form);
 }
 
 std::string_view whyIllegal(std::span<const KernelSpec> specs, const Plan& plan,
                             const Problem& problem, const DeviceInfo& device) {
   const Method& method = methodAt(plan.method);
-  if (method.form != problem.form) return "a method for another kind of call";
+  if (!method.serves(problem)) return "a method for another kind of call";
   const std::string_view why = method.whyIllegal(plan, problem);
   if (!why.empty() || !plan.hasKernel()) return why;
   const KernelSpec& spec = specs[static_cast<size_t>(plan.kernel)];

@@ -7,7 +7,7 @@ namespace switchblas {
 
 const Method& methodAt(MethodId id);
 
-// The first in the list that serves calls of this form.
+// The one that serves any GEMM of this form.
 MethodId methodFor(Form form);
 
 // The one that launches this kernel.

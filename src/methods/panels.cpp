@@ -3,7 +3,6 @@
 #include <algorithm>
 
 namespace switchblas {
-namespace {
 
 void moveToPanel(Operands& operands, Origin origin, const Problem& problem) {
   const bool arrays = problem.pointerArrays;
@@ -22,8 +21,6 @@ void moveToPanel(Operands& operands, Origin origin, const Problem& problem) {
   }
 }
 
-}  // namespace
-
 void expandInPanels(const Call& call, const Recipe& recipe, MakeCopies makeCopies, Steps& steps) {
   const Problem& problem = call.problem;
   const KernelSpec& spec = *recipe.spec;
@@ -37,6 +34,7 @@ void expandInPanels(const Call& call, const Recipe& recipe, MakeCopies makeCopie
     args.problem.m = std::min(layout.panelM, problem.m - origin.row);
     args.problem.n = std::min(layout.panelN, problem.n - origin.column);
     args.problem.batch = std::min(layout.panelBatch, problem.batch - origin.batch);
+    if (origin.row != origin.column) args.problem.operation = Operation::gemm;
     if (hasSchedule(spec)) args.schedule = makeSchedule(args.problem, spec, recipe.plan);
     makeCopies(args, recipe, {copyA, copyB, origin.column > 0}, steps);
     steps.kernel(recipe.plan, args);
@@ -48,7 +46,8 @@ void expandInPanels(const Call& call, const Recipe& recipe, MakeCopies makeCopie
   if (float* const amax = call.operands.fp8Output.amax) steps.pass(ClearAmax{amax});
   for (int64_t batch = 0; batch < problem.batch; batch += layout.panelBatch) {
     for (int64_t row = 0; row < problem.m; row += layout.panelM) {
-      for (int64_t column = 0; column < problem.n; column += layout.panelN) {
+      const int64_t end = problem.operation == Operation::lowerTiles ? row + 1 : problem.n;
+      for (int64_t column = 0; column < end; column += layout.panelN) {
         expandPanel({row, column, batch});
       }
     }

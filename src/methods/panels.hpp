@@ -7,6 +7,9 @@
 
 namespace switchblas {
 
+// Moves every operand to the part of the product that starts at `origin`.
+void moveToPanel(Operands& operands, Origin origin, const Problem& problem);
+
 // Where in scratch a panel's copies go.
 struct Copies {
   char* a = nullptr;

@@ -65,6 +65,12 @@ inline bool isByUserTable(const Outcome& outcome) {
   return outcome.choice && outcome.choice->source == Source::userTable;
 }
 
+// The settings that forbid forwarding, or warn of it, are about GEMM. A program that has them set
+// may still call SYRK and TRSM.
+inline bool isBeyondGemm(const Outcome& outcome) {
+  return outcome.problem && !isGemm(outcome.problem->operation);
+}
+
 constexpr const char* kNoGpuReason = "no GPU with a CUDA " SWITCHBLAS_LEAST_CUDA_IN_SHORT " driver";
 constexpr const char* kDisabledReason = "SWITCHBLAS_DISABLE is set";
 constexpr const char* kSuspendedReason = "the program has turned switchblas off";

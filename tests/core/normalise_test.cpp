@@ -48,6 +48,18 @@ TEST_CASE_METHOD(Fixture, "Without a product to take, A and B go unread", "[core
   CHECK(run() == Normalised::hasWork);
 }
 
+TEST_CASE_METHOD(Fixture, "Two pointer arrays may list one matrix, which matters in TF32",
+                 "[core][normalise]") {
+  setShapeType(problem, GENERATE("f32", "tf32"));
+  problem.n = problem.m;
+  problem.batch = 4;
+  problem.pointerArrays = true;
+  const bool isOneArray = GENERATE(false, true);
+  if (isOneArray) operands.b = operands.a;
+  run();
+  CHECK(call.staysHere == (isOneArray || problem.precision == Precision::tf32));
+}
+
 TEST_CASE_METHOD(Fixture, "Groups are known by the largest, and by their mean n",
                  "[core][normalise]") {
   problem.input = problem.output = DataType::bf16;

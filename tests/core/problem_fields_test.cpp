@@ -27,9 +27,10 @@ TEST_CASE("The list of fields reaches every member of Problem that files hold", 
     field.set(others, field.kind == ProblemField::Kind::number ? -1 : field.most);
     note(zeros, others);
   }
-  const Problem narrowed{.invariance = Invariance::acrossCalls, .withoutClusters = true};
+  const Problem narrowed{
+      .invariance = Invariance::acrossCalls, .withoutClusters = true, .isPanel = true};
   note(asFiled(narrowed), narrowed);
-  CHECK(reached.size() == sizeof(Problem));
+  CHECK(reached.size() == sizeof(Problem) - narrowed.unused.size());
 }
 
 TEST_CASE("Each word of a field reads back as itself, in any letter case", "[core]") {

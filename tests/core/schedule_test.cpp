@@ -56,6 +56,40 @@ TEST_CASE("A schedule covers each step of each tile once, in order", "[core]") {
   CHECK(checked.size() == 3);
 }
 
+TEST_CASE("A folded schedule covers the lower triangle with about half of the tiles", "[core]") {
+  const Tile tile =
+      GENERATE(Tile{128, 128, 64}, Tile{256, 128, 64}, Tile{128, 256, 64}, Tile{192, 192, 64});
+  const KernelSpec spec{.tile = tile, .persistent = true};
+  const bool readsC = GENERATE(false, true);
+  for (int side = 1; side < 5000; side += 37) {
+    const Problem problem{.m = side,
+                          .n = side,
+                          .k = 64,
+                          .batch = 2,
+                          .readsC = readsC,
+                          .operation = Operation::lowerTiles};
+    const Schedule schedule = makeSchedule(problem, spec, {.band = 1 + side % 7});
+    std::map<std::tuple<int, int, int>, int> visits;
+    bool valid = true;
+    for (int index = 0; index < schedule.workCount; ++index) {
+      const Work work = schedule.fold(schedule.at(index));
+      const int count = ++visits[{work.batch, work.row, work.column}];
+      valid = valid && work.row >= 0 && work.row < side && work.column >= 0 && work.column < side &&
+              (count == 1 || !readsC);
+    }
+    for (int row = 0; row < side; row += kLowerGrain) {
+      for (int column = 0; column <= row; column += kLowerGrain) {
+        valid = valid && visits.contains({1, row - row % tile.m, column - column % tile.n});
+      }
+    }
+    CAPTURE(side, tile.m, tile.n, readsC);
+    REQUIRE(valid);
+    REQUIRE(schedule.workCount == tileCount(problem, spec));
+    const int64_t whole = tileCount(asWholeGemm(problem), spec);
+    REQUIRE(schedule.workCount <= (side > 3000 && !readsC ? whole * 6 / 10 : whole));
+  }
+}
+
 TEST_CASE("Only a long launch of small tiles that fill the GPU waits for it to idle", "[core]") {
   const DeviceInfo device = describedDevice("h100").value();
   KernelSpec spec{.tile = {64, 128, 64}, .persistent = true};

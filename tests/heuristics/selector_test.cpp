@@ -3,6 +3,7 @@
 #include "core/legality.hpp"
 #include "core/typical_call.hpp"
 #include "heuristics/decide.hpp"
+#include "heuristics/ranker.hpp"
 #include "kernels/catalogue.hpp"
 #include "methods/accuracy_rules.hpp"
 #include "tests/heuristics/fixtures.hpp"
@@ -117,6 +118,19 @@ TEST_CASE("unknown and illegal rows are skipped with one warning", "[selector]")
   REQUIRE(warnings.size() == 1);
   CHECK(mentions(warnings[0], "skipping 3 of the table's 4 rows"));
   CHECK(mentions(warnings[0], "64x64x64 names gone (unknown kernel)"));
+}
+
+TEST_CASE("A forecast must promise a lead, and a larger one for a short call", "[selector]") {
+  const auto isServed = [](int64_t side, float forecast) {
+    Table table{.device = h100(), .forecaster = std::vector<float>(ranker::kWeights)};
+    table.forecaster[ranker::kThirdLayer] = std::log(forecast);
+    const Selector selector(madeUpSpecs(), h100(), {.shipped = {&table, 1}});
+    return decide({cube(side)}, selector, false).whyCublas == nullptr;
+  };
+  CHECK(!isServed(4096, 1.01F));
+  CHECK(isServed(4096, 0.98F));
+  CHECK(!isServed(64, 0.98F));
+  CHECK(isServed(64, 0.8F));
 }
 
 TEST_CASE("cuBLAS is advised where it measured clearly faster, or nothing was measured",

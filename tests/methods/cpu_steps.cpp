@@ -9,6 +9,7 @@
 #include "core/normalise.hpp"
 #include "heuristics/tally.hpp"
 #include "methods/methods.hpp"
+#include "tests/methods/cpu_residues.hpp"
 
 namespace switchblas::test {
 namespace {
@@ -142,13 +143,17 @@ void run(const Reduce& reduce) {
   const GemmArgs& args = reduce.args;
   const int slices = args.schedule.slices.value();
   for (int first = 0; first < args.schedule.workCount; first += slices) {
-    forEachOfTile(args, args.schedule.at(first), [&](Origin place, int64_t index) {
-      double sum = 0;
-      for (int slice = 0; slice < slices; ++slice) sum += slotAt(args, first + slice)[index];
-      store(args.problem, args.operands, place, sum);
-    });
+    forEachOfTile(args, args.schedule.fold(args.schedule.at(first)),
+                  [&](Origin place, int64_t index) {
+                    double sum = 0;
+                    for (int slice = 0; slice < slices; ++slice)
+                      sum += slotAt(args, first + slice)[index];
+                    store(args.problem, args.operands, place, sum);
+                  });
   }
 }
+
+void run(const RunResidues& pass) { runResiduesOnCpu(pass.step); }
 
 void run(const ClearAmax& clear) { *clear.amax = 0; }
 
@@ -218,6 +223,70 @@ void run(const MultiplyGroups& pass) {
   }
 }
 
+void run(const Transpose& pass) {
+  const Problem p{.pointerArrays = pass.pointerArrays};
+  forEach(pass.ofSource.rows, pass.ofSource.columns, pass.batch,
+          [&](int64_t i, int64_t j, int64_t batch) {
+            if (pass.elementBytes == sizeof(Number)) {
+              at<Number>(pass.target, p, j, i, batch) = at<Number>(pass.source, p, i, j, batch);
+            } else if (i > j || !pass.mirrors) {
+              at(pass.target, p, j, i, batch) = at(pass.source, p, i, j, batch);
+            }
+          });
+}
+
+// `sumOf(part of the row, part of the column)`.
+template <class SumOf>
+void finish(const TrianglePanel& panel, Origin place, SumOf sumOf) {
+  const Problem& p = panel.whole.problem;
+  const Operands& o = panel.whole.operands;
+  if (p.form == Form::real) return store(p, o, place, sumOf(0, 0));
+  const Number unitOfA(0, conjugatesA(p.conjugated) ? -1 : 1);
+  const Number unitOfB(0, conjugatesB(p.conjugated) ? -1 : 1);
+  const Number sum =
+      sumOf(0, 0) + unitOfA * sumOf(1, 0) + unitOfB * sumOf(0, 1) + unitOfA * unitOfB * sumOf(1, 1);
+  auto& c = at<Number>(o.c, p, place.row, place.column, place.batch);
+  c = Number(o.alpha.value, panel.imaginaryAlpha) * sum +
+      Number(o.beta.value, panel.imaginaryBeta) * c;
+  if (p.operation == Operation::syrk && unitOfA != unitOfB && place.row == place.column) c.imag(0);
+}
+
+void run(const FinishTriangle& pass) {
+  const TrianglePanel& panel = pass.panel;
+  const int parts = panel.whole.problem.form == Form::complex ? 2 : 1;
+  forEach(panel.extent.rows, panel.extent.columns, panel.batch,
+          [&](int64_t down, int64_t across, int64_t inPanel) {
+            const int64_t i = panel.origin.row + down;
+            const int64_t j = panel.origin.column + across;
+            const int64_t batch = panel.origin.batch + inPanel;
+            const auto sumOf = [&](int ofI, int ofJ) {
+              return at(panel.sums, {}, parts * down + ofI, parts * across + ofJ, inPanel);
+            };
+            const bool writesLower = panel.writes(Triangle::lower);
+            if (i >= j && writesLower) finish(panel, {i, j, batch}, sumOf);
+            if (i >= j + (writesLower ? 1 : 0) && panel.writes(Triangle::upper)) {
+              finish(panel, {j, i, batch}, [&](int ofJ, int ofI) { return sumOf(ofI, ofJ); });
+            }
+          });
+}
+
+void run(const Substitute& pass) {
+  const DiagonalBlock& block = pass.block;
+  const auto in = [](const StridedView& view, int64_t row, int64_t column) -> double& {
+    return static_cast<double*>(const_cast<void*>(view.data))[view.at(row, column)];
+  };
+  forEach(block.size, block.sides, 1, [&](int64_t row, int64_t side, int64_t) {
+    double& x = in(block.unknowns, row, side);
+    if (block.alpha.value == 0) {
+      x = 0;
+      return;
+    }
+    if (block.needsAlpha) x *= block.alpha.value;
+    for (int64_t k = 0; k < row; ++k) x -= in(block.triangle, row, k) * in(block.unknowns, k, side);
+    if (!block.unitDiagonal) x /= in(block.triangle, row, row);
+  });
+}
+
 class CpuSteps final : Steps {
  public:
   CpuSteps(const Chooser& chooser, int64_t scratchBytes) : chooser_(chooser) {
@@ -260,7 +329,7 @@ class CpuSteps final : Steps {
     Problem ofInputs = args.problem;
     ofInputs.pointerArrays = false;
     for (int index = 0; index < args.schedule.workCount; ++index) {
-      const Work work = args.schedule.at(index);
+      const Work work = args.schedule.fold(args.schedule.at(index));
       const int64_t first = int64_t{work.firstStep} * spec.tile.k;
       const int64_t end = std::min(args.problem.k, first + int64_t{work.steps} * spec.tile.k);
       forEachOfTile(args, work, [&](Origin place, int64_t inSlot) {
@@ -302,7 +371,11 @@ std::span<const KernelSpec> specsForDoubles() {
                            .sumOrder = SumOrder::warpTiles,
                            .needsAlignment = true,
                            .splitsK = true};
-    std::vector<KernelSpec> all{tiled, tiled, any, any, tiled, tiled};
+    std::vector<KernelSpec> all{tiled, tiled, any, any, tiled, tiled, tiled, any};
+    all[kFolds].tile = {256, 128, 16};
+    all[kFolds].persistent = true;
+    all[kSolves].solves = true;
+    all[kSolves].tile.k = 16;
     all[kPacks].arithmetic = Arithmetic::f16Pair;
     all[kTurnsB].layout = Layout::nt;
     all[kTurnsB].turnsB = true;
@@ -315,8 +388,9 @@ std::span<const KernelSpec> specsForDoubles() {
   return specs;
 }
 
-CpuRun runOnCpu(Call& call, const Plan& plan) {
-  const Selector selector(specsForDoubles(), describedDevice("h100").value(), {.shipped = {}});
+CpuRun runOnCpu(Call& call, const Plan& plan, std::optional<int> kernelOfProducts) {
+  const Selector selector(specsForDoubles(), describedDevice("h100").value(),
+                          {.forcedKernel = kernelOfProducts, .shipped = {}});
   if (normalise(call, false) != Normalised::hasWork) throw std::runtime_error("there is no work");
   const std::string_view why = whyIllegal(specsForDoubles(), plan, call.problem, selector.device());
   if (!why.empty()) throw std::runtime_error(std::string(why));

@@ -8,7 +8,7 @@
 
 namespace switchblas::test {
 
-// Kernels for f64: one that repacks, one that also turns B, and one of each other method. That of
+// Kernels for f64: one that repacks, one that also turns B, one that folds, and one of each other method. That of
 // f16_pair packs whole doubles.
 enum MadeUpKernel : uint8_t {
   kRepacks,
@@ -16,7 +16,9 @@ enum MadeUpKernel : uint8_t {
   kTakesAnything,
   kComplexKernel,
   kGroupedKernel,
-  kPacks
+  kPacks,
+  kFolds,
+  kSolves
 };
 std::span<const KernelSpec> specsForDoubles();
 
@@ -28,7 +30,7 @@ struct CpuRun {
 
 // Normalises the call and runs it with `plan`, in as much scratch as a Tally asks for. Throws if
 // the plan is illegal, or if a step writes outside the scratch that it was given.
-CpuRun runOnCpu(Call& call, const Plan& plan);
+CpuRun runOnCpu(Call& call, const Plan& plan, std::optional<int> kernelOfProducts = {});
 
 // A padded matrix of real or complex numbers, as the problem's form says.
 class HostMatrix {

@@ -65,7 +65,7 @@ Explanation explain(const Problem& problem, const DeviceInfo& device, const Sett
   if (settings.nativeFp32 && shapeTypeOf(e.problem) == "f32")
     e.problem.precision = Precision::native;
   if (settings.scratchLimit) e.problem.scratchLimit = *settings.scratchLimit;
-  if (!pinsThePlan(settings) && isGemm(problem.operation)) e.problem = asItRuns(e.problem);
+  if (!pinsThePlan(settings)) e.problem = asItRuns(e.problem);
   const TypicalCall typical(e.problem);
   e.ours = decide(typical.call(), selector, true);
   if (!e.isServed()) return e;

@@ -82,7 +82,7 @@ void tune(const TuneOptions& options) {
   ProgressBar bar;
   std::vector<Shape> shapes = shapesOf(options);
   for (Shape& shape : shapes) {
-    if (isGemm(shape.problem.operation)) shape.problem = asItRuns(shape.problem);
+    shape.problem = asItRuns(shape.problem);
   }
   tuner::Campaign campaign = options.campaign;
   campaign.tablePath = options.table.empty() ? kDefaultTable : options.table;

@@ -49,7 +49,7 @@ void report(const char* function, const Outcome& outcome, const Settings& settin
     ++callsByVerdict[static_cast<size_t>(outcome.verdict)];
     printVerdictsAtExit();
   }
-  if (settings.batchInvariant && outcome.fate == Fate::forwarded) {
+  if (settings.batchInvariant && outcome.fate == Fate::forwarded && !isBeyondGemm(outcome)) {
     warn(std::string(function) +
          " goes to cuBLAS, which is not batch-invariant: " + outcome.reason);
   }

@@ -1,0 +1,20 @@
+// Launches the kernel of a diagonal block: at most one wave, so that few blocks load the triangle.
+#include <algorithm>
+
+#include "kernels/catalogue.hpp"
+#include "kernels/passes/passes.hpp"
+
+namespace switchblas {
+
+cudaError_t launchPass(const Substitute& pass, const Execution& execution) {
+  const KernelSpec& spec = kernelSpecs()[static_cast<size_t>(pass.kernel)];
+  const int64_t blocks = std::min<int64_t>(ceilDiv(pass.block.sides, spec.tile.n),
+                                           tilesPerWave(spec, execution.device));
+  void* parameter = const_cast<DiagonalBlock*>(&pass.block);
+  return launchKernel(
+      kernelAt(pass.kernel),
+      {static_cast<unsigned>(blocks), static_cast<unsigned>(spec.threads), spec.sharedBytes},
+      &parameter, {{}, execution.device, execution.stream});
+}
+
+}  // namespace switchblas
