@@ -33,8 +33,23 @@ struct Digits {
 
 constexpr uint32_t kSignBit = 0x80000000;
 
-__host__ __device__ inline Digits digitsOf(double scaled) {
-  const auto bits = static_cast<uint64_t>(llrint(scaled));
+// To either neighbour, by a threshold that spreads evenly over k. Rounding to the nearest would
+// move all equal values of a line one way, and their errors would add up.
+__host__ __device__ inline int64_t dithered(double scaled, int k) {
+  constexpr uint32_t kGoldenRatio = 0x9E3779B9;
+  const uint64_t fraction = uint64_t{static_cast<uint32_t>(k + 1) * kGoldenRatio} << 20;
+  const double nudge = std::bit_cast<double>(std::bit_cast<uint64_t>(1.0) | fraction) - 1;
+#ifdef __CUDA_ARCH__
+  return __double2ll_rz(__dadd_rz(scaled, copysign(nudge, scaled)));
+#else
+  const auto whole = static_cast<int64_t>(scaled);
+  const bool carries = std::fabs(scaled - static_cast<double>(whole)) >= 1 - nudge;
+  return carries ? whole + (scaled < 0 ? -1 : 1) : whole;
+#endif
+}
+
+__host__ __device__ inline Digits digitsOf(double scaled, int k) {
+  const auto bits = static_cast<uint64_t>(dithered(scaled, k));
   return {static_cast<uint32_t>(bits), static_cast<uint32_t>(bits >> 32) ^ kSignBit};
 }
 

@@ -33,9 +33,9 @@ __global__ void __launch_bounds__(kPassThreads / kParts, 3)
   if (moduli == 0) return;
 
   double run[kRun][kParts];
-  readRun(step.startOf(lines, batch, side.first + line), lines.depthStride,
-          panel.firstK + block.y * kStepDepth, note.isUsable() ? panel.firstK + panel.depth : 0,
-          run);
+  const int firstK = panel.firstK + block.y * kStepDepth;
+  readRun(step.startOf(lines, batch, side.first + line), lines.depthStride, firstK,
+          note.isUsable() ? panel.firstK + panel.depth : 0, run);
   char* target = step.scratch + panel.lineAt(side, block.z, block.y, 0) +
                  tma::swizzled(line, threadInLine() * kRun);
   const int64_t planeBytes = panel.lineAt(side, panel.slabOf(1, 0), 0, 0) - side.planes;
@@ -55,7 +55,8 @@ __global__ void __launch_bounds__(kPassThreads / kParts, 3)
     takeMagnitudes(run[i], toUnits, bytes);
 #pragma unroll
     for (int part = 0; part < kParts; ++part) {
-      digits[i][part] = digitsOf(run[i][part] * scales[part]);
+      digits[i][part] =
+          digitsOf(run[i][part] * scales[part], firstK + threadInLine() + i * kThreadsOfLine);
     }
   });
 #pragma unroll

@@ -1,8 +1,8 @@
 // Which elements the residues may serve. Plain C++, so that tests can check it without a GPU.
 //
 // Scaled lines a and b are rounded to integers, and their product is then exact. Zeros lose
-// nothing, and others at most 1/2. So with t non-zero terms, and N^2 = |a|^2 + |b|^2 in 2-norms,
-// the error is at most sqrt(t / 2) N, and N / sqrt(12) in root mean square. An element is kept if
+// nothing, and others under 1. So with t non-zero terms, and N^2 = |a|^2 + |b|^2 in 2-norms,
+// the error is at most sqrt(2 t) N, and N / sqrt(6) in root mean square. An element is kept if
 //
 //     N <= tolerance 2^-53 T,
 //

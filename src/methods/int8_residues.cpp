@@ -11,24 +11,22 @@ namespace switchblas {
 namespace residues {
 namespace {
 
-// One of several products that must give equal lines equal bits. Nothing in it may then go by its
-// other lines, or by their number.
-bool isPartOfCall(const Problem& problem) {
-  return problem.invariance != Invariance::withinProduct;
-}
+// Nothing in such a call may go by its other lines, or by their number. It is offered no plan here,
+// since refused data would cost both ways, but it lets tests meet the guard without the survey.
+bool isInvariant(const Problem& problem) { return problem.invariance != Invariance::withinProduct; }
 
 // What the guard allows, in units of 2^-53 |A||B|; see kernels/residues/guard.hpp. Exact results
 // need it to be under 2. DGEMM rounds less where it splits k, as it does for a deep k and to fill
 // the GPU, so the tolerance shrinks alike.
 double toleranceOf(const Problem& p) {
-  constexpr double kOfUnsplitSum = 1.5;
+  constexpr double kOfUnsplitSum = 1.06;
   constexpr double kLongestSlice = 8192;
   constexpr double kShortestSlice = 256;
   constexpr double kSumsThatFillGpu = 1 << 21;
   const auto depth = static_cast<double>(p.k);
   const double sums = static_cast<double>(p.m * p.n * partsOf(p)) * static_cast<double>(p.batch);
   const double toFill =
-      isPartOfCall(p) ? 1 : std::min(kSumsThatFillGpu / sums, depth / kShortestSlice);
+      isInvariant(p) ? 1 : std::min(kSumsThatFillGpu / sums, depth / kShortestSlice);
   return kOfUnsplitSum / std::sqrt(std::max({1.0, depth / kLongestSlice, toFill}));
 }
 
@@ -61,7 +59,7 @@ ResidueStep stepOf(const Call& call, const Plan& plan) {
           .notes = b.firstNote + p.n * p.batch,
           .tolerance = toleranceOf(p),
           .normOfBytes = kMostUnits * std::sqrt(static_cast<double>(p.k)),
-          .fixedModuli = isPartOfCall(p) ? fewestModuli(partsOf(p)) + 1 : 0,
+          .fixedModuli = isInvariant(p) ? fewestModuli(partsOf(p)) + 1 : 0,
           .band = plan.band};
 }
 
@@ -138,7 +136,7 @@ bool serves(const Problem& problem) {
 std::string_view whyIllegal(const Plan& plan, const Problem& p) {
   constexpr int64_t kShortestSide = 32;
   if (!plan.hasKernel()) return "it needs a kernel";
-  if (p.invariance != Invariance::withinProduct) return "it is not batch-invariant";
+  if (isInvariant(p)) return "it is not batch-invariant";
   if (p.isPanel) return "each panel would pick its own count of moduli";
   if (std::min({p.m, p.n, p.k}) < kShortestSide) return "a side is too short";
   if (std::max({p.m, p.n, p.k}) > kLongestLine) return "a side is too long";

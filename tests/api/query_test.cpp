@@ -113,7 +113,7 @@ TEST_CASE("A choice says when a call would be forwarded, and why", "[api]") {
   CHECK(choiceFor(decodeProblem(), "a10").forwarded == 0);
 }
 
-TEST_CASE("A complex problem gets a real kernel, or the direct one if it is a vector",
+TEST_CASE("A complex problem gets a real kernel, or a thin one if it is a vector",
           "[api][complex]") {
   switchblasProblem_t problem = decodeProblem();
   problem.inputType = problem.outputType = CUDA_C_32F;
@@ -124,7 +124,7 @@ TEST_CASE("A complex problem gets a real kernel, or the direct one if it is a ve
   CHECK(choiceFor(problem).method == std::string("complex"));
   CHECK(choiceFor(decodeProblem()).method == std::string("direct"));
   problem.n = 1;
-  CHECK(choiceFor(problem).kernel == std::string("sm80_complex_direct"));
+  CHECK(choiceFor(problem).kernel == std::string("sm80_thin_c32_32x1x128"));
   CHECK(choiceFor(problem).source == std::string("rule"));
   problem.computeType = CUBLAS_COMPUTE_64F;
   CHECK(choiceFor(problem).kernel == std::string("none"));

@@ -143,7 +143,7 @@ class Emulation {
         for (int part = 0; part < kParts; ++part) {
           put(part, magnitudes[part]);
           const bool flips = part == 1 && linesOf(operand).conjugated;
-          digits[part] = digitsOf(parts[part] * (flips ? -scale : scale));
+          digits[part] = digitsOf(parts[part] * (flips ? -scale : scale), panel_.firstK + k);
         }
         for (int index = 0; index < moduli(); ++index) {
           uint32_t bytes[kParts];

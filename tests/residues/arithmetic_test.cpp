@@ -56,6 +56,14 @@ TEST_CASE("A line is scaled to between half of its limit and all of it", "[resid
   }
 }
 
+TEST_CASE("The roundings of equal values cancel along a line", "[residues]") {
+  constexpr int kLength = 8192;
+  const double value = GENERATE(0.3, -12345.75, 0x1p51 + 1, -0x1p62, 0.0);
+  long double lost = 0;
+  for (int k = 0; k < kLength; ++k) lost += static_cast<long double>(dithered(value, k)) - value;
+  CHECK(std::abs(lost) <= (value == std::trunc(value) ? 0 : 4));
+}
+
 TEMPLATE_TEST_CASE_SIG("Planes hold the residues of the rounded value", "[residues]",
                        ((int kParts), kParts), 1, 2) {
   std::mt19937_64 random(2);
@@ -65,8 +73,9 @@ TEMPLATE_TEST_CASE_SIG("Planes hold the residues of the rounded value", "[residu
     for (int part = 0; part < kParts; ++part) {
       const double value =
           std::ldexp(static_cast<double>(static_cast<int64_t>(random())), -1 - round % 66);
-      digits[part] = digitsOf(value);
-      parts[part] = static_cast<Integer>(std::nearbyint(value));
+      digits[part] = digitsOf(value, round);
+      parts[part] = dithered(value, round);
+      REQUIRE(std::abs(static_cast<long double>(parts[part]) - value) < 1);
     }
     const Modulus& modulus = systemOf(kParts).moduli[round % mostModuli(kParts)];
     uint32_t bytes[kParts];
@@ -117,10 +126,10 @@ TEMPLATE_TEST_CASE_SIG("An integer comes back from its residues, rounded once", 
 }
 
 // Short lines with few terms and wild sizes are what the guard is most likely to get wrong. Every
-// value counts as rounded by a whole half, in the worst direction.
+// value counts as rounded by a whole unit, in the worst direction.
 TEMPLATE_TEST_CASE_SIG("The guard keeps no element whose error could pass its bound", "[residues]",
                        ((int kParts), kParts), 1, 2) {
-  constexpr double kTolerance = 1.5;
+  constexpr double kTolerance = 1.06;
   std::mt19937_64 random(4);
   std::uniform_real_distribution<double> uniform(-1, 1);
   int kept = 0;
@@ -157,7 +166,7 @@ TEMPLATE_TEST_CASE_SIG("The guard keeps no element whose error could pass its bo
       for (int pair = 0; pair < kParts * kParts; ++pair) {
         const double x = std::abs(values[0][i][pair / 2]) * powerOfTwo(a.exponent);
         const double y = std::abs(values[1][i][pair % 2]) * powerOfTwo(b.exponent);
-        const auto lossOf = [](double z) { return z == 0 || z >= 0x1p52 ? 0 : 0.5; };
+        const auto lossOf = [](double z) { return z == 0 || z >= 0x1p52 ? 0 : 1.0; };
         magnitudes[pair / 2 ^ pair % 2] += x * y;
         worstErrors[pair / 2 ^ pair % 2] += lossOf(x) * y + lossOf(y) * x;
       }
@@ -166,7 +175,7 @@ TEMPLATE_TEST_CASE_SIG("The guard keeps no element whose error could pass its bo
     if (!keeps(a, b, sums, kTolerance)) continue;
     ++kept;
     for (int part = 0; part < kParts; ++part) {
-      const double roundings = kTolerance * std::sqrt(static_cast<double>(kParts * k) / 2);
+      const double roundings = kTolerance * std::sqrt(static_cast<double>(kParts * k) * 2);
       REQUIRE(worstErrors[part] <= roundings * kUnitRoundoff * magnitudes[part]);
     }
   }

@@ -262,7 +262,7 @@ Errors Experiment::errorsOf(const Aftermath& after, bool mustBeExact, int64_t si
       const double found = elementOf(after, at)[part];
       const double error = std::abs((found - wanted.high) - wanted.low);
       // The guard's promise, or that of any sum in FP64, and a few roundings after it.
-      const double roundings = mustBeExact ? 0 : 4 + (refused ? terms : 1.5 * std::sqrt(terms / 2));
+      const double roundings = mustBeExact ? 0 : 4 + (refused ? terms : 1.5 * std::sqrt(terms));
       const bool isFinite = std::isfinite(wanted.high);
       const bool isRight =
           isFinite ? error <= roundings * (kRoundoff * magnitude + 0x1p-1074)

@@ -58,6 +58,8 @@ const std::vector<Recipe>& recipes() {
       {{"uniform", kept}, [](Place& x) { return 2 * x.uniform() - 1; }, true},
       {{"positive", kept}, [](Place& x) { return x.uniform(); }, true},
       {{"cancelling", kept}, [](Place& x) { return (x.inB && 2 * x.k >= x.depth ? -1 : 1) * (1 + x.uniform() / 1024); }, true},
+      {{"centred indicators"}, [](Place& x) { return x.inB ? x.uniform() : x.uniform() < 0.3 ? 0.7 : -0.3; }, true},
+      {{"centred pixels"}, [](Place& x) { return x.inB ? x.uniform() : x.integer(127) - x.ofLine() / 3; }, true},
       {{"log-normal rows", kept}, [](Place& x) { return x.normal() * std::exp(60 * (x.ofLine() - 0.5)); }, true},
       {{"some tiny", kept}, [](Place& x) { return x.normal() * (x.uniform() < 1e-3 ? 0x1p-1040 : 1); }},
       {{"some zero lines", kept}, [](Place& x) { return x.line % 5 == 0 ? 0 : x.normal(); }, true},
