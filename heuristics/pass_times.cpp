@@ -35,8 +35,10 @@ double timeOf(const FinishTriangle& pass, const DeviceInfo& device) {
   const int copies = (p.operation == Operation::gram ? 2 : 1) * (p.readsC ? 2 : 1);
   const int bytes = parts * (parts * sizeOf(accumulatorOf(p.input)) + copies * sizeOf(p.output));
   const double share = panel.origin.row == panel.origin.column ? 0.5 : 1;
+  constexpr double kOverCopy = 1.4;  // it waits for the sums, and then again for C
   return passMicroseconds(
-      productOf(share, panel.extent.rows, panel.extent.columns, panel.batch, bytes), device);
+      productOf(kOverCopy, share, panel.extent.rows, panel.extent.columns, panel.batch, bytes),
+      device);
 }
 
 // Each row waits for the one before, and an SM takes a few dozen right-hand sides at a time.

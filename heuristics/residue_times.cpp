@@ -20,9 +20,9 @@ int64_t tilesOf(int64_t rows, int64_t columns, int side, bool isTriangle) {
 }
 
 double timeToMultiply(const Panel& panel, int parts, const DeviceInfo& device) {
-  // Of one cluster's tile. Together they give the 1461 TOP/s that an H100 keeps up at k = 8192.
-  constexpr double kStep = 0.72;
-  constexpr double kStore = 2.5;
+  // Of one cluster's tile. They are fitted to whole calls on an H200 at its power limit.
+  constexpr double kStep = 0.76;
+  constexpr double kStore = 3.6;
   const int64_t items =
       tilesOf(panel.sides[0].count, panel.sides[1].count, kTileSide, panel.isTriangle) *
       panel.slabOf(planesOf(usualModuli(parts), parts), 0);

@@ -179,6 +179,10 @@ struct Selector::State {
     if (row == nullptr) return std::nullopt;
     const Plan plan = table.planOf(*row);
     if (isSlowed(plan, problem) && !isSlowed(plan, row->problem)) return std::nullopt;
+    // Half of a bare product goes straight to D, and half of any other through scratch.
+    const bool addsEpilogue =
+        problem.readsC != row->problem.readsC || problem.epilogue != row->problem.epilogue;
+    if (problem.operation == Operation::gram && addsEpilogue) return std::nullopt;
     Choice choice = choiceOf(problem, {plan, row->microseconds}, source);
     choice.slowdown = table.slowdownOf(*row);
     // The bare product's row says little about cuBLAS with beta.
@@ -255,7 +259,8 @@ struct Selector::State {
   bool isSettled(const Problem& problem, const Choice& choice) const {
     if (choice.source != Source::userTable && choice.source != Source::shippedTable) return false;
     const TableRow* const row = tableOf(choice.source).rowFor(problem);
-    return row != nullptr && row->problem.scratchLimit == problem.scratchLimit;
+    if (row == nullptr || row->problem.scratchLimit != problem.scratchLimit) return false;
+    return problem.operation != Operation::gram || row->problem == asFiled(problem);
   }
 
   std::optional<Choice> usual(const Problem& problem) const {

@@ -69,10 +69,10 @@ class Side:
     def hang_up(self) -> None:
         self._pipe.close()
 
-    def wait(self) -> None:
+    def wait(self, seconds: float = EXIT_SECONDS) -> None:
         """A process that ends by itself prints the library's summary."""
         try:
-            self._process.wait(EXIT_SECONDS)
+            self._process.wait(seconds)
         except subprocess.TimeoutExpired:
             self._process.kill()
             self._process.wait()

@@ -44,6 +44,10 @@ class Requests:
             "preloaded": library.is_loaded(),
         }
 
+    def import_models(self) -> None:
+        """Ahead of build(), so that processes can wait for it side by side."""
+        from transformers import BertModel, GPT2LMHeadModel, LlamaModel  # noqa: F401
+
     def build(self, name: str) -> None:
         self._step = dict
         gc.collect()

@@ -18,7 +18,8 @@ struct FallbackShared {
   tma::Ring<kFallbackStages> loads;
 };
 
-// One thread's copies of one operand's tile: the same k of every eighth real line.
+// One thread's copies of one operand's tile: the same k of every eighth real line or, where pairs
+// along k are aligned, the same pair of every sixteenth.
 template <int kParts>
 class LineCopier {
  public:
@@ -28,9 +29,12 @@ class LineCopier {
       : lines_(lines) {
     const auto thread = static_cast<int>(threadIdx.x % kCopyingThreads);
     const bool isKMajor = lines.depthStride == 1;
-    const int inTile = isKMajor ? thread / kDepth : thread % 8;
+    copiesPairs_ = kParts == 1 && isKMajor && step.whole.problem.k % 2 == 0 &&
+                   isAligned(step.startOf(lines, batch, 0), lines.lineStride, 16);
+    const int along = copiesPairs_ ? 2 * thread : thread;
+    const int inTile = isKMajor ? along / kDepth : thread % 8;
     const int line = firstLine + inTile;
-    k_ = isKMajor ? thread % kDepth : thread / 8;
+    k_ = isKMajor ? along % kDepth : thread / 8;
     offset_ = tma::swizzled(inTile, k_ * sizeof(double));
     linesLeft_ = lines.count * kParts - line;
     source_ =
@@ -40,18 +44,24 @@ class LineCopier {
   // Zeros stand for what lies outside the operand.
   __device__ void copyStep(uint32_t tile, int depthLeft) {
     const int linesLeft = k_ < depthLeft ? linesLeft_ : 0;
-    const double* source = source_;
-#pragma unroll
-    for (int line = 0; line < kFallbackSide; line += 8) {
-      ptx::copyAsync<sizeof(double)>(tile + offset_ + line * tma::kLineBytes, source,
-                                     line < linesLeft);
-      source = ptx::opaque(source + 8 * lines_.lineStride);
-    }
+    copiesPairs_ ? copyLines<2>(tile, linesLeft) : copyLines<1>(tile, linesLeft);
     source_ += lines_.depthStride * kParts * kDepth;
   }
 
  private:
+  template <int kCount>
+  __device__ void copyLines(uint32_t tile, int linesLeft) const {
+    const double* source = source_;
+#pragma unroll
+    for (int line = 0; line < kFallbackSide; line += 8 * kCount) {
+      ptx::copyAsync<kCount * sizeof(double), false>(tile + offset_ + line * tma::kLineBytes,
+                                                     source, line < linesLeft);
+      source = ptx::opaque(source + lines_.lineStride * 8 * kCount);
+    }
+  }
+
   const Lines& lines_;
+  bool copiesPairs_;
   const double* source_;
   unsigned offset_;
   int k_;

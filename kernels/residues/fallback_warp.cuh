@@ -49,6 +49,14 @@ class FallbackWarp {
     const int top = work.row + row_ + lane % 4 * 2;
     const int left = work.column + column_ + lane / 4;
     const Result<kParts> result(step, work.batch);
+    if constexpr (kParts == 1) {
+      const bool isInside = work.row + kFallback.m <= step.lines[0].count &&
+                            work.column + kFallback.n <= step.lines[1].count;
+      if (storesAll && isInside && result.output().isPlain() &&
+          result.output().template movesPacksOf<2>()) {
+        return storePlain(result.output(), top, left);
+      }
+    }
     const auto storeColumn = [&](int column, auto rowOf, auto sumOf) {
       constexpr int kGroup = 8 / kParts;
 #pragma unroll
@@ -99,6 +107,16 @@ class FallbackWarp {
   static constexpr int kTurns = 2 * kDown;
   static constexpr int kLead = 2;
   static constexpr int kWindow = 4;
+
+  __device__ void storePlain(const Output<double>& output, int top, int left) const {
+#pragma unroll
+    for (int i = 0; i < 2 * kAcross * kDown; ++i) {
+      const int nth = i / kDown;
+      const double* const sums = acc_[nth / 2][i % kDown] + nth % 2 * 2;
+      storePack(output.d + top + i % kDown * 8 + (left + 8 * nth) * output.ldd,
+                output.scaled(Pack<double, 2>{sums[0], sums[1]}));
+    }
+  }
 
   // The four sums of a complex element meet last, so that swapping A and B changes no bit.
   __device__ static void join(const double (&acc)[4], bool isImaginary, const ResidueStep& step,

@@ -24,6 +24,8 @@ class Result<1> {
               output_.finished(Value{sum[0]}, old, output_.loadRowBias<1>(row), column));
   }
 
+  __device__ const Output<double>& output() const { return output_; }
+
  private:
   Output<double> output_;
 };
@@ -35,9 +37,10 @@ class Result<2> {
 
   __device__ Result(const ResidueStep& step, int batch)
       : operands_(step.whole.operands),
-        alpha_(scalarOf(operands_.alpha, step.imaginaryAlpha)),
-        beta_(scalarOf(operands_.beta, step.imaginaryBeta)),
-        c_(beta_.isZero() ? nullptr : batchOf<Value>(operands_.c, batch, step.whole.problem)),
+        factors_{scalarOf(operands_.alpha, step.imaginaryAlpha),
+                 scalarOf(operands_.beta, step.imaginaryBeta)},
+        c_(factors_.beta.isZero() ? nullptr
+                                  : batchOf<Value>(operands_.c, batch, step.whole.problem)),
         d_(const_cast<Value*>(batchOf<Value>(operands_.d, batch, step.whole.problem))) {}
 
   __device__ Value loadC(int row, int column) const {
@@ -45,15 +48,8 @@ class Result<2> {
   }
 
   __device__ void store(int row, int column, const double (&sum)[2], Value old) const {
-    // With alpha = 0, NaN in A or B must not reach D.
-    Value value = alpha_.isZero() ? Value{} : scaled(alpha_, {sum[0], sum[1]});
-    if (c_ != nullptr) value = value + scaled(beta_, old);
-    Value* const target = d_ + row + column * operands_.d.ld;
-    if (reinterpret_cast<uintptr_t>(d_) % sizeof(Value) == 0) {
-      storePack(&target->real, Pack<double, 2>{value.real, value.imaginary});
-    } else {
-      *target = value;
-    }
+    storeComplex(d_ + row + column * operands_.d.ld, factors_.finished({sum[0], sum[1]}, old),
+                 isAlignedWhole(d_));
   }
 
  private:
@@ -61,15 +57,8 @@ class Result<2> {
     return valueOf<double>(ComplexScalar{scalar.value, imaginary, scalar.onDevice});
   }
 
-  // A real scalar scales each part on its own, so that an infinite part does not spoil the other.
-  __device__ static Value scaled(Value scalar, Value value) {
-    if (scalar.imaginary != 0) return scalar * value;
-    return {roundedProduct(scalar.real, value.real), roundedProduct(scalar.real, value.imaginary)};
-  }
-
   const Operands& operands_;
-  Value alpha_;
-  Value beta_;
+  ComplexFactors<double> factors_;
   const Value* c_;
   Value* d_;
 };

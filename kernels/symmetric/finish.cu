@@ -57,27 +57,35 @@ class Square {
     ptx::syncBlock();
   }
 
-  // Part `ofRow` of the element's row, times part `ofColumn` of its column.
+  // Part `ofRow` of the element's row, times part `ofColumn` of its column. A real element has
+  // one part, so there `ofRow` counts on to the rows below it.
   __device__ Acc sumOf(const Place& place, int ofRow = 0, int ofColumn = 0) const {
     const int row = kParts * place.down + ofRow;
     const int column = kParts * place.across + ofColumn;
     return place.isMirrored ? sums_[row][column] : sums_[column][row];
   }
 
-  // Calls `finish(places)` for this thread's elements, a few at a time.
-  template <class Finish>
+  // Whether every element exists, and is not its own mirror image.
+  __device__ bool isWhole() const {
+    return rows() >= kSide && columns() >= kSide && firstRow() > firstColumn();
+  }
+
+  // Calls `finish(places)` for this thread's elements, a few at a time. Each place starts a run of
+  // kRun rows.
+  template <int kRun = 1, class Finish>
   __device__ void forEachGroup(Finish finish) const {
-    constexpr int kAcross = kThreads / kSide;
+    constexpr int kDown = kSide / kRun;
+    constexpr int kAcross = kThreads / kDown;
 #pragma unroll 1
     for (int side = 0; side < 2; ++side) {
       if (!panel_.writes(static_cast<Triangle>(side))) continue;
 #pragma unroll 1
-      for (int first = static_cast<int>(threadIdx.x / kSide); first < kSide;
+      for (int first = static_cast<int>(threadIdx.x / kDown); first < kSide;
            first += kInFlight * kAcross) {
         Place places[kInFlight];
 #pragma unroll
         for (int i = 0; i < kInFlight; ++i) {
-          places[i] = placeOf(threadIdx.x % kSide, first + i * kAcross, side == 1);
+          places[i] = placeOf(threadIdx.x % kDown * kRun, first + i * kAcross, side == 1);
         }
         finish(places);
       }
@@ -106,31 +114,43 @@ class Square {
   int column_;
 };
 
+// Runs of more than one row need a whole square.
+template <int kRun, class Acc, class Out>
+__device__ void finishRuns(const Square<Acc, 1>& square, const Output<Out>& output) {
+  square.template forEachGroup<kRun>([&](const auto& places) {
+    Pack<Out, kRun> old[kInFlight] = {};
+#pragma unroll
+    for (int i = 0; i < kInFlight; ++i) {
+      if (kRun > 1 || places[i].exists)
+        old[i] = output.template loadC<kRun>(places[i].row, places[i].column);
+    }
+#pragma unroll
+    for (int i = 0; i < kInFlight; ++i) {
+      const auto& place = places[i];
+      if (kRun == 1 && !place.exists) continue;
+      Pack<Acc, kRun> sums;
+#pragma unroll
+      for (int down = 0; down < kRun; ++down) sums.at[down] = square.sumOf(place, down);
+      storePack(output.d + place.row + place.column * output.ldd,
+                output.finished(sums, old[i], output.template loadRowBias<kRun>(place.row),
+                                place.column));
+    }
+  });
+}
+
 template <DataType kInput>
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kThreads, 3)
     finishReal(const __grid_constant__ TrianglePanel panel) {
   using Acc = Accumulator<kInput>;
+  constexpr int kRun = 16 / sizeof(Acc);
   __shared__ typename Square<Acc, 1>::Sums sums;
   const Square<Acc, 1> square(panel, sums);
   ptx::awaitPriorKernels();
   if (square.isAboveDiagonal()) return;
   square.load();
   withOutputOfBatch<kInput>(panel.whole, square.batch(), [&](const auto& output) {
-    square.forEachGroup([&](const auto& places) {
-      decltype(output.template loadC<1>(0, 0)) old[kInFlight] = {};
-#pragma unroll
-      for (int i = 0; i < kInFlight; ++i) {
-        if (places[i].exists) old[i] = output.template loadC<1>(places[i].row, places[i].column);
-      }
-#pragma unroll
-      for (int i = 0; i < kInFlight; ++i) {
-        const auto& place = places[i];
-        if (!place.exists) continue;
-        storePack(output.d + place.row + place.column * output.ldd,
-                  output.finished(Pack<Acc, 1>{square.sumOf(place)}, old[i],
-                                  output.template loadRowBias<1>(place.row), place.column));
-      }
-    });
+    square.isWhole() && output.template movesPacksOf<kRun>() ? finishRuns<kRun>(square, output)
+                                                             : finishRuns<1>(square, output);
   });
 }
 

@@ -10,7 +10,8 @@
 
 namespace switchblas::thin {
 
-constexpr int kVectorDepth = 8;  // loads that a thread has in flight
+// Loads that a thread of the vector kernel has in flight.
+constexpr int vectorDepthOf(int partBytes) { return 32 / partBytes; }
 
 struct Config {
   DataType input = DataType::f32;
@@ -18,8 +19,8 @@ struct Config {
   bool isTall = true;  // m is the long side, and not n
 
   constexpr bool isVector() const { return side == 1; }
-  constexpr int threads() const { return isVector() ? 512 : 128; }
-  constexpr int blocksPerSm() const { return isVector() ? 1 : 4; }
+  constexpr int threads() const { return isVector() ? 256 : 128; }
+  constexpr int blocksPerSm() const { return 4; }
   constexpr int elementBytes() const { return 2 * sizeOf(input); }
 
   // Of a gate kernel. A line is a row of a tall result, or a column of a wide one.
@@ -48,7 +49,7 @@ inline KernelSpec describe(const Config& config) {
                   .sharedBytes = config.sharedBytes(),
                   .blocksPerSm = config.blocksPerSm()};
   if (config.isVector()) {
-    spec.tile = {32, 1, config.threads() / 32 * kVectorDepth};
+    spec.tile = {8, 1, config.threads() / 8 * vectorDepthOf(sizeOf(config.input))};
     spec.limits.n = 1;
     return named(spec);
   }

@@ -87,7 +87,8 @@ class Gate {
     };
     if (isAlignedWhole(start)) {
       copyAll([](uint32_t target, const Complex<T>* source, bool exists) {
-        ptx::copyAsync<sizeof(Complex<T>), false>(target, source, true, exists);
+        // Past L1, a sector whose halves land apart would be fetched twice.
+        ptx::copyAsync<sizeof(Complex<T>), kIsKMajor>(target, source, true, exists);
       });
     } else {
       copyAll([](uint32_t target, const Complex<T>* source, bool exists) {

@@ -11,19 +11,19 @@ namespace switchblas::thin {
 namespace {
 
 // The other threads of a block share k. As many do as have a few rounds of loads each, or as it
-// takes to give most SMs a block. Along m, a load keeps at least a sector and at best a warp.
+// takes to fill the SMs. Along m, a load keeps at least a sector and at best a warp.
 int rowsOfVectorBlock(const Problem& p, const KernelSpec& spec, const DeviceInfo& device) {
   constexpr int64_t kRounds = 4;
+  constexpr int64_t kWarp = 32;
   const bool isKMajor = transposesA(p.layout);
-  const int64_t fewest = isKMajor ? 1 : kFullAlignment / sizeOf(p.input);
-  const int64_t byDepth =
-      std::max<int64_t>(spec.threads / std::clamp<int64_t>(p.k / (kRounds * kVectorDepth),
-                                                           isKMajor ? 8 : 1, spec.threads),
-                        isKMajor ? 1 : spec.tile.m);
-  const int64_t forEachSm = p.m * p.batch / std::max(1, device.smCount * 3 / 4);
+  const int64_t sharers = std::clamp<int64_t>(p.k / (kRounds * vectorDepthOf(sizeOf(p.input))),
+                                              isKMajor ? 8 : 1, spec.threads);
+  const int64_t byDepth = std::max(spec.threads / sharers, isKMajor ? 1 : kWarp);
+  const int64_t toFill = p.m * p.batch / std::max(1, tilesPerWave(spec, device) * 3 / 4);
   const auto ofMatrix = static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(p.m)));
-  return static_cast<int>(std::bit_floor(
-      static_cast<uint64_t>(std::max(fewest, std::min({byDepth, forEachSm, ofMatrix})))));
+  const int64_t fewest = isKMajor ? 1 : kFullAlignment / sizeOf(p.input);
+  const int64_t rows = std::max(fewest, std::min({byDepth, toFill, ofMatrix}));
+  return static_cast<int>(std::bit_floor(static_cast<uint64_t>(rows)));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 // k. Short runs join in FP64, and the threads' sums in a fixed order.
 #pragma once
 
+#include "kernels/ptx/async_copy.cuh"
 #include "kernels/ptx/barrier.cuh"
 #include "kernels/ptx/grid.cuh"
 #include "kernels/thin/config.hpp"
@@ -10,27 +11,37 @@
 namespace switchblas::thin {
 
 template <class T, bool kIsWhole>
-__device__ Complex<double> shareOfDot(const Lines<T>& a, const Lines<T>& x, int64_t row,
-                                      int64_t depth, int first, int stride) {
+__device__ Complex<double> shareOfDot(const Lines<T>& a, const Lines<T>& x, int64_t row, int depth,
+                                      int first, int stride) {
+  constexpr int kDepth = vectorDepthOf(sizeof(T));
+  const Complex<T>* fromA = a.at(row, first);
+  const Complex<T>* fromX = x.at(0, first);
+  const int64_t stepOfA = a.at(0, stride) - a.data;
+  const int64_t stepOfX = x.at(0, stride) - x.data;
   Complex<double> total{};
-  for (int64_t k = first; k < depth; k += int64_t{stride} * kVectorDepth) {
-    Complex<T> ofA[kVectorDepth] = {};
-    Complex<T> ofX[kVectorDepth] = {};
+#pragma unroll 1
+  for (int left = ceilDiv(depth - first, stride); left > 0; left -= kDepth) {
+    Complex<T> ofA[kDepth] = {};
+    Complex<T> ofX[kDepth] = {};
 #pragma unroll
-    for (int i = 0; i < kVectorDepth; ++i) {
-      if (const int64_t index = k + int64_t{i} * stride; index < depth) {
-        ofA[i] = loadComplex(a.at(row, index), kIsWhole);
-        ofX[i] = loadComplex(x.at(0, index), kIsWhole);
+    for (int i = 0; i < kDepth; ++i) {
+      __builtin_assume(__isGlobal(fromA));
+      __builtin_assume(__isGlobal(fromX));
+      if (i < left) {
+        ofA[i] = loadComplex(fromA, kIsWhole);
+        ofX[i] = loadComplex(fromX, kIsWhole);
       }
+      fromA = ptx::opaque(fromA + stepOfA);
+      fromX = ptx::opaque(fromX + stepOfX);
     }
+    // conj(a) x is conj(a conj(x)).
     Sum<T> run;
 #pragma unroll
-    for (int i = 0; i < kVectorDepth; ++i) {
-      run.add(ofA[i].conjugatedIf(a.isConjugated), ofX[i].conjugatedIf(x.isConjugated));
-    }
+    for (int i = 0; i < kDepth; ++i)
+      run.add(ofA[i], ofX[i].conjugatedIf(a.isConjugated != x.isConjugated));
     total = total + Complex<double>{run.value().real, run.value().imaginary};
   }
-  return total;
+  return total.conjugatedIf(a.isConjugated);
 }
 
 template <Config kConfig>
@@ -51,7 +62,7 @@ __device__ void multiplyVector(const ComplexProduct& product, int rows) {
         (tile - batch * tilesOfMatrix) * rows + (isKMajor ? thread / sharers : thread % rows);
     const Lines<T> a(product, false, batch);
     const Lines<T> x(product, true, batch);
-    const int64_t depth = row < p.m ? p.k : 0;
+    const int depth = row < p.m ? static_cast<int>(p.k) : 0;
     Complex<double> total = isAlignedWhole(a.data) && isAlignedWhole(x.data)
                                 ? shareOfDot<T, true>(a, x, row, depth, share, sharers)
                                 : shareOfDot<T, false>(a, x, row, depth, share, sharers);

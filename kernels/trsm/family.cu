@@ -76,21 +76,15 @@ __device__ void forEachOfStrip(const DiagonalBlock& block, Shared<T>& shared, in
   }
 }
 
-// A warp's right-hand sides, on their way to being unknowns.
+// A warp's right-hand sides, on their way to being unknowns. What the solved rows take off one is
+// summed apart from it, or each of those small terms would round it again.
 template <class T>
 class Sides {
  public:
-  __device__ Sides(const DiagonalBlock& block, Shared<T>& shared)
-      : block_(block), shared_(shared) {}
+  __device__ Sides(const DiagonalBlock& block, Shared<T>& shared, T alpha)
+      : block_(block), shared_(shared), alpha_(alpha) {}
 
-  __device__ void solve(T alpha) {
-#pragma unroll
-    for (int i = 0; i < kSquaresDown * kSidesOfWarp; ++i) {
-      values_[i / kSidesOfWarp][i % kSidesOfWarp] =
-          roundedProduct(alpha, own(i / kSidesOfWarp, i % kSidesOfWarp));
-    }
-    solveFrom<0>();
-  }
+  __device__ void solve() { solveFrom<0>(); }
 
  private:
   __device__ static int lane() { return static_cast<int>(threadIdx.x % kWarpSize); }
@@ -106,6 +100,9 @@ class Sides {
     const T diagonal =
         block_.unitDiagonal || lane() >= rows ? 1 : shared_.triangle(kDown, kDown, lane(), lane());
     const T reciprocal = 1 / diagonal;
+#pragma unroll
+    for (int side = 0; side < kSidesOfWarp; ++side)
+      given_[side] = roundedProduct(alpha_, own(kDown, side));
     // Dividing takes far longer, so it is kept for reciprocals that lack bits or have overflowed.
     const T least = min(abs(diagonal), abs(reciprocal));
     if (__all_sync(kFullWarp, least >= cuda::std::numeric_limits<T>::min())) {
@@ -126,7 +123,7 @@ class Sides {
     }
 #pragma unroll
     for (int side = 0; side < kSidesOfWarp; ++side)
-      own(kDown, side) = quotient(values_[kDown][side]);
+      own(kDown, side) = quotient(given_[side] - sums_[kDown][side]);
   }
 
   template <int kDown, class Quotient>
@@ -134,7 +131,7 @@ class Sides {
     T solved[kSidesOfWarp];
 #pragma unroll
     for (int side = 0; side < kSidesOfWarp; ++side) {
-      solved[side] = __shfl_sync(kFullWarp, quotient(values_[kDown][side]), row);
+      solved[side] = __shfl_sync(kFullWarp, quotient(given_[side] - sums_[kDown][side]), row);
     }
 #pragma unroll
     for (int down = kDown; down < kSquaresDown; ++down) {
@@ -142,15 +139,17 @@ class Sides {
 #pragma unroll
       for (int side = 0; side < kSidesOfWarp; ++side) {
         // A zero factor would still carry Inf to the rows above.
-        T& value = values_[down][side];
-        if (down > kDown || lane() > row) value = fma(-factor, solved[side], value);
+        T& sum = sums_[down][side];
+        if (down > kDown || lane() > row) sum = fma(factor, solved[side], sum);
       }
     }
   }
 
   const DiagonalBlock& block_;
   Shared<T>& shared_;
-  T values_[kSquaresDown][kSidesOfWarp];
+  T alpha_;
+  T given_[kSidesOfWarp];  // in the square that is being solved
+  T sums_[kSquaresDown][kSidesOfWarp] = {};
 };
 
 template <class T>
@@ -181,7 +180,7 @@ __device__ void solveBlock(const DiagonalBlock& block) {
     ptx::commitCopies();
     ptx::awaitCopies<0>();
     ptx::syncBlock();
-    Sides<T>(block, shared).solve(block.needsAlpha ? alpha : 1);
+    Sides<T>(block, shared, block.needsAlpha ? alpha : 1).solve();
     ptx::syncBlock();
     forEachOfStrip(block, shared, first, [&](const T& place, int row, int64_t side, bool exists) {
       if (exists) unknowns[view.at(row, side)] = place;

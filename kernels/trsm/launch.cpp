@@ -10,11 +10,14 @@ cudaError_t launchPass(const Substitute& pass, const Execution& execution) {
   const KernelSpec& spec = kernelSpecs()[static_cast<size_t>(pass.kernel)];
   const int64_t blocks = std::min<int64_t>(ceilDiv(pass.block.sides, spec.tile.n),
                                            tilesPerWave(spec, execution.device));
+  const Grid grid{.blocks = static_cast<unsigned>(blocks),
+                  .threads = static_cast<unsigned>(spec.threads),
+                  .sharedBytes = spec.sharedBytes,
+                  // Blocks would crowd onto the first SMs that the product before them leaves.
+                  .mayOverlap = false};
   void* parameter = const_cast<DiagonalBlock*>(&pass.block);
-  return launchKernel(
-      kernelAt(pass.kernel),
-      {static_cast<unsigned>(blocks), static_cast<unsigned>(spec.threads), spec.sharedBytes},
-      &parameter, {{}, execution.device, execution.stream});
+  return launchKernel(kernelAt(pass.kernel), grid, &parameter,
+                      {{}, execution.device, execution.stream});
 }
 
 }  // namespace switchblas

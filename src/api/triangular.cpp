@@ -33,9 +33,10 @@ Outcome serve(ThreadState& thread, cublasHandle_t handle, const SyrkRequest& req
   if (!holdsColumnsOf(a, storedA(call.problem))) return Outcome::invalid("lda is too small");
   if (!holdsColumnsOf(b, storedB(call.problem))) return Outcome::invalid("ldb is too small");
   if (!holdsColumnsOf(c, storedC(call.problem))) return Outcome::invalid("ldc is too small");
-  const bool isComplex = types.c == CUDA_C_32F || types.c == CUDA_C_64F;
-  if (isComplex && trans == (isHermitian ? CUBLAS_OP_T : CUBLAS_OP_C)) {
-    return Outcome::declined("a transposition that BLAS does not define for this routine");
+  setTypes(call, types);
+  if (call.problem.form == Form::complex && trans == (isHermitian ? CUBLAS_OP_T : CUBLAS_OP_C)) {
+    return Outcome::declined("a transposition that BLAS does not define, but cuBLAS takes",
+                             call.problem);
   }
   return finish(thread, handle, {types, alpha, beta}, call);
 }

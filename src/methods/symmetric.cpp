@@ -39,6 +39,8 @@ std::optional<Panels> layOutPanels(const Problem& p) {
   constexpr int64_t kLongestSide = 1 << 20;
   constexpr int64_t kLargestBatch = 65535;
   constexpr int64_t kAmpleDepth = 1024;
+  constexpr int64_t kAmpleSide = 2048;
+  constexpr int64_t kNotesDepth = 256;  // for what a packed line holds beside its values
   const DataType type = accumulatorOf(p.input);
   Panels panels{std::min(p.m, kLongestSide), p.k, std::min(p.batch, kLargestBatch)};
   while (panels.side > 0) {
@@ -51,7 +53,11 @@ std::optional<Panels> layOutPanels(const Problem& p) {
     };
     panels.sumBytes = bytesOf(partsOf(p) * panels.side);
     panels.copyBytes = turnsOperands(p) ? bytesOf(panels.depth) : 0;
-    if (panels.bytes() <= p.scratchLimit / 2) return panels;
+    // Panels within panels would each pack their operands again, and leave more waves unfilled.
+    const bool leavesRoomToPack =
+        p.input != DataType::f32 || partsOf(p) * panels.side <= kAmpleSide ||
+        panels.bytes() + 2 * bytesOf(panels.depth + kNotesDepth) <= p.scratchLimit;
+    if (panels.bytes() <= p.scratchLimit / 2 && leavesRoomToPack) return panels;
     if (panels.batch > 1) {
       panels.batch = ceilDiv(panels.batch, 2);
     } else if (turnsOperands(p) && panels.depth > std::min(kAmpleDepth, panels.side)) {

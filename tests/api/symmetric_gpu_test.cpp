@@ -135,7 +135,7 @@ TEST_CASE("A symmetric product takes any C, and a conjugate", "[api][symmetric]"
   constexpr int kDepth = 4200;
   const bool turns = GENERATE(false, true);
   const int ld = turns ? kDepth : kSide;
-  const auto second = GENERATE(kT, CUBLAS_OP_C);
+  const auto second = GENERATE(CUBLAS_OP_T, CUBLAS_OP_C);
   const auto [transa, transb] = turns ? std::pair(second, kN) : std::pair(kN, second);
   CAPTURE(transa, transb);
   Duel duel;

@@ -9,7 +9,7 @@ constexpr std::array kOperations{CUBLAS_OP_N, CUBLAS_OP_T, CUBLAS_OP_C};
 bool ranThinKernel() { return std::string_view(lastChoice().kernel).starts_with("sm80_thin"); }
 
 TEST_CASE("A gate applies to a long state from either side", "[api][thin]") {
-  constexpr int kLong = 5003;
+  constexpr int kLong = 70001;
   const auto [side, k] = GENERATE(table<int, int>({{2, 2}, {4, 3}, {5, 8}, {16, 16}, {32, 17}}));
   const bool isTall = GENERATE(false, true);
   const int variant = GENERATE(range(0, 9));
@@ -30,7 +30,7 @@ TEST_CASE("A gate applies to a long state from either side", "[api][thin]") {
     DUEL(duel, cublasCgemm_v2, transa, transb, m, n, k, &alpha, duel.a.data<cuComplex>(), lda,
          duel.b.data<cuComplex>(), ldb, &beta, duel.c.data<cuComplex>(), m);
   }
-  if (side <= 16) CHECK(ranThinKernel());
+  if (side <= 8) CHECK(ranThinKernel());
 }
 
 TEST_CASE("Complex GEMV has a kernel for every shape of matrix", "[api][thin]") {

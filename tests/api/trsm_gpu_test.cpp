@@ -99,7 +99,7 @@ void checkBackwardError(int size, int sides, Conditioning conditioning) {
   // A subnormal has fewer bits, and cuBLAS's reciprocal of one may overflow.
   const double unit = std::numeric_limits<T>::epsilon() *
                       (conditioning == Conditioning::subnormalDiagonal ? 256 : 1);
-  CAPTURE(ours, ofCublas);
+  CAPTURE(ours / unit, ofCublas / unit);
   CHECK(ours <= 64 * unit);
   CHECK(ours <= std::max(2 * ofCublas, 4 * unit));
 }

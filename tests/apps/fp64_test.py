@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import torch
@@ -97,8 +98,10 @@ class Fp64(FrameworkTest):
         for name in TYPES:
             # Forced, so that sizes which keep the test short get residues too.
             kernel = f"sm90_residues_{name}_128x256x128_s4_c2"
-            theirs, _ = survey_under(name, SWITCHBLAS_DISABLE="1")
-            ours, log = survey_under(name, SWITCHBLAS_KERNEL=kernel, SWITCHBLAS_LOG="calls")
+            with ThreadPoolExecutor() as pool:
+                on_cublas = pool.submit(survey_under, name, SWITCHBLAS_DISABLE="1")
+                ours, log = survey_under(name, SWITCHBLAS_KERNEL=kernel, SWITCHBLAS_LOG="calls")
+            theirs, _ = on_cublas.result()
             if DEVICE == "cuda" and torch.cuda.get_device_capability() == (9, 0):
                 self.assertIn(f"{kernel} (forced", log)
             for measure, residual in theirs.items():
