@@ -73,11 +73,22 @@ struct Selector::State {
 
   bool isTuned() const { return user.table() != nullptr || shipped.table() != nullptr; }
 
+  // A portable kernel pays for the same packing as one with the device's own instructions, and
+  // then multiplies more slowly. No table has factors for it there, so the model would flatter it.
+  bool isSuperseded(const KernelSpec& spec) const {
+    if (!isPacked(spec.arithmetic) || spec.tensorFlopsPerCycle > 0) return false;
+    if (options.forcedKernel == &spec - specs.data()) return false;
+    return std::ranges::any_of(specs, [&](const KernelSpec& other) {
+      return other.arithmetic == spec.arithmetic && other.tensorFlopsPerCycle > 0 &&
+             device.codeSm() >= other.minSm && device.sm <= other.maxSm;
+    });
+  }
+
   bool isLeftOut(const KernelSpec& spec) const {
     const auto drops = [&spec](const Table* table) {
       return table != nullptr && std::ranges::count(table->dropped, spec.name) > 0;
     };
-    return (options.withoutPairs && isPacked(spec.arithmetic)) ||
+    return (options.withoutPairs && isPacked(spec.arithmetic)) || isSuperseded(spec) ||
            (options.withoutResidues && spec.arithmetic == Arithmetic::residues) ||
            drops(user.table()) || drops(shipped.table());
   }

@@ -2,6 +2,7 @@
 // copies, so each serves every layout and alignment. They are built from the parts of wgmma's.
 #pragma once
 
+#include "kernels/f16_pair/guard.hpp"
 #include "kernels/parts/config_list.hpp"
 #include "kernels/wgmma/host.hpp"
 
@@ -10,7 +11,6 @@ namespace switchblas::f16_pair {
 using wgmma::Config;
 
 inline KernelSpec describe(const Config& config, int sharedBytes = 0) {
-  constexpr int64_t kLongestLine = 1 << 22;  // so that its losses add up in 32 bits
   KernelSpec spec = wgmma::describe(config, sharedBytes);
   spec.family = "packed";
   spec.layout = std::nullopt;

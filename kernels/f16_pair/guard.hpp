@@ -17,6 +17,7 @@ constexpr int kTopExponent = 14;  // of a line's largest value, once it is scale
 constexpr float kLoScale = 0x1p11F;
 // With fewer terms, an element shows the error of the parts more than SGEMM shows its own.
 constexpr int kFewestTerms = 8;
+constexpr int64_t kLongestLine = 1 << 22;  // so that its losses add up in 32 bits
 
 // For an exponent from -126 to 127.
 constexpr float powerOfTwo(int exponent) { return std::bit_cast<float>((exponent + 127) << 23); }

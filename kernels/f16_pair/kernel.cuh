@@ -50,7 +50,8 @@ __device__ __forceinline__ void consumePacked(const GemmArgs& args, const tma::T
                       {work, kConfig.k(), args.problem},
                       epilogue.chunks().layout()};
     const auto notes = reader.take();
-    const Unscaler<kConfig> unscaler(share, shared.a(notes.loaded.stage), reader.firstRow());
+    const auto* const lines = reinterpret_cast<const LineNote*>(shared.a(notes.loaded.stage));
+    const Unscaler<kConfig> unscaler(share, lines + reader.firstRow(), lines + kConfig.m);
     if constexpr (kIsPair) unscaler.addCrossSums(acc[0], crossSums);
     const Refusals<kConfig> refusals = unscaler.unscale(acc[0]);
     shared.loads.releaseByLane(notes.loaded);

@@ -1,18 +1,12 @@
 // The main loops over packed tiles.
 #pragma once
 
-#include "kernels/f16_pair/guard.hpp"
+#include "kernels/f16_pair/share.cuh"
 #include "kernels/wgmma/loop_plain.cuh"
 
 namespace switchblas::f16_pair {
 
 using wgmma::Config;
-
-template <Config kConfig>
-using Sums = float[kConfig.n / 2];
-
-template <Config kConfig>
-constexpr bool kHasTwoParts = kConfig.arithmetic == Arithmetic::f16Pair;
 
 // The descriptors of one step. An instruction takes two units of each tile.
 template <Config kConfig>

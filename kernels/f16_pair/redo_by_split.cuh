@@ -3,7 +3,7 @@
 // chunks of the epilogue.
 #pragma once
 
-#include "kernels/f16_pair/share.cuh"
+#include "kernels/f16_pair/loop_pair.cuh"
 #include "kernels/wgmma/chunks.cuh"
 #include "kernels/wgmma/loop_split.cuh"
 

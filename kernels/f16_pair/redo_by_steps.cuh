@@ -3,7 +3,7 @@
 // many as a tile, with the same instructions on the same values, so the bits are the same.
 #pragma once
 
-#include "kernels/f16_pair/share.cuh"
+#include "kernels/f16_pair/loop_pair.cuh"
 #include "kernels/f16_pair/tf32_step.cuh"
 #include "kernels/wgmma/chunks.cuh"
 

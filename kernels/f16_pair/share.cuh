@@ -1,11 +1,20 @@
-// A consumer's share of an item, as the steps after the main loop see it.
+// A share of an item, as the steps after the main loop see it: 16 rows for each warp. Here and in
+// unscale.cuh, a `kConfig` is anything with an `arithmetic` and a count `n` of columns.
 #pragma once
 
+#include "kernels/f16_pair/guard.hpp"
 #include "kernels/f16_pair/lines.cuh"
-#include "kernels/f16_pair/loop_pair.cuh"
+#include "kernels/parts/accumulator_layout.hpp"
 #include "kernels/parts/sum_mask.cuh"
+#include "kernels/wgmma/config.hpp"
 
 namespace switchblas::f16_pair {
+
+template <auto kConfig>
+using Sums = float[kConfig.n / 2];
+
+template <auto kConfig>
+constexpr bool kHasTwoParts = kConfig.arithmetic == Arithmetic::f16Pair;
 
 struct Share {
   const GemmArgs& args;
@@ -34,10 +43,10 @@ struct Share {
   }
 };
 
-template <Config kConfig>
+template <auto kConfig>
 using Mask = SumMask<kConfig.n / 2>;
 
-template <Config kConfig>
+template <auto kConfig>
 struct Refusals {
   Mask<kConfig> all;
   Mask<kConfig> inCrowds;  // see Verdict::comesInCrowds()

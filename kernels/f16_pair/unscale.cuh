@@ -8,13 +8,12 @@
 
 namespace switchblas::f16_pair {
 
-template <Config kConfig>
+template <auto kConfig>
 class Unscaler {
  public:
-  // `notes` is the stage that holds them, and `firstRow` the consumer's within the tile.
-  __device__ Unscaler(const Share& share, const char* notes, int firstRow)
-      : share_(share), columns_(reinterpret_cast<const LineNote*>(notes) + kConfig.m) {
-    const LineNote* rows = reinterpret_cast<const LineNote*>(notes) + firstRow;
+  // Takes the notes on the share's lines.
+  __device__ Unscaler(const Share& share, const LineNote* rows, const LineNote* columns)
+      : share_(share), columns_(columns) {
     rows_[0] = rows[share.layout.firstRow()];
     rows_[1] = rows[share.layout.firstRow() + 8];
     unsigned marks = rows_[0].marks | rows_[1].marks;

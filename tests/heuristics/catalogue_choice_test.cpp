@@ -63,6 +63,43 @@ TEST_CASE("Large FP32 and TF32 are packed as f16, unless that is turned off", "[
   CHECK(methodUnder({.withoutPairs = true}) == MethodId::direct);
 }
 
+TEST_CASE("Large FP32 gets the portable f16 pair on cards without wgmma", "[selector]") {
+  DeviceInfo device = describedDevice(GENERATE("a100", "l40s", "rtx5090", "b200", "h100")).value();
+  device.runsSm80Code = device.sm == 90;
+  const Selector selector(kernelSpecs(), device);
+  const auto layout = GENERATE(Layout::nn, Layout::tn);
+  const auto familyFor = [&](const Problem& problem) {
+    return selector.choose(problem).value().spec->family;
+  };
+  CAPTURE(device.name);
+  for (const int64_t side : {4096, 4095, 8192})
+    CHECK(familyFor(shapeOf("f32", layout, side, side, side)) == "mma_pair");
+
+  CHECK(familyFor(shapeOf("f32", layout, 4096, 4096, 64)) != "mma_pair");
+  CHECK(familyFor(shapeOf("f32", layout, 4096, 8, 4096)) != "mma_pair");
+  Problem withoutScratch = shapeOf("f32", layout, 4096, 4096, 4096);
+  withoutScratch.scratchLimit = 0;
+  CHECK(familyFor(withoutScratch) != "mma_pair");
+}
+
+TEST_CASE("Hopper gets the portable f16 pair only by force", "[selector]") {
+  const DeviceInfo device = describedDevice(GENERATE("h100", "h200", "h100-pcie")).value();
+  const Selector selector(kernelSpecs(), device);
+  std::mt19937_64 random(7);
+  const auto side = [&] { return static_cast<int64_t>(16 + random() % (32 << random() % 9)); };
+  for (int trial = 0; trial < 3000; ++trial) {
+    const Problem problem = shapeOf("f32", static_cast<Layout>(trial % 4), side(), side(), side(),
+                                    trial % 3 == 0 ? 1 + side() / 16 : 1);
+    CAPTURE(device.name, toString(problem));
+    REQUIRE(selector.choose(problem).value().spec->family != "mma_pair");
+  }
+
+  const auto kernel = findKernel(kernelSpecs(), "sm80_mma_pair_f32x2_128x128x32_s3_w4x2x1");
+  REQUIRE(kernel.has_value());
+  const Selector forcing(kernelSpecs(), device, {.forcedKernel = kernel});
+  CHECK(forcing.choose(shapeOf("f32", Layout::nn, 512, 512, 512)).value().plan.kernel == kernel);
+}
+
 TEST_CASE("Vectors and tiny matrices never get TF32, nor f32 vectors a truncated sum",
           "[selector]") {
   const Selector selector(kernelSpecs(), h100());

@@ -133,6 +133,12 @@ std::vector<Case> protocolCasesFor(int kernel, const DeviceInfo& device) {
   manySlices.a = Placement::odd;
   std::vector<Case> cases =
       inTurn({lapping, fused, reducedBy(Reduction::cluster, sliced), manySlices}, kernel, device);
+  if (isPacked(spec.arithmetic) && !spec.persistent) {
+    // The guard refuses these in crowds, for which the block's fallback borrows the ring.
+    Variant crowded = lapping;
+    crowded.hard->kind = DataKind::graded;
+    std::ranges::copy(inTurn({crowded}, kernel, device), std::back_inserter(cases));
+  }
   // The first form has the output type whose C comes through the ring.
   Variant adding = fused;
   adding.bias = BiasKind::none;
