@@ -69,6 +69,14 @@ void BoundTable::index(Neighbours& neighbours,
                    skipped, table_->rows.size(), example));
 }
 
+void BoundTable::lend(Neighbours& neighbours, const Table& own) const {
+  for (const TableRow& row : table_->rows) {
+    if (isSpecial(row.problem) && !own.has(row.problem) && whyUnusable(row, row.problem).empty()) {
+      neighbours.add(row.problem, planOf(row), slowdownOf(row));
+    }
+  }
+}
+
 std::string_view BoundTable::whyUnusable(const TableRow& row, const Problem& problem) const {
   if (row.plan.hasKernel() && !kernels_[static_cast<size_t>(row.plan.kernel)]) {
     return "unknown kernel";

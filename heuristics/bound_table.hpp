@@ -33,6 +33,9 @@ class BoundTable {
   // Adds the usable rows to `neighbours`, and reports the others in one warning.
   void index(Neighbours& neighbours, const std::function<void(const std::string&)>& warn) const;
 
+  // Adds the usable rows of special calls that `own`, the table of a similar card, lacks.
+  void lend(Neighbours& neighbours, const Table& own) const;
+
  private:
   std::string_view whyUnusable(const TableRow& row, const Problem& problem) const;
 

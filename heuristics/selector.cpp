@@ -64,6 +64,13 @@ struct Selector::State {
     user.index(neighbours, options.warn);
     // A build of only some kernel families lacks kernels of the shipped table, which is no fault.
     shipped.index(neighbours, {});
+    // Special calls win or lose by more than cards of one architecture differ.
+    if (const Table* const own = tableFor(options.shipped, device)) {
+      for (const Table& other : options.shipped) {
+        if (&other == own || other.device.sm != device.sm) continue;
+        BoundTable(&other, specs, device, BoundTable::PlansServe::anyCard).lend(neighbours, *own);
+      }
+    }
     for (const KernelSpec& spec : specs) {
       if (!spec.isOneStepOfMany() || isLeftOut(spec)) continue;
       compositePlans.push_back(

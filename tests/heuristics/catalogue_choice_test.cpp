@@ -1,5 +1,7 @@
 // The selector on the real catalogue and the shipped tables.
 #include "core/legality.hpp"
+#include "core/typical_call.hpp"
+#include "heuristics/decide.hpp"
 #include "kernels/catalogue.hpp"
 #include "methods/accuracy_rules.hpp"
 #include "tests/heuristics/fixtures.hpp"
@@ -61,6 +63,31 @@ TEST_CASE("Large FP32 and TF32 are packed as f16, unless that is turned off", "[
   };
   CHECK(methodUnder({}) == MethodId::f16Pair);
   CHECK(methodUnder({.withoutPairs = true}) == MethodId::direct);
+}
+
+TEST_CASE("Each Hopper card serves the triangular and thin calls that win", "[selector]") {
+  const Selector selector(kernelSpecs(),
+                          describedDevice(GENERATE("h100", "h200", "h100-pcie")).value());
+  const auto isServed = [&](Problem problem, Operation operation, Form form = Form::real) {
+    problem.operation = operation;
+    problem.form = form;
+    setTightAlignments(problem);
+    return decide(TypicalCall(problem).call(), selector, false).whyCublas == nullptr;
+  };
+  CHECK(isServed(shapeOf("f32", Layout::nt, 5000, 5000, 4400), Operation::syrk));
+  CHECK(isServed(shapeOf("f32", Layout::nn, 5000, 4400, 5000), Operation::trsm));
+  CHECK(isServed(shapeOf("f64", Layout::nn, 4, 1 << 23, 4), Operation::gemm, Form::complex));
+  CHECK(isServed(shapeOf("f64", Layout::nn, 4096, 4096, 4096), Operation::gemm, Form::complex));
+  CHECK_FALSE(isServed(shapeOf("f32", Layout::nt, 40, 40, 32), Operation::syrk));
+}
+
+TEST_CASE("X Xᵀ with C does not take the plan of a bare one", "[selector]") {
+  const Selector selector(kernelSpecs(), describedDevice("h200").value());
+  Problem problem = shapeOf("bf16", Layout::nt, 2048, 2048, 2048);
+  problem.operation = Operation::gram;
+  CHECK(selector.choose(problem).value().plan.method == MethodId::symmetric);
+  problem.readsC = true;
+  CHECK(selector.choose(problem).value().plan.method == MethodId::direct);
 }
 
 TEST_CASE("Large FP32 gets the portable f16 pair on cards without wgmma", "[selector]") {
