@@ -95,11 +95,18 @@ class Warp {
     }
   }
 
+ protected:
+  static constexpr int kDown = kRows / 8;
+  static constexpr int kAcross = kColumns / 16;
+
+  // Of the warp's part, within the tile.
+  __device__ int firstRow() const { return row_; }
+  __device__ int firstColumn() const { return column_; }
+  __device__ const auto& sums() const { return acc_; }
+
  private:
   static constexpr tma::OperandTile kTileA = kConfig.stage().a();
   static constexpr tma::OperandTile kTileB = kConfig.stage().b();
-  static constexpr int kDown = kRows / 8;
-  static constexpr int kAcross = kColumns / 16;
   static constexpr int kTurns = 2 * kDown;
   static constexpr int kLead = 2;
   static constexpr int kWindow = 4;

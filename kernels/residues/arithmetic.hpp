@@ -37,7 +37,8 @@ constexpr uint32_t kSignBit = 0x80000000;
 // move all equal values of a line one way, and their errors would add up.
 __host__ __device__ inline int64_t dithered(double scaled, int k) {
   constexpr uint32_t kGoldenRatio = 0x9E3779B9;
-  const uint64_t fraction = uint64_t{static_cast<uint32_t>(k + 1) * kGoldenRatio} << 20;
+  const uint32_t wrapped = static_cast<uint32_t>(k + 1) * kGoldenRatio;
+  const uint64_t fraction = uint64_t{wrapped} << 20;
   const double nudge = std::bit_cast<double>(std::bit_cast<uint64_t>(1.0) | fraction) - 1;
 #ifdef __CUDA_ARCH__
   return __double2ll_rz(__dadd_rz(scaled, copysign(nudge, scaled)));

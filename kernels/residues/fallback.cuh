@@ -151,7 +151,7 @@ __global__ void __launch_bounds__(kFallback.threads(), 1)
         });
         shared.loads.release(own);
       }
-      tile.store<kParts>(step, work, refusesAll);
+      tile.storeRefused<kParts>(step, work, refusesAll);
     });
   }
 }

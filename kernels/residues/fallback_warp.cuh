@@ -10,44 +10,16 @@ namespace switchblas::residues {
 constexpr dmma::Config kFallback{
     .layout = Layout::tn, .m = kFallbackSide, .n = kFallbackSide, .warpsAcross = 4};
 
-class FallbackWarp {
+class FallbackWarp : public dmma::Warp<kFallback> {
  public:
-  __device__ explicit FallbackWarp(int warp)
-      : row_(warp % kFallback.warpsDown * kFallback.warpRows()),
-        column_(warp / kFallback.warpsDown * kFallback.warpColumns()),
-        a_(0, row_),
-        b_(kTile.bytes(), column_) {}
-
-  // Before a tile's first step.
-  __device__ void fetchFirst(const char* stage) {
-    fetchB(stage, 0);
-#pragma unroll
-    for (int turn = 0; turn < kLead; ++turn) fetchA(stage, turn);
-  }
-
-  // Operands are fetched kLead turns ahead, and so near the end of a step from `nextStage()`.
-  template <class NextStage>
-  __device__ void multiplyStep(const char* stage, NextStage nextStage) {
-#pragma unroll
-    for (int turn = 0; turn < kTurns; ++turn) {
-      const int ahead = (turn + kLead) % kTurns;
-      if (ahead == 0) stage = nextStage();
-      if (ahead % kDown == 0) fetchB(stage, ahead / kDown);
-      fetchA(stage, ahead);
-#pragma unroll
-      for (int across = 0; across < kAcross; ++across) {
-        ptx::mma<DataType::f64>(acc_[across][turn % kDown], ofB_[turn / kDown][across],
-                                ofA_[turn % kWindow]);
-      }
-    }
-  }
+  using Warp::Warp;
 
   // `work` counts real lines. A thread holds two neighbours of A, by two of B that are 8 apart.
   template <int kParts>
-  __device__ void store(const ResidueStep& step, const Work& work, bool storesAll) const {
+  __device__ void storeRefused(const ResidueStep& step, const Work& work, bool storesAll) const {
     const auto lane = static_cast<int>(threadIdx.x % kWarpSize);
-    const int top = work.row + row_ + lane % 4 * 2;
-    const int left = work.column + column_ + lane / 4;
+    const int top = work.row + firstRow() + lane % 4 * 2;
+    const int left = work.column + firstColumn() + lane / 4;
     const Result<kParts> result(step, work.batch);
     if constexpr (kParts == 1) {
       const bool isInside = work.row + kFallback.m <= step.lines[0].count &&
@@ -88,33 +60,27 @@ class FallbackWarp {
         for (int half = 0; half < 2; ++half) {
           storeColumn(
               left + 16 * across + 8 * half, [&](int i) { return top + i / 2 * 8 + i % 2; },
-              [&](int i, double(&sum)[1]) { sum[0] = acc_[across][i / 2][2 * half + i % 2]; });
+              [&](int i, double(&sum)[1]) { sum[0] = sums()[across][i / 2][2 * half + i % 2]; });
         }
       } else {
         // Lanes 4 apart hold the two parts of B's line. Each finishes one of their two columns.
         const bool isImaginary = left % 2 != 0;
-        storeColumn((left + 16 * across + (isImaginary ? 8 : 0)) / 2,
-                    [&](int i) { return top / 2 + 4 * i; },
-                    [&](int i, double(&sum)[2]) { join(acc_[across][i], isImaginary, step, sum); });
+        storeColumn(
+            (left + 16 * across + (isImaginary ? 8 : 0)) / 2,
+            [&](int i) { return top / 2 + 4 * i; },
+            [&](int i, double(&sum)[2]) { join(sums()[across][i], isImaginary, step, sum); });
       }
     }
   }
 
  private:
-  static constexpr tma::OperandTile kTile = kFallback.stage().a();
-  static constexpr int kDown = kFallback.warpRows() / 8;
-  static constexpr int kAcross = kFallback.warpColumns() / 16;
-  static constexpr int kTurns = 2 * kDown;
-  static constexpr int kLead = 2;
-  static constexpr int kWindow = 4;
-
   __device__ void storePlain(const Output<double>& output, int top, int left) const {
 #pragma unroll
     for (int i = 0; i < 2 * kAcross * kDown; ++i) {
       const int nth = i / kDown;
-      const double* const sums = acc_[nth / 2][i % kDown] + nth % 2 * 2;
-      storePack(output.d + top + i % kDown * 8 + (left + 8 * nth) * output.ldd,
-                output.scaled(Pack<double, 2>{sums[0], sums[1]}));
+      const double* const pair = sums()[nth / 2][i % kDown] + (nth % 2 == 0 ? 0 : 2);
+      storePack(output.d + (top + i % kDown * 8) + (left + 8 * nth) * output.ldd,
+                output.scaled(Pack<double, 2>{pair[0], pair[1]}));
     }
   }
 
@@ -136,28 +102,6 @@ class FallbackWarp {
     sum[0] = byReal[0] - signOfA * signOfB * byImaginary[1];
     sum[1] = signOfA * byReal[1] + signOfB * byImaginary[0];
   }
-
-  __device__ void fetchA(const char* stage, int turn) {
-#pragma unroll
-    for (int i = 0; i < 2; ++i) {
-      ofA_[turn % kWindow][i] = a_.load(stage, turn % kDown, turn / kDown * 2 + i);
-    }
-  }
-
-  __device__ void fetchB(const char* stage, int half) {
-#pragma unroll
-    for (int i = 0; i < 4 * kAcross; ++i) {
-      ofB_[half][i / 4][i % 4] = b_.load(stage, i / 4 * 2 + i % 2, 2 * half + i % 4 / 2);
-    }
-  }
-
-  int row_;
-  int column_;
-  dmma::TileReader<kTile> a_;
-  dmma::TileReader<kTile> b_;
-  double ofA_[kWindow][2];
-  double ofB_[2][kAcross][4];
-  double acc_[kAcross][kDown][4] = {};
 };
 
 }  // namespace switchblas::residues

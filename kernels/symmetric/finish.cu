@@ -46,7 +46,7 @@ class Square {
     const int row = static_cast<int>(threadIdx.x % kLowerGrain);
     const int first = static_cast<int>(threadIdx.x / kLowerGrain);
     const Acc* const source = static_cast<const Acc*>(from.data) + blockIdx.z * from.batchStride +
-                              (kParts * row_ + row) + kParts * column_ * from.ld;
+                              (kParts * row_ + row) + from.ld * kParts * column_;
     __builtin_assume(__isGlobal(source));
 #pragma unroll
     for (int i = 0; i < kLowerGrain / kAcross; ++i) {

@@ -25,7 +25,7 @@ template <class Run, class T, class Tile>
 __device__ void turnTile(const T* source, T* target, const Transpose& pass, int rows, int columns,
                          bool isOnDiagonal, Tile& tile) {
   constexpr int kSide = sideOf(sizeof(T));
-  constexpr int kCount = sizeof(Run) / sizeof(T);
+  constexpr int kCount = std::is_same_v<Run, T> ? 1 : kFullAlignment / sizeof(T);
   constexpr int kAlong = kSide / kCount;
   constexpr int kAcross = kThreads / kAlong;
   const int along = static_cast<int>(threadIdx.x % kAlong * kCount);

@@ -8,8 +8,8 @@
 
 namespace switchblas::test {
 
-// Kernels for f64: one that repacks, one that also turns B, one that folds, and one of each other method. That of
-// f16_pair packs whole doubles.
+// Kernels for f64: one that repacks, one that also turns B, one that folds, and one of each other
+// method. That of f16_pair packs whole doubles.
 enum MadeUpKernel : uint8_t {
   kRepacks,
   kTurnsB,

@@ -76,7 +76,7 @@ Trial runProgram(const TryOptions& options, const std::vector<std::string>& prog
 void race(Trial& result, const Settings& settings, const trial::GoOn& goOn) {
   constexpr int64_t kFewOutputs = 256;
   harness::loadCublas(result.cublas);
-  BenchRace bench({.rivalIsNeverNative = settings.nativeFp32});
+  BenchRace bench({.effort = {.apart = true}, .rivalIsNeverNative = settings.nativeFp32});
   const auto raceOne = [&](const harness::Shape& shape, trial::Calls& calls) {
     const BenchRow row = bench.run(shape);
     calls.kernel = row.choice.kernel;

@@ -11,7 +11,7 @@ namespace switchblas::harness {
 namespace {
 
 constexpr int kFlushesOfL2 = 3;
-constexpr int kRoundsOfHeating = 2;
+constexpr size_t kTurnsOfHeating = 4;
 
 struct Round {
   int calls = 0;
@@ -78,13 +78,13 @@ std::vector<double> Timer::race(std::span<const Contender> contenders,
   const std::chrono::duration<double> patience(5 + 100 * raceMicroseconds / 1e6);
   whileHolding({.sms = effort.heldSms, .longest = patience}, [&] {
     overheads = takeTurns(plainKernelsAlone, effort);
-    if (sustains)
-      repeat(
-          [&] {
-            for (const Job& job : jobs) job();
-          },
-          kRoundsOfHeating);
-    times = takeTurns(jobs, effort);
+    const bool apart = sustains && effort.apart;
+    const size_t together = apart ? 1 : jobs.size();
+    for (size_t first = 0; first < jobs.size(); first += together) {
+      const auto group = std::span<const Job>(jobs).subspan(first, together);
+      for (size_t turn = 0; sustains && turn < kTurnsOfHeating; ++turn) group[turn % together]();
+      std::ranges::copy(takeTurns(group, effort), std::back_inserter(times));
+    }
   });
   overheads.resize(times.size());
   for (size_t index = 0; index < times.size(); ++index) {

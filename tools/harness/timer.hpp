@@ -25,6 +25,8 @@ struct Effort {
   bool backToBack = false;  // no kernel between calls, and short rounds for long calls too
   bool warm = false;        // one set of operands, left in L2
   int heldSms = 0;
+  // Long calls take no turns. In turns, one that draws less power inherits the other's lower clock.
+  bool apart = false;
 };
 
 class Timer {
