@@ -13,6 +13,17 @@ constexpr int kReach = 4;
 constexpr int kReachOfSpecial = 8;
 constexpr size_t kWitnesses = 4;
 constexpr size_t kFewestWitnesses = 2;
+// Special rows are few, so some witnesses are far. Those this far behind the nearest have no veto.
+constexpr float kFarBehind = 1.5;
+
+// Past these sizes the GPU has long been full, and a larger call compares with cuBLAS alike.
+Problem saturated(Problem p) {
+  constexpr int64_t kLongSide = 1 << 20;
+  constexpr int64_t kLargeCube = 4096;
+  const int64_t most = std::min({p.m, p.n, p.k}) >= kLargeCube ? kLargeCube : kLongSide;
+  for (int64_t* side : {&p.m, &p.n, &p.k}) *side = std::min(*side, most);
+  return p;
+}
 
 // Problems of one kind have the same kernels, or their twins.
 int kindOf(const Problem& p) {
@@ -36,7 +47,8 @@ Neighbours::Neighbours(std::span<const KernelSpec> specs) : specs_(specs), twins
   }
 }
 
-Neighbours::Position Neighbours::positionOf(const Problem& problem) {
+Neighbours::Position Neighbours::positionOf(const Problem& given) {
+  const Problem problem = isSpecial(given) ? saturated(given) : given;
   const auto octave = [](int64_t size) {
     return std::log2(std::max(1.0F, static_cast<float>(size)));
   };
@@ -110,7 +122,9 @@ Neighbours::Testimony Neighbours::on(const Problem& problem) const {
     if (!testimony.ofSameSizes && std::equal(here.begin(), here.end() - 1, row->position.begin())) {
       testimony.ofSameSizes = inTypeOf(problem, row->plan);
     }
-    worst = std::max(worst, row->slowdown);
+    if (!isSpecial(problem) || count == 0 || distance <= nearest.front().first + kFarBehind) {
+      worst = std::max(worst, row->slowdown);
+    }
     count += row->slowdown > 0 ? 1 : 0;
   }
   // The worst, because a plan that was never timed does less well than a row's winner.

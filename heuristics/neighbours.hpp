@@ -46,7 +46,7 @@ class Neighbours {
     float slowdown = 0;
   };
 
-  static Position positionOf(const Problem& problem);
+  static Position positionOf(const Problem& given);
   Plan inTypeOf(const Problem& problem, Plan plan) const;
 
   std::span<const KernelSpec> specs_;

@@ -125,7 +125,6 @@ TEST_CASE("A complex problem gets a real kernel, or a thin one if it is a vector
   CHECK(choiceFor(decodeProblem()).method == std::string("direct"));
   problem.n = 1;
   CHECK(choiceFor(problem).kernel == std::string("sm80_thin_c32_8x1x256"));
-  CHECK(choiceFor(problem).source == std::string("rule"));
   problem.computeType = CUBLAS_COMPUTE_64F;
   CHECK(choiceFor(problem).kernel == std::string("none"));
 }

@@ -76,8 +76,8 @@ TEST_CASE("Each Hopper card serves the triangular and thin calls that win", "[se
   };
   CHECK(isServed(shapeOf("f32", Layout::nt, 5000, 5000, 4400), Operation::syrk));
   CHECK(isServed(shapeOf("f32", Layout::nn, 5000, 4400, 5000), Operation::trsm));
-  CHECK(isServed(shapeOf("f64", Layout::nn, 4, 1 << 23, 4), Operation::gemm, Form::complex));
-  CHECK(isServed(shapeOf("f64", Layout::nn, 4096, 4096, 4096), Operation::gemm, Form::complex));
+  CHECK(isServed(shapeOf("f64", Layout::nn, 4, 1 << 29, 4), Operation::gemm, Form::complex));
+  CHECK(isServed(shapeOf("f64", Layout::nn, 20000, 20000, 20000), Operation::gemm, Form::complex));
   CHECK_FALSE(isServed(shapeOf("f32", Layout::nt, 40, 40, 32), Operation::syrk));
 }
 
