@@ -131,7 +131,7 @@ class Gate {
     Complex<T> results[kOwnLines * kOutputs];
 #pragma unroll
     for (int i = 0; i < kOwnLines * kOutputs; ++i)
-      results[i] = sums[i % kOwnLines][i / kOwnLines].value();
+      results[i] = sums[i % kOwnLines][i / kOwnLines].value(conjugates);
     const auto forEachOwn = [&](auto visit) {
 #pragma unroll
       for (int i = 0; i < kOwnLines * kOutputs; ++i) {
@@ -139,7 +139,7 @@ class Gate {
       }
     };
     if constexpr (kConfig.isTall) {
-      store(batch, first, linesLeft, conjugates, forEachOwn);
+      store(batch, first, linesLeft, forEachOwn);
     } else {
       // The results take the place of the lines.
       ptx::syncBlock();
@@ -147,7 +147,7 @@ class Gate {
         storeComplex(&shared_.tile[output][line], sum, true);
       });
       ptx::syncBlock();
-      store(batch, first, linesLeft, conjugates, [&](auto visit) {
+      store(batch, first, linesLeft, [&](auto visit) {
         forEachOfTile<true>([&](int line, int output) {
           visit(line, output, loadComplex(&shared_.tile[output][line], true));
         });
@@ -157,8 +157,7 @@ class Gate {
 
   // `forEachSum(visit)` calls `visit(line, output, sum)`. Both ways give the same bits.
   template <class ForEachSum>
-  __device__ void store(int64_t batch, int first, int linesLeft, bool conjugates,
-                        ForEachSum forEachSum) const {
+  __device__ void store(int64_t batch, int first, int linesLeft, ForEachSum forEachSum) const {
     const ComplexFactors<T> factors{valueOf<T>(product_.alpha), valueOf<T>(product_.beta)};
     const int64_t ld = product_.c.ld;
     auto* const c =
@@ -173,12 +172,12 @@ class Gate {
     const bool isWhole = isAlignedWhole(c);
     const T scale = factors.alpha.real;
     if (isWhole && factors.beta.isZero() && factors.alpha.imaginary == 0 && scale != 0) {
-      storeEach([=, ofImaginary = conjugates ? -scale : scale](Complex<T>* target, Complex<T> sum) {
-        storeComplex(target, {scale * sum.real, ofImaginary * sum.imaginary}, true);
+      storeEach([=](Complex<T>* target, Complex<T> sum) {
+        storeComplex(target, {scale * sum.real, scale * sum.imaginary}, true);
       });
     } else {
       storeEach([&](Complex<T>* target, Complex<T> sum) {
-        storeComplex(target, factors.finished(sum.conjugatedIf(conjugates), *target), isWhole);
+        storeComplex(target, factors.finished(sum, *target), isWhole);
       });
     }
   }

@@ -36,7 +36,10 @@ struct Sum {
     first = fma(x.real, y.imaginary, first);
     second = fma(x.imaginary, y.real, second);
   }
-  __device__ Complex<T> value() const { return {real, first + second}; }
+  // Negating would give real data an imaginary part of -0, on the other side of a branch cut.
+  __device__ Complex<T> value(bool conjugated) const {
+    return {real, conjugated ? 0 - (first + second) : first + second};
+  }
 };
 
 }  // namespace switchblas::thin

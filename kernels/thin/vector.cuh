@@ -39,9 +39,10 @@ __device__ Complex<double> shareOfDot(const Lines<T>& a, const Lines<T>& x, int6
 #pragma unroll
     for (int i = 0; i < kDepth; ++i)
       run.add(ofA[i], ofX[i].conjugatedIf(a.isConjugated != x.isConjugated));
-    total = total + Complex<double>{run.value().real, run.value().imaginary};
+    const Complex<T> value = run.value(a.isConjugated);
+    total = total + Complex<double>{value.real, value.imaginary};
   }
-  return total.conjugatedIf(a.isConjugated);
+  return total;
 }
 
 template <Config kConfig>

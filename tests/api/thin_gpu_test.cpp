@@ -1,4 +1,7 @@
 // The thin complex kernels through the entry points, against cuBLAS on small integers.
+#include <algorithm>
+#include <cmath>
+
 #include "tests/api/duel.hpp"
 
 namespace switchblas::test {
@@ -31,6 +34,20 @@ TEST_CASE("A gate applies to a long state from either side", "[api][thin]") {
          duel.b.data<cuComplex>(), ldb, &beta, duel.c.data<cuComplex>(), m);
   }
   if (side <= 8) CHECK(ranThinKernel());
+}
+
+TEST_CASE("Conjugating real data leaves the imaginary parts at +0", "[api][thin]") {
+  constexpr int kLong = 70001;
+  const auto [n, k] = GENERATE(table<int, int>({{4, 4}, {1, 40}}));
+  Duel duel;
+  const cuComplex one{1, 0}, zero{0, 0};
+  const cuComplex* const x =
+      duel.onDevice(std::vector<cuComplex>(static_cast<size_t>(kLong) * k, {-1, 0}));
+  duel.prepare(DataType::f32, DataType::f32, int64_t{2} * kLong * n);
+  REQUIRE(cublasCgemm(duel.handle, CUBLAS_OP_C, kN, kLong, n, k, &one, x, k, x, k, &zero,
+                      duel.c.data<cuComplex>(), kLong) == CUBLAS_STATUS_SUCCESS);
+  CHECK(ranThinKernel());
+  CHECK(std::ranges::none_of(duel.result(), [](double part) { return std::signbit(part); }));
 }
 
 TEST_CASE("Complex GEMV has a kernel for every shape of matrix", "[api][thin]") {
