@@ -305,6 +305,8 @@ bool bindsCublas(const CallRecipe& recipe) {
   if (v.uniformData || v.scalars == zeroAlphaOnDevice || p.k == 0) return false;
   if (sizeOf(p.output) == 2 && p.k > (p.output == bf16 ? 64 : 512)) return false;
   if (p.input == i8 && (v.scalars != plain || p.layout != Layout::tn || p.m % 4 != 0)) return false;
+  // With such a k it has given wrong sums, which differed from run to run.
+  if (p.input == i8 && p.k % 4 != 0) return false;
   // It trusts the alignment of addresses that it cannot see, and cuBLASLt's is the caller's to
   // state.
   const bool isAligned = v.a == padded && v.b == padded && v.d == padded && !v.c;
