@@ -14,7 +14,7 @@ namespace {
 constexpr std::array kLayouts{Layout::nn, Layout::nt, Layout::tn, Layout::tt};
 constexpr int kMostSplitWaves = 3;
 constexpr int kMostWavesToSplit = 10;
-// The median over the shipped timings of calls that read C.
+// The median that was measured for such calls.
 constexpr double kCostOfSlowEpilogue = 0.14;
 // The forecaster learns from the tuner's bursts, which flatter us. These are the upper quartiles of
 // the lead that the benchmark's longer turns take back, on long calls and on short ones.

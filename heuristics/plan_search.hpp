@@ -23,12 +23,13 @@ std::string toString(const Plan& plan, std::span<const KernelSpec> specs);
 // with fewer.
 constexpr double kExtraLaunchMicroseconds = 0.2;
 
-// Whether the call's C, bias or activation sends the kernel down its slow way out. Slices of a
-// split k all leave by one way.
+// Whether the call sends the kernel down its slow way out: an activation does, and in FP8 so do C,
+// a bias and scales by the line. Slices of a split k all leave by one way.
 constexpr bool isSlowedByEpilogue(const KernelSpec& spec, const Plan& plan,
                                   const Problem& problem) {
-  return spec.fusesSlowly && plan.splitK == 1 &&
-         (problem.readsC || problem.epilogue != EpilogueKind::none);
+  const bool isSlow = isFp8(problem.input) ? withoutEpilogue(problem) != problem
+                                           : activationOf(problem.epilogue) != Activation::none;
+  return spec.fusesSlowly && plan.splitK == 1 && isSlow;
 }
 
 class PlanSearch {

@@ -81,7 +81,11 @@ Features featuresOf(const Workload& work, const Plan& plan, const Problem& probl
 
 Features forecastFeaturesOf(const Workload& work, const Plan& plan, const Problem& problem) {
   constexpr size_t kPlaceOfRetiredFeature = kFeatures - 2;
+  constexpr size_t kPlaceOfFastSums = kFeatures - 11;
   Features features = featuresOf(work, plan, problem);
+  // cuBLAS's speed follows what the call allows, whichever arithmetic our kernel has.
+  features[kPlaceOfFastSums] =
+      problem.precision == Precision::tf32 || problem.precision == Precision::fastSums ? 1 : 0;
   features[kPlaceOfRetiredFeature] = problem.readsC ? 1 : 0;
   return features;
 }

@@ -24,7 +24,7 @@ using Features = std::array<float, kFeatures>;
 
 Features featuresOf(const Workload& work, const Plan& plan, const Problem& problem);
 
-// For the forecaster: the same, and whether the call reads C.
+// For the forecaster: the same, and whether the call reads C or allows TF32 or fast sums.
 Features forecastFeaturesOf(const Workload& work, const Plan& plan, const Problem& problem);
 
 // What the network makes of one plan.

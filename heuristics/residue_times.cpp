@@ -2,17 +2,16 @@
 
 #include <algorithm>
 
+#include "core/integer_math.hpp"
 #include "heuristics/cost_model.hpp"
 
 namespace switchblas::residues {
 namespace {
 
-double productOf(auto... factors) { return (static_cast<double>(factors) * ...); }
-
 // The data decide, so this takes the middle count.
 int usualModuli(int parts) { return fewestModuli(parts) + 1; }
 
-double bytesOfResult(int parts) { return productOf(parts, usualModuli(parts) + 4); }
+double bytesOfResult(int parts) { return realProduct(parts, usualModuli(parts) + 4); }
 
 int64_t tilesOf(int64_t rows, int64_t columns, int side, bool isTriangle) {
   const int64_t down = ceilDiv(rows, side);
@@ -28,7 +27,7 @@ double timeToMultiply(const Panel& panel, int parts, const DeviceInfo& device) {
       panel.slabOf(planesOf(usualModuli(parts), parts), 0);
   const double tile = kStep * panel.steps() + (panel.firstK > 0 ? 1.5 : 1) * kStore;
   return passMicroseconds(0, device) +
-         productOf(ceilDiv(items, std::max(1, device.smCount / 2)), tile);
+         realProduct(ceilDiv(items, std::max(1, device.smCount / 2)), tile);
 }
 
 // The FP64 kernel does not split k. Where its tiles leave the GPU idle, refused data would run far
@@ -41,8 +40,8 @@ double timeToFallBack(const Problem& p, const DeviceInfo& device) {
       tilesOf(parts * p.m, parts * p.n, kFallbackSide, p.operation == Operation::lowerTiles) *
       p.batch;
   const int64_t waves = ceilDiv(tiles, device.smCount);
-  const bool fills = static_cast<double>(tiles) >= productOf(kLeastFill, waves, device.smCount);
-  return passMicroseconds(0, device) + (fills ? 0 : productOf(waves, p.k, kTileOverOneOfK));
+  const bool fills = static_cast<double>(tiles) >= realProduct(kLeastFill, waves, device.smCount);
+  return passMicroseconds(0, device) + (fills ? 0 : realProduct(waves, p.k, kTileOverOneOfK));
 }
 
 }  // namespace
@@ -57,18 +56,19 @@ double microsecondsOf(const ResidueStep& step, const DeviceInfo& device) {
   switch (step.stage) {
     case Stage::survey:
       return kSmallKernelsOfSurvey +
-             passMicroseconds(productOf(step.notes, p.k, elementBytes), device);
+             passMicroseconds(realProduct(step.notes, p.k, elementBytes), device);
     case Stage::convert:
       return passMicroseconds(
-          productOf((rows.isConverted ? 0 : rows.count) + (columns.isConverted ? 0 : columns.count),
-                    panel.depth, panel.batches, elementBytes + planesOf(usualModuli(parts), parts)),
+          realProduct(
+              (rows.isConverted ? 0 : rows.count) + (columns.isConverted ? 0 : columns.count),
+              panel.depth, panel.batches, elementBytes + planesOf(usualModuli(parts), parts)),
           device);
     case Stage::multiply:
       return timeToMultiply(panel, parts, device);
     case Stage::rebuild:
       return passMicroseconds(
-          productOf(panel.isTriangle ? 0.5 : 1, rows.count, columns.count, panel.batches,
-                    bytesOfResult(parts) + (p.readsC ? 2 : 1) * elementBytes),
+          realProduct(panel.isTriangle ? 0.5 : 1, rows.count, columns.count, panel.batches,
+                      bytesOfResult(parts) + (p.readsC ? 2 : 1) * elementBytes),
           device);
     case Stage::fallBack:
       return timeToFallBack(p, device);

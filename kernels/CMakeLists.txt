@@ -6,7 +6,7 @@ include_directories(${CMAKE_CURRENT_BINARY_DIR})
 
 add_library(switchblas_kernels STATIC
   catalogue.cpp parts/launch.cpp tma/tensor_maps.cpp tma/tile_counters.cpp wgmma/host.cpp
-  thin/launch.cpp trsm/launch.cpp)
+  wgmma/shortcut.cpp thin/launch.cpp trsm/launch.cpp)
 target_link_libraries(switchblas_kernels PUBLIC switchblas_core CUDA::cudart_static)
 set_target_properties(switchblas_kernels PROPERTIES LINKER_LANGUAGE CXX)
 

@@ -18,8 +18,8 @@ from side import ProgramError, Side
 
 ROOT = Path(__file__).resolve().parents[2]
 LIMIT_SECONDS = 120
-TURN_SECONDS = 0.1
-ROUNDS = 5
+TURN_SECONDS = 0.4  # long enough to reach the power limit, as a program does
+ROUNDS = 3
 WIDEST_GAP = 0.05
 # `try` cannot count a graph's replays, and says that a program which waits for its CPU gains less.
 GPU_BOUND = [
@@ -33,13 +33,14 @@ def race(name: str, bare: Side, tried: Side) -> tuple[float, float, int]:
     def turn(side: Side, steps: int) -> float:
         return float(side.ask("seconds_per_step", steps, seconds=LIMIT_SECONDS))
 
+    steps = {}
     for side in (bare, tried):
         side.ask("build", name, seconds=LIMIT_SECONDS)
         turn(side, 1)
-    steps = max(2, round(TURN_SECONDS / turn(bare, 1)))
-    times = [(turn(bare, steps), turn(tried, steps)) for _ in range(ROUNDS)]
+        steps[side] = max(2, round(TURN_SECONDS / turn(side, 1)))
+    times = [(turn(bare, steps[bare]), turn(tried, steps[tried])) for _ in range(ROUNDS)]
     # A turn of several steps starts with one more, which is not timed.
-    taken = 1 + ROUNDS * (steps + 1)
+    taken = 2 + ROUNDS * (steps[tried] + 1)
     return median(pair[0] for pair in times), median(pair[1] for pair in times), taken
 
 

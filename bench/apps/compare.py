@@ -2,7 +2,8 @@
 """Runs unchanged programs with and without switchblas, and compares their times and results.
 
 Three processes hold the same program, and take turns on the GPU so that drift meets all alike.
-One has switchblas. The other two do not, so the ratio of their times is the noise.
+One has switchblas. The other two do not, so the ratio of their times is the noise. With --control,
+the third has another build, and the column for noise gives that build's speed-up.
 """
 
 import argparse
@@ -52,7 +53,8 @@ class Comparison:
         self._deadline = time.monotonic() + options.timeout
         self._cublas = Side("without switchblas", [], worker_options, self._deadline)
         self._ours = Side("with switchblas", [*launcher, "--"], worker_options, self._deadline)
-        self._control = Side("control without switchblas", [], worker_options, self._deadline)
+        other = [str(options.control), "run", "--"] if options.control else []
+        self._control = Side("control", other, worker_options, self._deadline)
         self._sides = (self._cublas, self._ours, self._control)
 
     def setup(self) -> dict[str, Any]:
@@ -96,7 +98,7 @@ class Comparison:
         self._control.send("results")
         self._ours.ask("results", seconds=2 * STEP_LIMIT_SECONDS)
         expected, _ = self._cublas.receive(START_LIMIT_SECONDS)
-        self._control.receive(START_LIMIT_SECONDS)
+        of_control, _ = self._control.receive(START_LIMIT_SECONDS)
         results, row.calls = self._ours.ask("results", seconds=STEP_LIMIT_SECONDS)
 
         def check(samples: Samples, label: str) -> None:
@@ -106,6 +108,8 @@ class Comparison:
                 raise ProgramError(f"{label} differ by {difference:.1e} > {program.tolerance:.0e}")
 
         check(results, "results")
+        if self._options.control:
+            check(of_control, "the other build's results")
         if self._options.device == "cuda" and not any(row.calls.values()):
             raise ProgramError("the library saw no call")
         self._race(row)
@@ -142,6 +146,7 @@ def parse_options() -> argparse.Namespace:
     add("--rounds", type=int, default=7, help="turns that each side takes; default: 7")
     add("--timeout", type=float, default=300, help="seconds for the whole run; default: 300")
     add("--switchblas", type=Path, default=ROOT / "build/bin/switchblas", help="the command")
+    add("--control", type=Path, metavar="COMMAND", help="of another build, for the third process")
     add("--device", choices=("cuda", "cpu"), default="cuda", help="cpu is for smoke tests")
     add("--tiny", action="store_true", help="a smoke test on tiny sizes, which reports no times")
     options = parser.parse_args()
@@ -149,8 +154,9 @@ def parse_options() -> argparse.Namespace:
         parser.error(f"no program is called '{unknown[0]}'; there are: {', '.join(PROGRAMS)}")
     if options.rounds < 1 or not options.timeout > 0:
         parser.error("--rounds and --timeout must be positive")
-    if not options.switchblas.is_file():
-        parser.error(f"{options.switchblas} is missing; build it with tools/quickstart")
+    for command in (options.switchblas, options.control):
+        if command and not command.is_file():
+            parser.error(f"{command} is missing; build it with tools/quickstart")
     outputs = [path for path in (options.json, options.markdown, options.record) if path]
     for path in outputs:
         if path.is_dir() or not path.parent.is_dir():

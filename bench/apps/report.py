@@ -13,7 +13,7 @@ class Row:
     program: str
     cublas_ms: list[float] = field(default_factory=list)  # of a step, in each round
     switchblas_ms: list[float] = field(default_factory=list)
-    control_ms: list[float] = field(default_factory=list)  # of a second process without switchblas
+    control_ms: list[float] = field(default_factory=list)  # of the third process
     speedup: float | None = None
     noise: float | None = None  # the control's speed-up
     difference: float | None = None

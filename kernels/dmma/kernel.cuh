@@ -67,21 +67,18 @@ __device__ __forceinline__ void gemm(const GemmArgs& args, const tma::MapsWithEd
   // The shuffle tells the compiler that a warp's threads agree on it.
   const int warp = __shfl_sync(kFullWarp, static_cast<int>(threadIdx.x / kWarpSize), 0);
   const tma::WorkSource items{args.schedule, shared.deck, kConfig.dealsTiles() && maps.isDealt()};
-  tma::prepareRoles(warp - kConfig.warps(), maps, items, kConfig.warps() * kWarpSize);
-  if (threadIdx.x == 0) {
-    shared.loads.init(1, kConfig.warps());
-    ptx::publishBarriers();
-  }
-  tma::awaitBarriers<kConfig.cluster.size()>();
 
-  if (warp >= kConfig.warps()) {
+  if (warp < kConfig.warps()) {
+    shared.loads.init(1, kConfig.warps());
+    tma::awaitBarriers<kConfig.cluster.size()>();
+    if constexpr (kConfig.movesRegisters()) ptx::growRegisters<kConsumerRegisters>();
+    consume(args, items, shared, warp);
+  } else {
+    tma::prepareRoles(warp - kConfig.warps(), maps, items, kConfig.warps() * kWarpSize);
     if constexpr (kConfig.movesRegisters()) ptx::shrinkRegisters<kProducerRegisters>();
     const tma::MapLoader<kConfig.stage(), 0> loader{args, maps};
     tma::runRoles<kConfig.stage()>(warp - kConfig.warps(), loader, maps, items, shared.loads,
                                    shared.stages[0]);
-  } else {
-    if constexpr (kConfig.movesRegisters()) ptx::growRegisters<kConsumerRegisters>();
-    consume(args, items, shared, warp);
   }
 }
 

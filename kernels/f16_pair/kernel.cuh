@@ -76,19 +76,19 @@ __device__ __forceinline__ void gemm(const GemmArgs& args, const tma::MapsWithEd
   const int warp = __shfl_sync(kFullWarp, static_cast<int>(threadIdx.x / kWarpSize), 0);
   const int role = warp - kConfig.consumers * wgmma::kGroupWarps;
   const tma::WorkSource items{args.schedule, shared.deck, maps.isDealt()};
-  tma::prepareRoles<false>(role, maps, items, kConfig.consumers * wgmma::kGroupThreads);
-  wgmma::initRings(shared);
 
-  if (role >= 0) {
-    ptx::shrinkRegisters<kRegisters.producer>();
-    tma::runRoles<kConfig.stage()>(role, PackedLoader<kConfig.stage()>{args}, maps, items,
-                                   shared.loads, shared.tiles);
-  } else {
+  if (role < 0) {
+    wgmma::initRings(shared);
     ptx::growRegisters<kRegisters.consumer>();
     // Not from `warp`, which would then take a register of its own to the end.
     const int consumer =
         __shfl_sync(kFullWarp, static_cast<int>(threadIdx.x / wgmma::kGroupThreads), 0);
     consumePacked(args, maps, items, shared, consumer);
+  } else {
+    tma::prepareRoles<false>(role, maps, items, kConfig.consumers * wgmma::kGroupThreads);
+    ptx::shrinkRegisters<kRegisters.producer>();
+    tma::runRoles<kConfig.stage()>(role, PackedLoader<kConfig.stage()>{args}, maps, items,
+                                   shared.loads, shared.tiles);
   }
 }
 

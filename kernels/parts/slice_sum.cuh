@@ -18,7 +18,8 @@ struct PackRange {
   unsigned stride;
 };
 
-template <int kPacks, int kSlices, class Load, class Use>
+// Unless kLoops, there are at most kSlices slices.
+template <int kPacks, int kSlices, bool kLoops = kPacks == 1, class Load, class Use>
 __device__ void addSlicesInGroups(PackRange range, int slices, Load load, Use use) {
   using AccPack = decltype(load(0, 0));
 #pragma unroll 1
@@ -38,7 +39,7 @@ __device__ void addSlicesInGroups(PackRange range, int slices, Load load, Use us
 #pragma unroll
       for (int i = 0; i < kPacks * kSlices; ++i) totals[i / kSlices] += loaded[i];
       slice += kSlices;
-    } while (kPacks == 1 && slice < slices);
+    } while (kLoops && slice < slices);
 #pragma unroll
     for (int i = 0; i < kPacks; ++i) {
       if (first + i * range.stride < range.end) use(first + i * range.stride, totals[i]);

@@ -99,8 +99,6 @@ struct Judge {
     double peak = 0;
   };
 
-  static constexpr int partsOf(const Problem& p) { return p.form == Form::complex ? 2 : 1; }
-
   __host__ __device__ double clamped(double x) const {
     return std::isinf(x) ? std::copysign(tolerance.largest, x) : x;
   }

@@ -105,6 +105,13 @@ __device__ inline void publishSharedStores() {
   asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 }
 
+// syncBlock() for warps that reach it in different branches.
+__device__ inline void syncRoles() {
+  jitter();
+  asm volatile("barrier.sync 0;" ::: "memory");
+  jitter();
+}
+
 // Named barriers; number 0 belongs to syncBlock().
 __device__ inline void syncNamed(int id, int threads) {
   jitter();

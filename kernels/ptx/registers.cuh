@@ -43,7 +43,15 @@ __device__ inline uint32_t transposed(uint32_t pair) {
   return pair;
 }
 
-// Loads two 8 x 8 blocks of 16-bit elements transposed. Lane l names line l % 8 of block l / 8.
+// Loads two 8 x 8 blocks of 16-bit elements. Lane l names line l % 8 of block l / 8.
+__device__ inline void loadBlocks(uint32_t line, uint32_t (&blocks)[2]) {
+  asm volatile("ldmatrix.sync.aligned.m8n8.x2.shared.b16 {%0, %1}, [%2];"
+               : "=r"(blocks[0]), "=r"(blocks[1])
+               : "r"(line)
+               : "memory");
+}
+
+// The same, transposed.
 __device__ inline void loadTransposed(uint32_t line, uint32_t (&blocks)[2]) {
   asm volatile("ldmatrix.sync.aligned.m8n8.x2.trans.shared.b16 {%0, %1}, [%2];"
                : "=r"(blocks[0]), "=r"(blocks[1])

@@ -106,10 +106,7 @@ __global__ void __launch_bounds__(kFallback.threads(), 1)
   auto& shared = ptx::dynamicShared<FallbackShared>();
   // The shuffles tell the compiler that a warp's threads agree.
   const int warp = __shfl_sync(kFullWarp, static_cast<int>(threadIdx.x / kWarpSize), 0);
-  if (threadIdx.x == 0) {
-    shared.loads.init(kCopyingThreads, kFallback.warps());
-    ptx::publishBarriers();
-  }
+  shared.loads.init(kCopyingThreads, kFallback.warps());
   tma::awaitBarriers<1>();
   ptx::awaitPriorKernels<false>();
   const Verdict verdict = step.verdict();

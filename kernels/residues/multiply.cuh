@@ -135,7 +135,8 @@ __device__ __forceinline__ void multiplyPlanes(const ResidueStep& step, const Pr
     ptx::shrinkRegisters<kProducerRegisters>();
     if (role == tma::kProducerWarp) {
       if (ptx::electOne()) {
-        tma::produce<kProduct.stage()>(PlaneLoader{step}, items, shared.loads, shared.tiles);
+        tma::produce<kProduct.stage()>(PlaneLoader{step}, items, PlaneLoader::Walk{items}.work(),
+                                       shared.loads, shared.tiles);
       }
     } else if (isDealt && role == tma::kDealerWarp && PlaneLoader::Walk::leadsCluster() &&
                ptx::electOne()) {

@@ -215,7 +215,7 @@ auto finishFor(const Problem& problem) {
 cudaError_t launchPass(const FinishTriangle& pass, const Execution& execution) {
   const TrianglePanel& panel = pass.panel;
   const Problem& problem = panel.whole.problem;
-  const int side = kLowerGrain / (problem.form == Form::complex ? 2 : 1);
+  const int side = kLowerGrain / partsOf(problem);
   const dim3 blocks(ceilDiv(panel.extent.rows, side), ceilDiv(panel.extent.columns, side),
                     panel.batch);
   void* parameter = const_cast<TrianglePanel*>(&panel);

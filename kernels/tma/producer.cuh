@@ -2,6 +2,7 @@
 // next free stage of a ring. It never touches the data, and runs ahead into the next tile.
 #pragma once
 
+#include "kernels/ptx/registers.cuh"
 #include "kernels/ptx/tma.cuh"
 #include "kernels/tma/ring.cuh"
 #include "kernels/tma/tensor_maps.hpp"
@@ -142,11 +143,10 @@ struct MapLoader {
   }
 };
 
-// `stages` is the first of the ring's, which follow each other.
+// `work` is the block's first item. `stages` is the first of the ring's, which follow each other.
 template <StageLayout kStage, class Loader, class LoadRing>
-__device__ void produce(Loader loader, WorkSource source, LoadRing& ring, char* stages) {
+__device__ void produce(Loader loader, WorkSource source, Work work, LoadRing& ring, char* stages) {
   WorkWalk<kStage> walk{source};
-  Work work = walk.work();
   ptx::awaitPriorKernels<false>();
 
   typename LoadRing::Place place;
@@ -170,7 +170,7 @@ __device__ void produce(Loader loader, WorkSource source, LoadRing& ring, char* 
 constexpr int kProducerWarp = 0;
 constexpr int kDealerWarp = 1;
 
-// For every warp, before awaitBarriers(). `walkers` is how many threads besides the producer make a
+// For those warps, before runRoles(). `walkers` is how many threads besides the producer make a
 // WorkWalk.
 template <bool kLoadsByMaps = true>
 __device__ void prepareRoles(int role, const MapsWithEdges& maps, WorkSource source, int walkers) {
@@ -186,11 +186,17 @@ __device__ void prepareRoles(int role, const MapsWithEdges& maps, WorkSource sou
   if (source.isDealt && role == kDealerWarp && ptx::electOne()) source.deck.init(walkers + 1);
 }
 
+// Includes these warps' awaitBarriers(), so that the first item is ready by then.
 template <StageLayout kStage, class Loader, class LoadRing>
 __device__ void runRoles(int role, Loader loader, const TensorMaps& maps, WorkSource source,
                          LoadRing& ring, char* stages) {
-  if (role == kProducerWarp) {
-    if (ptx::electOne()) produce<kStage>(loader, source, ring, stages);
+  Work first = WorkWalk<kStage>{source}.work();
+  ptx::pinRegisters(first.row);
+  ptx::pinRegisters(first.column);
+  ptx::pinRegisters(first.firstStep);
+  awaitBarriers<kStage.cluster.size()>();
+  if (__builtin_expect(role == kProducerWarp, 1)) {
+    if (ptx::electOne()) produce<kStage>(loader, source, first, ring, stages);
   } else if (source.isDealt && role == kDealerWarp && WorkWalk<kStage>::leadsCluster() &&
              ptx::electOne()) {
     deal<kStage.cluster.size()>(source.schedule, tileCounters[maps.tileCounter], source.deck);

@@ -53,12 +53,15 @@ struct Ring {
   // the stage in all of them.
   ptx::Barrier empty[kStages];
 
+  // Does its work in the block's first thread.
   __device__ void init(int writers, int readingWarps) {
+    if (threadIdx.x != 0) return;
 #pragma unroll
     for (int stage = 0; stage < kStages; ++stage) {
       full[stage].init(writers);
       empty[stage].init(readingWarps * (kBlocks * kWeight + (kEveryLane ? kWarpSize : 0)));
     }
+    ptx::publishBarriers();
   }
 
   // In the first lap this returns at once.
@@ -102,11 +105,11 @@ struct Ring {
   }
 };
 
-// For all threads of a block, once one of them has set up its barriers.
+// For all warps of a block, each in its own role, once its barriers are set up.
 template <int kBlocks>
 __device__ void awaitBarriers() {
   // No warp uses a barrier before it is set up.
-  ptx::syncBlock();
+  ptx::syncRoles();
   // Nor does another block, by its multicasts or its releases.
   if constexpr (kBlocks > 1) ptx::syncClusterRelaxed();
 }

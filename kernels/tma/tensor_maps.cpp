@@ -87,18 +87,6 @@ bool findMap(const MapKey& key, CUtensorMap& map) {
   return true;
 }
 
-bool mayLoadC(const GemmArgs& args) {
-  const Problem& problem = args.problem;
-  const auto& [c, d, alpha, beta] =
-      std::tie(args.operands.c, args.operands.d, args.operands.alpha, args.operands.beta);
-  const auto isKnownFactor = [](const Scalar& scalar) {
-    return scalar.onDevice == nullptr && scalar.value != 0;
-  };
-  return isKnownFactor(beta) && isKnownFactor(alpha) && sizeOf(problem.input) == 2 &&
-         problem.output == problem.input && args.schedule.reduction == Reduction::none &&
-         c.data == d.data && c.offset == d.offset && c.ld == d.ld && c.batchStride == d.batchStride;
-}
-
 // The Deck needs items that are longer than the ring. A shorter one would also wait for its draw.
 bool isWorthDealing(const Schedule& schedule, const KernelSpec& spec, const Grid& grid) {
   return schedule.workCount > static_cast<int>(grid.blocks.x) / spec.cluster.size() &&
@@ -119,9 +107,22 @@ ptx::CachePolicy policyFor(int64_t lines, bool isReadAtOnce, const Launch& launc
 
 }  // namespace
 
+bool mayLoadC(const GemmArgs& args) {
+  const Problem& problem = args.problem;
+  const auto& [c, d, alpha, beta] =
+      std::tie(args.operands.c, args.operands.d, args.operands.alpha, args.operands.beta);
+  // As the kernel will see it: the host may flush a tiny one to 0.
+  const auto isKnownFactor = [](const Scalar& scalar) {
+    return scalar.onDevice == nullptr && static_cast<float>(scalar.value) != 0;
+  };
+  return isKnownFactor(beta) && isKnownFactor(alpha) && sizeOf(problem.input) == 2 &&
+         problem.output == problem.input && args.schedule.reduction == Reduction::none &&
+         c.data == d.data && c.offset == d.offset && c.ld == d.ld && c.batchStride == d.batchStride;
+}
+
 cudaError_t launchWithMaps(const Pipeline& pipeline, const Kernel& kernel, const KernelSpec& spec,
                            const Launch& launch) {
-  const auto& [stage, storeBoxColumns, dealsTiles] = pipeline;
+  const auto& [stage, storeBoxColumns, dealsTiles, shortcut] = pipeline;
   const Problem& problem = launch.args.problem;
   const Operands& operands = launch.args.operands;
   const auto mapOperand = [&](const Matrix& matrix, Extent stored, OperandTile tile,
@@ -144,6 +145,7 @@ cudaError_t launchWithMaps(const Pipeline& pipeline, const Kernel& kernel, const
       problem.alignC == kFullAlignment && !problem.pointerArrays && storeBoxColumns > 0 &&
       findMap(keyOf(operands.d, storedC(problem), problem.batch, problem.output, storeBoxColumns),
               maps.d);
+  if (maps.hasD || storeBoxColumns == 0) maps.shortcut = shortcut;
   std::array<void*, 2> parameters{const_cast<GemmArgs*>(&launch.args), &maps};
   std::optional<GemmArgs> withoutScalars;
   if (maps.hasD && mayLoadC(launch.args)) {

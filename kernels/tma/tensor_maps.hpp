@@ -19,11 +19,15 @@ struct LoadedC {
   constexpr bool isUsed() const { return beta != 0; }
 };
 
+// Which of its loops a consumer runs; see wgmma/shortcut.hpp.
+enum class Shortcut : uint8_t { none, adding, inCluster, plain };
+
 struct TensorMaps {
   CUtensorMap a;
   CUtensorMap b;
   CUtensorMap d;
   bool hasD = false;  // D is aligned for TMA
+  Shortcut shortcut = Shortcut::none;
   LoadedC loadedC;
   int tileCounter = kNoCounter;
   ptx::CachePolicy policyOfA = ptx::CachePolicy::normal;
@@ -46,7 +50,11 @@ struct Pipeline {
   StageLayout stage;
   int storeBoxColumns = 0;  // D is stored in boxes of one swizzled line by these; 0 if it never is
   bool dealsTiles = false;  // has a warp to spare for tile_dealer.cuh
+  Shortcut shortcut = Shortcut::none;
 };
+
+// Whether C comes through the ring, given that D has a map.
+bool mayLoadC(const GemmArgs& args);
 
 cudaError_t launchWithMaps(const Pipeline& pipeline, const Kernel& kernel, const KernelSpec& spec,
                            const Launch& launch);

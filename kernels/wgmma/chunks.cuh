@@ -35,6 +35,11 @@ class Chunks {
     meet();
   }
 
+  // Shared memory must outlive the stores that read it.
+  __device__ void finishStores() const {
+    if (thread() == 0) ptx::awaitStoreReads();
+  }
+
   // Ends the writing of a chunk, and returns it. Past this, every thread's part of it is there, and
   // no thread still reads the other buffer.
   __device__ char* seal() {

@@ -50,6 +50,9 @@ struct Config {
   bool alsoTurnsB = false;
   // Gives a converted stage to the epilogue, which matters more when k is short.
   bool shallow = false;
+  // Takes all the stages that fit, and one from the epilogue, where the ring would otherwise not
+  // outlast a load from DRAM.
+  bool deep = false;
   Fp8Mode fp8Mode = Fp8Mode::plain;
   bool grouped = false;  // for kernels/grouped, which walks a list of tiles
 
@@ -120,16 +123,17 @@ struct Config {
 
   constexpr int stagesBeside(int chunkColumns) const {
     constexpr int kBarrierBytes = 1024;
-    constexpr int kMostStages = 12;
+    const int mostStages = deep ? 16 : 12;
     const int fixedBytes = kReservedSharedBytes + kBarrierBytes +
                            convertedStages() * convertedBytes() +
                            consumers * 2 * kBlockRows * 4 * std::min(width(), chunkColumns);
-    return std::min(kMostStages, (tma::kSharedBytesPerSm / blocksPerSm - fixedBytes) /
-                                     (stageBytes() + scaleBytes()));
+    return std::min(mostStages, (tma::kSharedBytesPerSm / blocksPerSm - fixedBytes) /
+                                    (stageBytes() + scaleBytes()));
   }
   // The epilogue stages chunks of 64 rows. It takes narrow ones where that buys a needed stage.
   constexpr int wideChunk() const {
-    return !shallow && stagesBeside(32) < 5 && stagesBeside(16) > stagesBeside(32) ? 16 : 32;
+    const bool needsStage = deep || (!shallow && stagesBeside(32) < 5);
+    return needsStage && stagesBeside(16) > stagesBeside(32) ? 16 : 32;
   }
   constexpr int stages() const { return stagesBeside(wideChunk()); }
   constexpr int chunkColumns(int elementBytes) const {
@@ -146,6 +150,16 @@ struct Config {
     if (isPacked(arithmetic)) return n < 256;
     if (isFp8(input)) return blocksPerConsumer() == 1;
     return mainLoop() == MainLoop::plain && blocksPerConsumer() * n <= 320;
+  }
+
+  // See shortcut.hpp. Packed kernels run for too long to gain.
+  constexpr bool hasShortcuts() const { return preparesStores() && !isPacked(arithmetic); }
+  constexpr bool addsUpInShortcut() const {
+    return reducesInCluster() && sizeOf(input) == 2 && blocksPerConsumer() * width() <= 160;
+  }
+  constexpr DataType usualOutput() const {
+    if (isFp8(input)) return DataType::bf16;
+    return input == DataType::i8 ? DataType::i32 : input;
   }
 
   // 0 if C never comes through the ring.

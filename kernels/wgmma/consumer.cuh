@@ -1,5 +1,5 @@
 // The consumer: a warpgroup that, for each of its tiles, runs a main loop over k and then the
-// epilogue. A kernel has one of four loops.
+// epilogue. A kernel has one of four main loops, and a copy of it for each of its shortcuts.
 #pragma once
 
 #include "kernels/wgmma/add_loaded_c.cuh"
@@ -9,6 +9,7 @@
 #include "kernels/wgmma/loop_plain.cuh"
 #include "kernels/wgmma/loop_split.cuh"
 #include "kernels/wgmma/loop_tf32.cuh"
+#include "kernels/wgmma/shortcuts.cuh"
 #include "kernels/wgmma/swapped_epilogue.cuh"
 
 namespace switchblas::wgmma {
@@ -34,18 +35,17 @@ __device__ void runMainLoop(StageReader<kConfig>& reader, Acc& acc, int steps, I
   }
 }
 
-template <Config kConfig>
-__device__ __forceinline__ void consume(const GemmArgs& args, const tma::TensorMaps& maps,
-                                        tma::WorkSource items, Shared<kConfig>& shared,
-                                        int consumer) {
-  ptx::awaitPriorKernels<false>();
+// `stepsOfC` is how many stages of C follow each tile's last step of k.
+template <Config kConfig, class TileEpilogue>
+__device__ __forceinline__ void consumeTiles(const GemmArgs& args, const tma::TensorMaps& maps,
+                                             tma::WorkSource items, Shared<kConfig>& shared,
+                                             int consumer, int stepsOfC) {
   StageReader<kConfig> reader(shared, consumer);
-  EpilogueOf<kConfig> epilogue(args, maps, shared, consumer, reader.firstRow());
+  TileEpilogue epilogue(args, maps, shared, consumer, reader.firstRow());
   const Turns turns{consumer};
   // Gives consumer 0 the first turn.
   if (kConfig.stepsInTurns() && consumer == 1) turns.pass();
 
-  const int stepsOfC = maps.loadedC.isUsed() ? kConfig.stepsOfC() : 0;
   for (WorkWalk<kConfig> walk{items}; walk.more(); walk.next()) {
     const int steps = walk.work().steps;
     if (kConfig.pingPong && walk.turn % 2 != consumer) {
@@ -82,6 +82,37 @@ __device__ __forceinline__ void consume(const GemmArgs& args, const tma::TensorM
   // Takes consumer 1's last pass, so that no barrier is left half full.
   if (kConfig.stepsInTurns() && consumer == 0) turns.await();
   epilogue.finish();
+}
+
+template <Config kConfig, bool kAdds>
+using ShortcutOf =
+    std::conditional_t<kConfig.swapped, SwappedShortcut<kConfig, kAdds>, TileShortcut<kConfig>>;
+
+template <Config kConfig>
+__device__ __forceinline__ void consume(const GemmArgs& args, const tma::TensorMaps& maps,
+                                        tma::WorkSource items, Shared<kConfig>& shared,
+                                        int consumer) {
+  using tma::Shortcut;
+  ptx::awaitPriorKernels<false>();
+  constexpr bool kHasPlain = kConfig.hasShortcuts();
+  constexpr bool kHasAdding = kHasPlain && sizeOf(kConfig.input) == 2;
+  constexpr bool kHasCluster = kHasPlain && kConfig.addsUpInShortcut();
+  // ptxas puts the true side of each test last, so the plain loop comes first.
+  if (!kHasPlain || maps.shortcut < Shortcut::plain) {
+    if (!kHasCluster || maps.shortcut < Shortcut::inCluster) {
+      if (!kHasAdding || maps.shortcut < Shortcut::adding) {
+        consumeTiles<kConfig, EpilogueOf<kConfig>>(args, maps, items, shared, consumer,
+                                                   maps.loadedC.isUsed() ? kConfig.stepsOfC() : 0);
+      } else if constexpr (kHasAdding) {
+        consumeTiles<kConfig, ShortcutOf<kConfig, true>>(args, maps, items, shared, consumer,
+                                                         kConfig.stepsOfC());
+      }
+    } else if constexpr (kHasCluster) {
+      consumeTiles<kConfig, ClusterShortcut<kConfig>>(args, maps, items, shared, consumer, 0);
+    }
+  } else if constexpr (kHasPlain) {
+    consumeTiles<kConfig, ShortcutOf<kConfig, false>>(args, maps, items, shared, consumer, 0);
+  }
 }
 
 }  // namespace switchblas::wgmma

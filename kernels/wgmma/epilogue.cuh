@@ -1,7 +1,7 @@
-// The end of a consumer's tile: picks one of four ways from its registers to D.
+// The end of a consumer's tile in a call without a shortcut: picks a way from its registers to D.
 //
-//   PreparedStore        the usual one, which overlaps with the next tile
-//   storeByTma           the same for every other epilogue and type of D
+//   PreparedStore        a packed kernel's usual one, which overlaps with the next tile
+//   storeByTma           the same for every epilogue and type of D
 //   storeByThreads       partial sums of split-K, an unaligned C or D, and alpha = 0
 //   storeThroughCluster  split-K among the blocks of a cluster
 //
@@ -44,15 +44,16 @@ class Epilogue {
     // False if alpha was not read. Or if it is 0, since storeByTma() would let NaN in A or B
     // through.
     mayUseTma_ = alpha_ != 0;
-    if constexpr (kConfig.preparesStores()) {
-      isPrepared_ = mayUseTma_ && !readsC_ && PreparedStore<kConfig>::suits(args, alpha_);
+    if constexpr (kPrepares) {
+      isPrepared_ =
+          mayUseTma_ && !readsC_ && suitsPreparedStore(kConfig.usualOutput(), args, alpha_ == 1);
       ptx::pinRegisters(isPrepared_);
     }
   }
 
   // Lets what the store will read travel while the tile is multiplied.
   __device__ void prepare(const Work& work) {
-    if constexpr (kConfig.preparesStores()) {
+    if constexpr (kPrepares) {
       if (isPrepared_) return prepared_.prepare(args_, cornerOf(work), chunks_.layout());
     }
     if (!readsC_ || work.slot >= 0) return;
@@ -74,7 +75,7 @@ class Epilogue {
   __device__ __forceinline__ void store(Accumulators<kConfig>& acc, const Work& work) {
     // Otherwise every address below is worked out before the main loop, and crowds it.
     chunks_.pinThread();
-    if constexpr (kConfig.preparesStores()) {
+    if constexpr (kPrepares) {
       if (__builtin_expect(isPrepared_, 1))
         return prepared_.store(args_, maps_, acc, chunks_, alpha_);
     }
@@ -97,15 +98,14 @@ class Epilogue {
   // Free for other use between two stores.
   __device__ Chunks<kConfig>& chunks() { return chunks_; }
 
-  // Shared memory must outlive the stores that read it.
-  __device__ void finish() {
-    if (chunks_.thread() == 0) ptx::awaitStoreReads();
-  }
+  __device__ void finish() const { chunks_.finishStores(); }
 
  private:
   using Acc = Accumulator<kConfig.input>;
   using Walk = WorkWalk<kConfig>;
   static constexpr int kRows = kConfig.blocksPerConsumer() * kBlockRows;
+  // In other kernels such calls take a shortcut, and never come here.
+  static constexpr bool kPrepares = kConfig.preparesStores() && !kConfig.hasShortcuts();
   static constexpr bool kIsFloat = std::is_same_v<Acc, float>;
 
   __device__ ptx::Corner cornerOf(const Work& work) const {

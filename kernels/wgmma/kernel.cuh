@@ -18,12 +18,9 @@ namespace switchblas::wgmma {
 template <Config kConfig>
 __device__ void initRings(Shared<kConfig>& shared) {
   constexpr int kReadingWarps = kConfig.consumersPerTile() * kGroupWarps;
-  if (threadIdx.x == 0) {
-    // A loaded stage's writers are the producer, and each thread that copies block scales.
-    shared.loads.init(1 + scaleRunsOf(kConfig), kReadingWarps);
-    if constexpr (kConfig.convertsB()) shared.conversions.init(kGroupWarps, kReadingWarps);
-    ptx::publishBarriers();
-  }
+  // A loaded stage's writers are the producer, and each thread that copies block scales.
+  shared.loads.init(1 + scaleRunsOf(kConfig), kReadingWarps);
+  if constexpr (kConfig.convertsB()) shared.conversions.init(kGroupWarps, kReadingWarps);
   tma::awaitBarriers<kConfig.cluster.size()>();
 }
 
@@ -41,11 +38,21 @@ __device__ __forceinline__ void gemm(const GemmArgs& args, const tma::MapsWithEd
   const int group = warp / kGroupWarps;
   const int role = warp - kConfig.producerGroup() * kGroupWarps;
   const tma::WorkSource items{args.schedule, shared.deck, kConfig.dealsTiles() && maps.isDealt()};
-  // Every group before the producer's is a consumer or the converter.
-  tma::prepareRoles(role, maps, items, kConfig.producerGroup() * kGroupThreads);
-  initRings(shared);
 
-  if (group == kConfig.producerGroup()) {
+  // In this order ptxas puts the producer right behind the entry, and not 100 KB further on, where
+  // the first loads would wait for the instruction cache.
+  if (role < 0) {
+    initRings(shared);
+    if (kConfig.convertsB() && group == kConfig.consumers) {
+      if constexpr (kConfig.movesRegisters()) ptx::shrinkRegisters<kRegisters.converter>();
+      if constexpr (kConfig.convertsB()) convert(items, shared);
+    } else {
+      if constexpr (kConfig.movesRegisters()) ptx::growRegisters<kRegisters.consumer>();
+      consume(args, maps, items, shared, group);
+    }
+  } else {
+    // Every group before the producer's is a consumer or the converter.
+    tma::prepareRoles(role, maps, items, kConfig.producerGroup() * kGroupThreads);
     if constexpr (kConfig.movesRegisters()) ptx::shrinkRegisters<kRegisters.producer>();
     const tma::MapLoader<kConfig.stage(), kConfig.boxColumnsOfC()> loader{args, maps};
     tma::runRoles<kConfig.stage()>(role, loader, maps, items, shared.loads, shared.tiles);
@@ -53,12 +60,6 @@ __device__ __forceinline__ void gemm(const GemmArgs& args, const tma::MapsWithEd
       const unsigned run = threadIdx.x % kGroupThreads - kWarpSize;
       if (run < scaleRunsOf(kConfig)) loadScales(args, items, shared, run);
     }
-  } else if (kConfig.convertsB() && group == kConfig.consumers) {
-    if constexpr (kConfig.movesRegisters()) ptx::shrinkRegisters<kRegisters.converter>();
-    if constexpr (kConfig.convertsB()) convert(items, shared);
-  } else {
-    if constexpr (kConfig.movesRegisters()) ptx::growRegisters<kRegisters.consumer>();
-    consume(args, maps, items, shared, group);
   }
 }
 

@@ -11,8 +11,9 @@ cudaError_t launchConfig(const Kernel& kernel, const KernelSpec& spec, const Lau
   constexpr bool kStoresByTma = !kConfig.writesFp8() && !kConfig.swapped;
   const int storeBoxColumns =
       kStoresByTma ? kConfig.storeBoxColumns(sizeOf(launch.args.problem.output)) : 0;
-  return tma::launchWithMaps({kConfig.stage(), storeBoxColumns, kConfig.dealsTiles()}, kernel, spec,
-                             launch);
+  return tma::launchWithMaps(
+      {kConfig.stage(), storeBoxColumns, kConfig.dealsTiles(), shortcutOf(kConfig, launch.args)},
+      kernel, spec, launch);
 }
 
 template <Config kConfig>

@@ -4,6 +4,7 @@
 // that would take 700 cycles, which is a sixth of a small call.
 #pragma once
 
+#include "kernels/wgmma/shortcut.hpp"
 #include "kernels/wgmma/store_by_tma.cuh"
 
 namespace switchblas::wgmma {
@@ -22,16 +23,6 @@ __device__ inline float biasOfBits(const Bias& bias, uint32_t bits) {
 template <Config kConfig>
 class PreparedStore {
  public:
-  // Given that storeByTma() suits the call, and that it does not read C.
-  __device__ static bool suits(const GemmArgs& args, Accumulator<kConfig.input> alpha) {
-    const Operands& operands = args.operands;
-    const Bias& bias = operands.bias;
-    return args.problem.output == kOutput && args.problem.m % 8 == 0 &&
-           args.schedule.reduction == Reduction::none && operands.activation == Activation::none &&
-           (bias.data == nullptr || (!bias.perColumn && alpha == 1)) &&
-           !(kIsScaled && (operands.scaleA.isVector || operands.scaleB.isVector));
-  }
-
   // Starts the loads, and waits for none of them.
   __device__ void prepare(const GemmArgs& args, ptx::Corner corner, AccumulatorLayout layout) {
     corner_ = corner;
@@ -63,7 +54,7 @@ class PreparedStore {
       const float scale = __fmul_rn(scales_[0], scales_[1]);
       fragment.forEach([&](float& value, int, int) { value = __fmul_rn(value, scale); });
     }
-    sendAs<Element<kOutput>>(fragment, chunks, maps, alpha, [&](int block) {
+    sendAs<Element<kConfig.usualOutput()>>(fragment, chunks, maps, alpha, [&](int block) {
       Pack<Acc, 2> values{Fragment<kConfig>::kNoBias, Fragment<kConfig>::kNoBias};
       if constexpr (kIsFloat) {
         const Bias& bias = args.operands.bias;
@@ -81,9 +72,6 @@ class PreparedStore {
   static constexpr int kBlocks = kConfig.blocksPerConsumer();
   static constexpr bool kIsFloat = std::is_same_v<Acc, float>;
   static constexpr bool kIsScaled = isFp8(kConfig.input);
-  static constexpr DataType kOutput = kIsScaled  ? DataType::bf16
-                                      : kIsFloat ? kConfig.input
-                                                 : DataType::i32;
 
   ptx::Corner corner_{};
   float scales_[2]{};

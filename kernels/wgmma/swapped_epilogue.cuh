@@ -1,10 +1,11 @@
-// The end of a tile in a kernel with swapped operands. Each warp holds 16 whole columns of every
-// block, so it passes them through its own part of the chunks, and meets no other warp.
+// The end of a tile in a kernel with swapped operands, for a call without a shortcut. Each warp
+// passes its columns through its own piece of the chunks, and meets no other warp.
 #pragma once
 
 #include "kernels/tma/tensor_maps.hpp"
 #include "kernels/wgmma/store_by_threads.cuh"
 #include "kernels/wgmma/store_through_cluster.cuh"
+#include "kernels/wgmma/swapped_store.cuh"
 
 namespace switchblas::wgmma {
 
@@ -29,6 +30,7 @@ class SwappedEpilogue {
   __device__ __forceinline__ void store(Accumulators<kConfig>& acc, const Work& work) {
     // Otherwise every address below is worked out before the main loop, and crowds it.
     chunks_.pinThread();
+    if constexpr (isFp8(kConfig.input) && !kConfig.scalesBlocks()) applyScales(acc, work);
     if constexpr (kConfig.reducesInCluster()) {
       if (args_.schedule.reduction == Reduction::cluster) {
         return storeThroughCluster(args_, acc, chunks_, work, firstColumn_);
@@ -37,7 +39,11 @@ class SwappedEpilogue {
     withOutput<kConfig.input>(args_, work, [&]<class Out>(const Output<Out>& output) {
       if constexpr (sizeof(Out) == 2) {
         if (output.isPlain() && args_.problem.m % 8 == 0 && output.template movesPacksOf<8>()) {
-          return storeRounded(output, acc, work);
+          const AccumulatorLayout layout = chunks_.layout();
+          SwappedStore<kConfig, Out, false> rounded;
+          rounded.prepare(output, regionOfWarp<kConfig>(args_.problem, work, firstColumn_, layout),
+                          layout);
+          return rounded.store(args_.operands, acc, chunks_);
         }
       }
       storeAny(output, acc, work);
@@ -49,18 +55,9 @@ class SwappedEpilogue {
  private:
   using Walk = WorkWalk<kConfig>;
   static constexpr int kBlocks = kConfig.blocksPerConsumer();
-  static constexpr int kWarpColumns = kBlockRows / kGroupWarps;
-  static constexpr int kColumnBytes = 2 * kConfig.chunkBytes() / kBlockRows;  // in a piece
-  static constexpr int kPieceRows = kColumnBytes / sizeof(float);
+  static constexpr int kPieceRows = kPieceBytes<kConfig> / sizeof(float);
   static constexpr int kPiecesDown = ceilDiv(kConfig.m, kPieceRows);
-  static_assert(kPieceRows % 32 == 0 && (kConfig.scalesBlocks() || !isFp8(kConfig.input)));
-
-  // The warp's own.
-  template <class T>
-  __device__ T* piece() const {
-    return reinterpret_cast<T*>(chunks_.shared().chunks[chunks_.consumer()][0] +
-                                chunks_.layout().firstRowOfWarp() * kColumnBytes);
-  }
+  static_assert(kPieceRows % 32 == 0);
 
   __device__ Region regionOf(const Work& work, int block, int down, int rows) const {
     const int across = block * kBlockRows + chunks_.layout().firstRowOfWarp();
@@ -68,45 +65,18 @@ class SwappedEpilogue {
                 min(rows, kConfig.m - down), kWarpColumns);
   }
 
-  // The usual call: D is alpha times the accumulators, in 16 bits. Gives the bits of storeAny().
-  template <class Out>
-  __device__ __forceinline__ void storeRounded(const Output<Out>& output,
-                                               Accumulators<kConfig>& acc, const Work& work) const {
-    constexpr int kRows = kColumnBytes / 2;
-    constexpr int kLanesDown = kColumnBytes / sizeof(uint4);
-    const unsigned lane = chunks_.layout().lane();
-    const auto packAt = [&](unsigned pack, unsigned column) {
-      return piece<uint4>() + column * kLanesDown + (pack ^ column % 8);
-    };
-#pragma unroll
-    for (int block = 0; block < kBlocks; ++block) {
-      const auto pair = [&](int i) {
-        return roundPair<Out>(output.alpha * acc[block][i], output.alpha * acc[block][i + 1]);
-      };
-#pragma unroll
-      for (int down = 0; down < kConfig.m; down += kRows) {
-#pragma unroll
-        for (int row = down; row < std::min(down + kRows, kConfig.m); row += 8) {
-          ptx::storeBlocks(ptx::sharedAddress(packAt((row - down) / 8, lane % kWarpColumns)),
-                           pair(row / 2), pair(row / 2 + 2));
-        }
-        // Every lane's part of the piece is there.
-        __syncwarp();
-        const Region region = regionOf(work, block, down, kRows);
-        const int row = lane % kLanesDown * 8;
-        Out* const target = output.d + region.row + row + region.column * output.ldd;
-#pragma unroll
-        for (int first = 0; first < kWarpColumns; first += kWarpSize / kLanesDown) {
-          const int column = first + lane / kLanesDown;
-          const uint4 pack = *packAt(lane % kLanesDown, column);
-          if (row < region.rows && column < region.columns) {
-            *reinterpret_cast<uint4*>(target + column * output.ldd) = pack;
-          }
-        }
-        // No lane still reads it.
-        __syncwarp();
-      }
-    }
+  // As Fragment::applyScales() does.
+  __device__ __forceinline__ void applyScales(Accumulators<kConfig>& acc, const Work& work) const {
+    const Operands& operands = args_.operands;
+    const AccumulatorLayout layout = chunks_.layout();
+    const int lastRow = static_cast<int>(args_.problem.m - 1);
+    const int lastColumn = static_cast<int>(args_.problem.n - 1);
+    forEachSwappedSum<kConfig>(acc, [&](float& sum, int block, int i) {
+      const int row = rowOf(work) + layout.column(i);
+      const int column = columnOf(work) + block * kBlockRows + layout.row(i);
+      sum = __fmul_rn(sum, __fmul_rn(scaleAt(operands.scaleA, min(row, lastRow)),
+                                     scaleAt(operands.scaleB, min(column, lastColumn))));
+    });
   }
 
   // The loop stays rolled, so that drain() is compiled once.
@@ -117,14 +87,15 @@ class SwappedEpilogue {
 #pragma unroll 1
     for (int index = 0; index < kBlocks * kPiecesDown; ++index) {
       withConstant<kBlocks * kPiecesDown>(index, [&](auto known) {
-        write<known % kPiecesDown * kPieceRows>(piece<float>(), acc[known / kPiecesDown], layout);
+        write<known % kPiecesDown * kPieceRows>(pieceOfWarp<float>(chunks_),
+                                                acc[known / kPiecesDown], layout);
       });
       // Every lane's part of the piece is there.
       __syncwarp();
       drain<kPieceRows, kConfig.packsOfCInFlight()>(
           output, regionOf(work, index / kPiecesDown, index % kPiecesDown * kPieceRows, kPieceRows),
           {static_cast<int>(layout.lane()), kWarpSize}, [&](auto width, int row, int column) {
-            return loadPack<width>(piece<float>() + placeOf(row, column));
+            return loadPack<width>(pieceOfWarp<float>(chunks_) + placeOf(row, column));
           });
       // No lane still reads it.
       __syncwarp();

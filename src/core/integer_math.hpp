@@ -16,6 +16,12 @@ constexpr T roundUp(T value, U multiple) {
   return static_cast<T>(ceilDiv(value, multiple) * multiple);
 }
 
+// As a double, for sizes whose product may overflow 64 bits.
+template <class... Factors>
+constexpr double realProduct(Factors... factors) {
+  return (static_cast<double>(factors) * ...);
+}
+
 // Division by a run-time constant as a multiply and a shift. Both sides must be below 2^31.
 class Divisor {
  public:

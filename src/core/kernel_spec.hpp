@@ -105,7 +105,7 @@ struct KernelSpec {
   bool turnsB = false;          // a transposed B is always repacked, with k contiguous
   bool splitsK = false;         // can write partial sums for the reduce pass
   bool reducesInCluster = false;
-  bool fusesSlowly = false;  // C, a bias or an activation take a slower way out than a bare result
+  bool fusesSlowly = false;  // some epilogues take a slower way out; see isSlowedByEpilogue()
   // Serves every problem of its input type, k = 0 included, and has no Schedule.
   bool universal = false;
 

@@ -43,7 +43,7 @@ Matrix standInMatrix(int64_t ld, Extent stored) {
 }
 
 void setAlignments(Problem& p, const Operands& o) {
-  const int parts = p.form == Form::complex ? 2 : 1;
+  const int parts = partsOf(p);
   const int in = parts * sizeOf(p.input);
   const int out = parts * sizeOf(p.output);
   p.alignA = std::min(alignmentOf(o.a, storedA(p), in, p), alignmentOf(o.scaleA));

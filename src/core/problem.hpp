@@ -184,6 +184,9 @@ constexpr Problem asFiled(Problem problem) {
   return problem;
 }
 
+// The real numbers in one element.
+constexpr int partsOf(const Problem& problem) { return problem.form == Form::complex ? 2 : 1; }
+
 // The same product without what any kernel of its kind adds as it stores: C, a bias, an activation
 // and scales by the line.
 constexpr Problem withoutEpilogue(Problem problem) {

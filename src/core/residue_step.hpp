@@ -24,7 +24,6 @@ constexpr int kCounts = 3;
 constexpr int fewestModuli(int parts) { return parts == 1 ? 14 : 15; }
 constexpr int mostModuli(int parts) { return fewestModuli(parts) + kCounts - 1; }
 constexpr int planesOf(int moduli, int parts) { return parts * (1 + moduli); }
-constexpr int partsOf(const Problem& problem) { return problem.form == Form::complex ? 2 : 1; }
 
 // The count is chosen on a sample of the result: a few squares of scattered rows and columns.
 constexpr int kSampleSquares = 4;
@@ -191,7 +190,7 @@ struct ResidueStep {
 
   // The first part of a line's first element.
   constexpr const double* startOf(const residues::Lines& of, int64_t batch, int line) const {
-    const int parts = residues::partsOf(whole.problem);
+    const int parts = partsOf(whole.problem);
     const Matrix& matrix = of.matrix;
     const double* const base =
         whole.problem.pointerArrays

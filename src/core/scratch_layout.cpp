@@ -10,12 +10,8 @@ namespace {
 
 constexpr int kCacheLineBytes = 128;
 
-// Sizes are multiplied as doubles and capped, because a hopeless panel may overflow 64 bits.
 int64_t bytesOf(Extent extent, int64_t count, DataType type) {
-  constexpr double kHopeless = 0x1p60;
-  const double bytes = static_cast<double>(extent.rows) * static_cast<double>(extent.columns) *
-                       static_cast<double>(count) * sizeOf(type);
-  return roundUp(static_cast<int64_t>(std::min(bytes, kHopeless)), kScratchAlignment);
+  return scratchBytesFor(realProduct(extent.rows, extent.columns, count, sizeOf(type)));
 }
 
 int64_t copyBytes(Extent copy, const Problem& panel) {
@@ -75,6 +71,11 @@ bool shrink(Problem& panel, const ScratchLayout& layout, const Problem& whole) {
 }
 
 }  // namespace
+
+int64_t scratchBytesFor(double bytes) {
+  constexpr double kHopeless = 0x1p58;
+  return roundUp(static_cast<int64_t>(std::min(bytes, kHopeless)), kScratchAlignment);
+}
 
 int64_t smallerSquare(int64_t side, int64_t whole) {
   const int64_t count = ceilDiv(whole, side);

@@ -27,6 +27,9 @@ struct ScratchLayout {
   int64_t bytes() const { return copyBytesA + copyBytesB + partialBytes; }
 };
 
+// What an array takes of scratch. A hopeless size is capped, so that several still add up.
+int64_t scratchBytesFor(double bytes);
+
 // The next side to try for square panels of a triangle; 0 after kPanelGrain. They stay even, and
 // shrink slowly, since each more of them reads the operands again.
 int64_t smallerSquare(int64_t side, int64_t whole);

@@ -11,7 +11,7 @@ namespace {
 constexpr int64_t kMostGroups = 1024;
 
 Operands operandsOf(const Problem& problem) {
-  const int parts = problem.form == Form::complex ? 2 : 1;
+  const int parts = partsOf(problem);
   const auto matrix = [parts](Extent stored, int alignment, DataType type) {
     const int64_t ld = roundUp(stored.rows, std::max(1, alignment / parts / sizeOf(type)));
     return standInMatrix(ld, stored);

@@ -25,12 +25,8 @@ int64_t copiesOf(const Matrix& matrix, const Problem& panel) {
 
 int64_t ldOfCopies(const Problem& panel) { return repackedLd(2 * panel.k, panel.input); }
 
-// Multiplied as doubles and capped, because a hopeless panel may overflow 64 bits.
 int64_t bytesOf(int64_t size, int64_t rows, int64_t columns, int64_t count) {
-  constexpr double kHopeless = 0x1p59;
-  const double bytes = static_cast<double>(size) * static_cast<double>(rows) *
-                       static_cast<double>(columns) * static_cast<double>(count);
-  return roundUp(static_cast<int64_t>(std::min(bytes, kHopeless)), kScratchAlignment);
+  return scratchBytesFor(realProduct(size, rows, columns, count));
 }
 
 ComplexLayout layoutFor(const ComplexProduct& product, const Problem& panel) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "core/integer_math.hpp"
 #include "core/scratch_layout.hpp"
 
 namespace switchblas::residues {
@@ -12,8 +13,6 @@ namespace {
 constexpr int64_t kLongestSide = 1 << 16;
 constexpr int64_t kMostMatrices = 1 << 12;
 constexpr double kMostPanels = 1 << 14;
-
-double productOf(auto... factors) { return (static_cast<double>(factors) * ...); }
 
 // The least multiple of `grain` that cuts `whole` into no more pieces than `most` does.
 int64_t evened(int64_t whole, int64_t most, int64_t grain) {
@@ -32,13 +31,13 @@ class Search {
         parts_(partsOf(problem)),
         planes_(planesOf(mostModuli(parts_), parts_)),
         resultBytes_(parts_ * (mostModuli(parts_) + int64_t{sizeof(int32_t)})) {
-    const double lines = productOf(p_.m + p_.n, p_.batch);
+    const double lines = realProduct(p_.m + p_.n, p_.batch);
     offsets_.samples = place(sizeof(Verdict));
-    offsets_.notes = place(productOf(kSamples, parts_, sizeof(int32_t)));
-    offsets_.measures = place(productOf(lines, sizeof(LineNote)));
-    offsets_.masks = place(productOf(lines, segmentsOf(p_.k), sizeof(Measure)));
-    offsets_.planesOfA = place(productOf(ceilDiv(p_.m, kPatchRows), ceilDiv(p_.n, kPatchColumns),
-                                         p_.batch, sizeof(PatchMask)));
+    offsets_.notes = place(realProduct(kSamples, parts_, sizeof(int32_t)));
+    offsets_.measures = place(realProduct(lines, sizeof(LineNote)));
+    offsets_.masks = place(realProduct(lines, segmentsOf(p_.k), sizeof(Measure)));
+    offsets_.planesOfA = place(realProduct(ceilDiv(p_.m, kPatchRows), ceilDiv(p_.n, kPatchColumns),
+                                           p_.batch, sizeof(PatchMask)));
     room_ = std::min(p_.scratchLimit, kLargestScratchLimit) - offsets_.planesOfA;
   }
 
@@ -62,12 +61,8 @@ class Search {
   }
 
  private:
-  // Returns where the next array starts. A hopeless size may overflow 64 bits.
-  int64_t place(double bytes) {
-    constexpr double kHopeless = 0x1p58;
-    return offsets_.end +=
-           roundUp(static_cast<int64_t>(std::min(bytes, kHopeless)), kScratchAlignment);
-  }
+  // Returns where the next array starts.
+  int64_t place(double bytes) { return offsets_.end += scratchBytesFor(bytes); }
 
   std::optional<PanelLayout> widest(int64_t m, int64_t k) const {
     const int64_t bytesOfA = planes_ * m * k;
@@ -83,8 +78,8 @@ class Search {
   }
 
   double countOf(const PanelLayout& panel) const {
-    return productOf(ceilDiv(p_.m, panel.m), ceilDiv(p_.n, panel.n), ceilDiv(p_.k, panel.k),
-                     ceilDiv(p_.batch, panel.batch));
+    return realProduct(ceilDiv(p_.m, panel.m), ceilDiv(p_.n, panel.n), ceilDiv(p_.k, panel.k),
+                       ceilDiv(p_.batch, panel.batch));
   }
 
   // What depends on the cut, as the bytes that memory would move in its time.
@@ -94,11 +89,12 @@ class Search {
     const int64_t down = ceilDiv(p_.m, panel.m);
     const int64_t across = ceilDiv(p_.n, panel.n);
     const int64_t deep = ceilDiv(p_.k, panel.k);
-    const double converted =
-        productOf(p_.m, deep > 1 ? across : 1) + productOf(p_.n, deep > 1 || across > 1 ? down : 1);
-    return productOf(converted, p_.k, p_.batch, planes_ + parts_ * int64_t{sizeof(double)}) +
-           productOf(2, deep, p_.m, p_.n, p_.batch, resultBytes_) +
-           countOf(panel) * (kBytesOfLaunches + productOf(kBytesOfIdleStep, panel.k / kStepDepth));
+    const double converted = realProduct(p_.m, deep > 1 ? across : 1) +
+                             realProduct(p_.n, deep > 1 || across > 1 ? down : 1);
+    return realProduct(converted, p_.k, p_.batch, planes_ + parts_ * int64_t{sizeof(double)}) +
+           realProduct(2, deep, p_.m, p_.n, p_.batch, resultBytes_) +
+           countOf(panel) *
+               (kBytesOfLaunches + realProduct(kBytesOfIdleStep, panel.k / kStepDepth));
   }
 
   PanelLayout placed(PanelLayout panel) const {

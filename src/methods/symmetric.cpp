@@ -12,8 +12,6 @@
 namespace switchblas {
 namespace {
 
-int partsOf(const Problem& problem) { return problem.form == Form::complex ? 2 : 1; }
-
 bool isOwnMirrorImage(const Problem& p) {
   return p.operation == Operation::gram && p.form == Form::real && !p.readsC &&
          !hasBias(p.epilogue);
@@ -46,10 +44,7 @@ std::optional<Panels> layOutPanels(const Problem& p) {
   while (panels.side > 0) {
     panels.ld = repackedLd(partsOf(p) * panels.side, type);
     const auto bytesOf = [&](int64_t columns) {
-      constexpr double kHopeless = 0x1p59;
-      const double bytes = static_cast<double>(panels.ld * sizeOf(type)) *
-                           static_cast<double>(columns) * static_cast<double>(panels.batch);
-      return roundUp(static_cast<int64_t>(std::min(bytes, kHopeless)), kScratchAlignment);
+      return scratchBytesFor(realProduct(panels.ld, sizeOf(type), columns, panels.batch));
     };
     panels.sumBytes = bytesOf(partsOf(p) * panels.side);
     panels.copyBytes = turnsOperands(p) ? bytesOf(panels.depth) : 0;

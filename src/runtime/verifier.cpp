@@ -55,8 +55,7 @@ void allowForFp8(Tolerance& tolerance, Fp8Format format) {
 Tolerance toleranceOf(const Problem& problem, const Operands& operands) {
   if (problem.output == DataType::i32) return {.largest = DBL_MAX};
   // One rounding for each product, and some for the epilogue.
-  const double roundings =
-      static_cast<double>(problem.k) * (problem.form == Form::complex ? 2 : 1) + 16;
+  const double roundings = static_cast<double>(problem.k) * partsOf(problem) + 16;
   if (problem.output == DataType::f64) return {roundings * DBL_EPSILON, 0, DBL_MIN, DBL_MAX};
 
   Tolerance tolerance{roundings * FLT_EPSILON, 0, roundings * FLT_MIN, FLT_MAX};

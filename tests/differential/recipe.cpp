@@ -100,7 +100,7 @@ Problem drawGram(Dice& dice) {
   Problem p = drawProblem(dice, nullptr);
   if (dice.oneIn(4)) drawWideType(dice, p, true);
   const int64_t lines = 255 + dice.side(dice.oneIn(4) ? 1250 : 400);
-  p.m = p.n = ceilDiv(lines, harness::partsIn(p));
+  p.m = p.n = ceilDiv(lines, partsOf(p));
   p.k = dice.side(lines > 700 ? 150 : 400);
   p.batch = lines < 500 && dice.oneIn(3) ? dice.upTo(3) : 1;
   p.layout = isFp8(p.input) ? Layout::tn : dice.among({Layout::nt, Layout::tn});
@@ -238,7 +238,7 @@ bool drawPlan(Dice& dice, Case& testCase, const DeviceInfo& device) {
   if (problem.k == 0) return false;
   std::vector<Plan> plans;
   if (harness::isSymmetricProduct(problem)) {
-    const bool isSmall = problem.m * harness::partsIn(problem) * problem.batch <= 500;
+    const bool isSmall = problem.m * partsOf(problem) * problem.batch <= 500;
     problem.scratchLimit = dice.among({isSmall ? 512 << 10 : 4 << 20, 4 << 20, 32 << 20});
     plans.push_back({.kernel = kByProducts, .method = MethodId::symmetric});
   } else {

@@ -42,7 +42,7 @@ TEST_CASE("A bare row's kernel is not lent to a call that would slow it", "[sele
     for (const TableRow& row : table.rows) {
       Problem fused = row.problem;
       fused.readsC = addsC;
-      fused.epilogue = addsC ? EpilogueKind::none : EpilogueKind::bias;
+      fused.epilogue = addsC ? EpilogueKind::none : EpilogueKind::biasGelu;
       const Choice bare = selector.choose(row.problem).value();
       if (bare.spec == nullptr || !isSlowedByEpilogue(*bare.spec, bare.plan, fused)) continue;
       ++lenders;

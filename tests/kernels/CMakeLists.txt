@@ -3,8 +3,8 @@ target_link_libraries(switchblas_kernel_trials PUBLIC switchblas_checker)
 
 target_sources(switchblas_tests PRIVATE
   accumulator_layout_test.cpp cases_test.cpp dmma_layout_test.cpp float_scenarios_test.cpp
-  guard_test.cpp mma_layout_test.cpp mma_pair_layout_test.cpp stage_layout_test.cpp
-  symbols_test.cpp)
+  guard_test.cpp mma_layout_test.cpp mma_pair_layout_test.cpp shortcut_test.cpp
+  stage_layout_test.cpp symbols_test.cpp)
 target_sources(switchblas_gpu_tests PRIVATE
   accuracy_gpu_test.cpp catalogue_gpu_test.cpp complex_gpu_test.cpp extremes_gpu_test.cpp
   protocols_gpu_test.cpp)

@@ -253,7 +253,7 @@ void finish(const TrianglePanel& panel, Origin place, SumOf sumOf) {
 
 void run(const FinishTriangle& pass) {
   const TrianglePanel& panel = pass.panel;
-  const int parts = panel.whole.problem.form == Form::complex ? 2 : 1;
+  const int parts = partsOf(panel.whole.problem);
   forEach(panel.extent.rows, panel.extent.columns, panel.batch,
           [&](int64_t down, int64_t across, int64_t inPanel) {
             const int64_t i = panel.origin.row + down;
@@ -405,7 +405,7 @@ CpuRun runOnCpu(Call& call, const Plan& plan, std::optional<int> kernelOfProduct
 
 HostMatrix::HostMatrix(Extent stored, const Problem& problem, int seed, bool isShared,
                        int padding) {
-  const int64_t parts = problem.form == Form::complex ? 2 : 1;
+  const int64_t parts = partsOf(problem);
   const int64_t ld = stored.rows + padding;
   const int64_t stride = isShared ? 0 : ld * stored.columns + padding;
   std::minstd_rand random(static_cast<unsigned>(seed));

@@ -76,7 +76,7 @@ residues::Verdict Aftermath::verdict() const {
 Experiment::Experiment(const Setup& setup, Factors factors)
     : setup_(setup),
       factors_(std::move(factors)),
-      parts_(residues::partsOf(setup.problem)),
+      parts_(partsOf(setup.problem)),
       offsets_(residues::layOutPanels(setup.problem).value().offsets) {
   Problem& p = setup_.problem;
   p.readsC = setup.scalarsOnDevice || setup.beta != 0.0;

@@ -103,7 +103,7 @@ const std::vector<Kind>& allKinds() {
 Factors factorsOf(std::string_view kind, const Problem& problem, uint64_t seed) {
   const auto recipe = std::ranges::find(recipes(), kind, [](auto& each) { return each.kind.name; });
   if (recipe == recipes().end()) throw std::runtime_error("no kind is called " + std::string(kind));
-  const int parts = problem.form == Form::complex ? 2 : 1;
+  const int parts = partsOf(problem);
   const auto make = [&](bool inB, int64_t lines) {
     LineData data{parts * problem.k};
     data.values.reserve(static_cast<size_t>(lines * data.length));

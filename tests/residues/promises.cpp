@@ -39,7 +39,7 @@ std::string unequalTwin(const Experiment& experiment, const Aftermath& after, Tw
   for (int64_t i = 0; i < p.m * p.n; ++i) {
     const Origin at{i % p.m, i / p.m};
     if (!haveEqualBits(experiment.elementOf(after, at), experiment.elementOf(after, twinOf(at)),
-                       residues::partsOf(p))) {
+                       partsOf(p))) {
       return "(" + std::to_string(at.row) + ", " + std::to_string(at.column) + "), " +
              (experiment.isRefused(after, at) ? "refused" : "kept");
     }

@@ -2,6 +2,7 @@
 
 #include <sstream>
 
+#include "heuristics/ranker.hpp"
 #include "tests/support/catch.hpp"
 #include "tests/support/temporary_folder.hpp"
 #include "tests/tuner/simulated_gpu.hpp"
@@ -105,6 +106,21 @@ TEST_CASE("the forecaster learns where cuBLAS is faster", "[tuner]") {
       CHECK(slowdownOn(gpu.device.smCount / 2, problem) == 0);
     }
   }
+}
+
+TEST_CASE("the forecaster sees whether cuBLAS may use TF32, whatever our kernel uses", "[tuner]") {
+  const auto spec =
+      std::ranges::find(madeUpSpecs(), Arithmetic::splitBf16, &KernelSpec::arithmetic);
+  const DeviceInfo device = h100();
+  const KernelModel kernel(*spec, device, 0, factorsOf({}, *spec));
+  const auto featuresWith = [&](const char* type, decltype(&ranker::featuresOf) features) {
+    const Problem problem = shapeOf(type, Layout::nn, 2048, 2048, 2048);
+    const Workload work(kernel, problem);
+    return features(work, work.unsplitPlan(), problem);
+  };
+  CHECK(featuresWith("f32", ranker::featuresOf) == featuresWith("tf32", ranker::featuresOf));
+  CHECK(featuresWith("f32", ranker::forecastFeaturesOf) !=
+        featuresWith("tf32", ranker::forecastFeaturesOf));
 }
 
 TEST_CASE("scoring never looks up the shape that it scores", "[tuner]") {

@@ -194,7 +194,9 @@ Operands CaseRunner::prepareInputs(const Case& testCase) {
 
   if (variant.bias != BiasKind::none) {
     const bool perColumn = variant.bias == BiasKind::perColumn;
-    const int64_t stride = (perColumn ? p.n : p.m) + 1;
+    // Some kernels read a bias in packs where its stride allows that.
+    const int64_t stride =
+        (perColumn ? p.n : p.m) + (variant.scalars == Scalars::alphaOnly ? 1 : 4);
     const DataType type = perColumn && p.output != DataType::f64 ? DataType::f32 : p.output;
     bias_.reserve(std::max<int64_t>(stride * p.batch * sizeOf(type), 1 << 20));
     fillMatrix(gpu_, {bias_.data(), stride, stride}, {stride, 1}, type, testCase, seedBias);
@@ -278,7 +280,7 @@ Operands CaseRunner::disguise(Operands operands, const Case& testCase) {
     const void* array = pointers_.data<void*>() + addresses.size();
     for (int64_t i = p.batch - 1; i >= 0; --i) {
       addresses.push_back(static_cast<const char*>(matrix.data) +
-                          i * matrix.batchStride * harness::partsIn(p) * sizeOf(type));
+                          i * matrix.batchStride * partsOf(p) * sizeOf(type));
     }
     matrix = {.data = array, .ld = matrix.ld};
   };

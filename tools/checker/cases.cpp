@@ -41,7 +41,9 @@ class Geometry {
   Sizes covering(int64_t tiles, int64_t k) const {
     const int64_t across = std::min<int64_t>(kDefaultBand + 3, ceilDiv(spec_.limits.n, columns()));
     const int64_t down = std::min(ceilDiv(tiles, across), ceilDiv(spec_.limits.m, rows()));
-    return {down * rows() - spec_.tile.m / 4, across * columns() - spec_.tile.n / 4, k,
+    // In whole packs where the tile has enough rows, which is what the shortcuts need.
+    const int cut = spec_.tile.m < 32 ? spec_.tile.m / 4 : spec_.tile.m / 32 * 8;
+    return {down * rows() - cut, across * columns() - spec_.tile.n / 4, k,
             ceilDiv(tiles, down * across)};
   }
 
@@ -109,6 +111,15 @@ Variants epilogueVariants(const Geometry& g) {
   return {
       {.name = "alpha, whole packs", .sizes = packs, .scalars = alphaOnly},
       {.name = "row bias, whole packs", .sizes = packs, .bias = BiasKind::perRow},
+      {.name = "alpha, row bias, whole packs",
+       .sizes = packs,
+       .scalars = alphaOnly,
+       .bias = BiasKind::perRow},
+      {.name = "beta, whole packs", .sizes = packs, .scalars = general},
+      {.name = "C apart, whole packs", .sizes = packs, .c = padded, .scalars = general},
+      {.name = "odd C apart, whole packs", .sizes = packs, .c = odd, .scalars = general},
+      {.name = "C of one column, whole packs", .sizes = packs, .c = oneColumn, .scalars = general},
+      {.name = "device scalars, whole packs", .sizes = packs, .scalars = onDevice},
       {.name = "beta, row bias, whole packs",
        .sizes = packs,
        .scalars = general,
@@ -156,13 +167,21 @@ Variants splitVariants(const Geometry& g) {
   Variants variants;
   for (const auto& [reduction, splitK] : kSplits) {
     const int steps = splitK > kMaxClusterSplit ? splitK : 2 * splitK + 1;
-    for (Variant variant :
-         {Variant{"split", g.ragged(steps, 1)}, Variant{.name = "split, odd D, beta, bias",
-                                                .sizes = {g.rows() + 1, 3, g.depth(splitK), 2},
-                                                .d = odd,
-                                                .scalars = general,
-                                                .bias = BiasKind::perRow,
-                                                .uniformData = true}}) {
+    for (Variant variant : {Variant{"split", g.ragged(steps, 1)},
+                            Variant{.name = "split, alpha, whole packs",
+                            .sizes = g.raggedInWholePacks(steps, 2),
+                            .scalars = alphaOnly},
+                            Variant{.name = "split, beta, bias, whole packs",
+                            .sizes = g.raggedInWholePacks(steps, 2),
+                            .scalars = general,
+                            .bias = BiasKind::perRow},
+                            Variant{"split, three columns", {g.rows(), 3, g.depth(splitK)}},
+                            Variant{.name = "split, odd D, beta, bias",
+                            .sizes = {g.rows() + 1, 3, g.depth(splitK), 2},
+                            .d = odd,
+                            .scalars = general,
+                            .bias = BiasKind::perRow,
+                            .uniformData = true}}) {
       variant.reduction = reduction;
       variant.splitK = splitK;
       variants.push_back(variant);

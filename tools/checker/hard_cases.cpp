@@ -149,7 +149,12 @@ std::vector<Case> protocolCasesFor(int kernel, const DeviceInfo& device) {
     dealt.sizes.n = int64_t{20} * spec.blocksPerSm * spec.tile.n;
     std::ranges::copy(inTurn({dealt}, kernel, device), std::back_inserter(cases));
   }
-  std::ranges::copy(inTurn({adding}, kernel, device), std::back_inserter(cases));
+  // The shortcuts need that type too, and whole packs.
+  Variant addingPacks = adding;
+  addingPacks.sizes.m = adding.sizes.m / 8 * 8;
+  for (const Variant& variant : {adding, addingPacks, reducedBy(Reduction::cluster, sliced)}) {
+    std::ranges::copy(inTurn({variant}, kernel, device), std::back_inserter(cases));
+  }
   return cases;
 }
 

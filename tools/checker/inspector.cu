@@ -160,7 +160,7 @@ __device__ void noteWrong(Position at, double got, double want, Findings& findin
 
 __device__ void judge(const Problem& problem, const Matrix& d, Position at, Expectation want,
                       Findings& findings) {
-  const bool isResult = isComputed(problem, at.row / partsIn(problem), at.column);
+  const bool isResult = isComputed(problem, at.row / partsOf(problem), at.column);
   if (!isResult && problem.operation == Operation::syrk) return;
   const DataType type = typeOfD(problem);
   void* const element = addressOf(d, type, at);
@@ -270,7 +270,7 @@ __global__ void judgeTwins(Problem problem, Matrix d, HardData data, bool isSymm
   const auto isComparable = [&](int64_t row, int64_t column) {
     return isComputed(problem, row, column) && (row != column || !isHerk(problem));
   };
-  const int parts = partsIn(problem);
+  const int parts = partsOf(problem);
   const Extent extent = inParts(storedC(problem), problem);
   for (int64_t index = firstIndex(); index < extent.rows * extent.columns * problem.batch;
        index += indexStride()) {
@@ -358,8 +358,8 @@ void Inspector::judgeAndErase(const Problem& problem, const Operands& operands, 
     return check(cudaGetLastError(), "judging a solution");
   }
   Problem real = problem;
-  real.m *= partsIn(problem);
-  real.k *= partsIn(problem);
+  real.m *= partsOf(problem);
+  real.k *= partsOf(problem);
   Operands parts = operands;
   parts.c = inParts(operands.c, problem);
   parts.d = inParts(operands.d, problem);

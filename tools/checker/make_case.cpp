@@ -19,7 +19,7 @@ using enum Scalars;
 constexpr int kGuardGrain = 1024;
 
 Storage store(Extent extent, DataType type, Placement placement, const Problem& problem) {
-  const int parts = harness::partsIn(problem);
+  const int parts = partsOf(problem);
   const int size = parts * sizeOf(type);
   const int grain = kFullAlignment / size;
   const bool isOdd = placement == odd || placement == backwards;
@@ -155,7 +155,7 @@ Case makeCase(Variant variant, Problem p, int kernel) {
     const bool mirrors = p.m == p.n && isOneType && !hasSquares && canMirror(hard->kind);
     if (hard->holder == Holder::mirrored && !mirrors) hard->holder = Holder::a;
     hard->loneLine %= hard->holder == Holder::b ? p.n : p.m;
-    hard->loneK %= std::max<int64_t>(1, harness::partsIn(p) * p.k);
+    hard->loneK %= std::max<int64_t>(1, partsOf(p) * p.k);
   }
   Case result{
       .variant = variant,

@@ -45,7 +45,7 @@ __global__ void setUncomputed(Problem problem, Matrix c, uint8_t byte) {
   const Extent extent = inParts(storedC(problem), problem);
   for (int64_t index = firstIndex(); index < extent.rows * extent.columns; index += indexStride()) {
     const Position at = positionOf(index, extent);
-    if (isComputed(problem, at.row / partsIn(problem), at.column)) continue;
+    if (isComputed(problem, at.row / partsOf(problem), at.column)) continue;
     setBytes(addressOf(c, problem.output, at), problem.output, byte);
   }
 }

@@ -191,7 +191,8 @@ void addTuneCommand(CLI::App& app) {
   command.add_option("-o,--table", options->table,
                      std::string("The table to make or add to; ") + kDefaultTable + " by default");
   CLI::Option* sample =
-      command.add_option("--sample", options->sample, "Also this many real shapes, of every kind")
+      command
+          .add_option("--sample", options->sample, "Also this many random shapes, of all suites")
           ->check(CLI::Range(1, kMostShapes));
   const std::array timing{
       command.add_option("shapes", options->shapeFiles, "Shape files, recordings or logs"),

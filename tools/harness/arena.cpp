@@ -25,7 +25,7 @@ struct Placement {
 };
 
 int elementBytesOf(DataType type, const Problem& problem) {
-  return sizeOf(type) * partsIn(problem);
+  return sizeOf(type) * partsOf(problem);
 }
 
 Placement place(Extent extent, DataType type, int alignment, const Problem& problem) {

@@ -146,7 +146,7 @@ __device__ double fitted(double value, DataType type, DataKind kind) {
 }
 
 __global__ void fillHardInputs(Problem problem, Matrix matrix, bool isB, HardData data) {
-  const int parts = partsIn(problem);
+  const int parts = partsOf(problem);
   const Extent stored = inParts(isB ? storedB(problem) : storedA(problem), problem);
   const bool isKMajor = isB ? !transposesB(problem.layout) : transposesA(problem.layout);
   const DataType type = isB ? elementTypeOfB(problem.input) : problem.input;

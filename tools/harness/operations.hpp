@@ -11,15 +11,12 @@ struct ImaginaryParts {
   double beta = 0;
 };
 
-// The real numbers in one element.
-constexpr int partsIn(const Problem& problem) { return problem.form == Form::complex ? 2 : 1; }
-
 // The same memory, with a row for each part.
 constexpr Matrix inParts(const Matrix& matrix, const Problem& problem) {
   return problem.form == Form::complex ? asReal(matrix) : matrix;
 }
 constexpr Extent inParts(Extent extent, const Problem& problem) {
-  return {partsIn(problem) * extent.rows, extent.columns};
+  return {partsOf(problem) * extent.rows, extent.columns};
 }
 
 // Its A and B are one matrix, or may be.

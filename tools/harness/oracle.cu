@@ -35,7 +35,7 @@ __device__ Position samplePosition(const Problem& p, int sample) {
 
 // A sample that falls outside the triangle takes its mirror image. `at.row` counts parts.
 __device__ Position inTriangle(const Problem& p, Position at) {
-  const int parts = partsIn(p);
+  const int parts = partsOf(p);
   if (isComputed(p, at.row / parts, at.column)) return at;
   return {at.column * parts + at.row % parts, at.row / parts, at.batch};
 }
@@ -96,7 +96,7 @@ __global__ void multiplySamples(Problem problem, Spread spread, Operands operand
   sum = sumOverBlock(sum);
   if (threadIdx.x > 0) return;
   const double scale = scaleOf(operands, at);
-  const bool isSumOfSquares = isSymmetricProduct(problem) && at.row / partsIn(problem) == at.column;
+  const bool isSumOfSquares = isSymmetricProduct(problem) && at.row / partsOf(problem) == at.column;
   Sample sample{.address = addressOf(operands.d, problem.output, at, problem.pointerArrays),
                 .exact = scale * sum.value,
                 .magnitude = fabs(scale) * sum.magnitude,

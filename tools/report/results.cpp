@@ -13,7 +13,7 @@ double flopsPerByteOf(const harness::Shape& shape) {
   const Problem& p = shape.problem;
   const auto m = static_cast<double>(p.m);
   const auto k = static_cast<double>(p.k);
-  const double parts = p.form == Form::complex ? 2 : 1;
+  const double parts = partsOf(p);
   const double flopsPerMatrix = flopsOf(shape) / static_cast<double>(p.batch);
   // The mean, where groups differ.
   const double n =

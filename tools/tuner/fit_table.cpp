@@ -1,5 +1,6 @@
 #include "tools/tuner/fit_table.hpp"
 
+#include <future>
 #include <stdexcept>
 
 #include "tools/tuner/fit.hpp"
@@ -38,8 +39,9 @@ size_t fitTable(Table& table, const std::vector<ShapeTimings>& shapes,
                 std::span<const KernelSpec> specs) {
   const std::vector<ShapeTimings> modelled = modelledOf(shapes, specs);
   table.constants = fitConstants(modelled, specs);
-  table.ranker = trainRanker(modelled, specs, table.constants);
+  auto ranker = std::async([&] { return trainRanker(modelled, specs, table.constants); });
   table.forecaster = trainForecaster(modelled, specs, table.constants);
+  table.ranker = ranker.get();
   addWinners(table, shapes, specs);
   return modelled.size();
 }
