@@ -12,6 +12,9 @@ namespace {
 
 constexpr int kFlushesOfL2 = 3;
 constexpr size_t kTurnsOfHeating = 4;
+// The order in which graphs are made can shift each of their launches by some tenths of a
+// microsecond. So shorter calls than this race in both orders.
+constexpr double kShortCallMicroseconds = 40;
 
 struct Round {
   int calls = 0;
@@ -50,6 +53,21 @@ std::vector<double> Timer::race(std::span<const Contender> contenders,
   }
   launchPlainKernel(gpu_);
   const std::vector<double> estimates = takeTurns(jobs, {.rounds = 1, .warm = effort.warm});
+  if (effort.eager || std::ranges::min(estimates) >= kShortCallMicroseconds) {
+    return raceInOrder(contenders, estimates, operands, effort);
+  }
+  std::vector<double> times = raceInOrder(contenders, estimates, operands, effort);
+  const std::vector<double> reversed =
+      raceInOrder(std::vector(contenders.rbegin(), contenders.rend()),
+                  std::vector(estimates.rbegin(), estimates.rend()), operands, effort);
+  std::transform(times.begin(), times.end(), reversed.rbegin(), times.begin(),
+                 [](double first, double second) { return (first + second) / 2; });
+  return times;
+}
+
+std::vector<double> Timer::raceInOrder(std::span<const Contender> contenders,
+                                       std::span<const double> estimates,
+                                       std::span<const Operands> operands, const Effort& effort) {
   const bool sustains = !effort.backToBack && std::ranges::min(estimates) >= kLongCallMicroseconds;
 
   std::deque<Graph> graphs;
@@ -64,11 +82,12 @@ std::vector<double> Timer::race(std::span<const Contender> contenders,
     return [=] { repeat(calls, round.replays); };
   };
   std::vector<Round> rounds;
+  std::vector<Job> jobs;
   std::vector<Job> plainKernelsAlone;
   double raceMicroseconds = 0;
   for (size_t index = 0; index < contenders.size(); ++index) {
     const Round round = rounds.emplace_back(roundFor(estimates[index], effort, sustains));
-    jobs[index] = jobOf(contenders[index], round);
+    jobs.push_back(jobOf(contenders[index], round));
     if (!effort.backToBack) plainKernelsAlone.push_back(jobOf({}, round));
     raceMicroseconds += estimates[index] * round.calls * round.replays * effort.rounds;
   }

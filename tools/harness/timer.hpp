@@ -43,6 +43,9 @@ class Timer {
   using Event = std::unique_ptr<CUevent_st, cudaError_t (*)(cudaEvent_t)>;
   using Job = std::function<void()>;
 
+  std::vector<double> raceInOrder(std::span<const Contender> contenders,
+                                  std::span<const double> estimates,
+                                  std::span<const Operands> operands, const Effort& effort);
   // The median microseconds of each job over the effort's rounds.
   std::vector<double> takeTurns(std::span<const Job> jobs, const Effort& effort);
 
