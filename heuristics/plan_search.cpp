@@ -16,10 +16,16 @@ constexpr int kMostSplitWaves = 3;
 constexpr int kMostWavesToSplit = 10;
 // The median that was measured for such calls.
 constexpr double kCostOfSlowEpilogue = 0.14;
-// The forecaster learns from the tuner's bursts, which flatter us. These are the upper quartiles of
-// the lead that the benchmark's longer turns take back, on long calls and on short ones.
-constexpr double kFlatteredShare = 0.025;
-constexpr double kFlatteredMicroseconds = 0.3;
+
+// What a forecast adds to our time, so that 97% of calls reach 0.95 of cuBLAS's speed.
+struct Caution {
+  double share;
+  double microseconds;
+  double shareOfWriting;  // of the time that D takes to reach DRAM
+};
+constexpr Caution kUsualCaution{0.015, 0.15, 0};
+// Fewer such calls were timed, and C costs most where the result is large and k is short.
+constexpr Caution kCautionWithC{0.025, 0.3, 0.3};
 
 size_t slotOf(DataType input, Layout layout) {
   return static_cast<size_t>(input) * kLayouts.size() + static_cast<size_t>(layout);
@@ -58,7 +64,10 @@ double excessLengthOfSum(const Workload& work, const Problem& problem) {
   const Arithmetic arithmetic = work.kernel().spec.arithmetic;
   const bool addsOnceAStep = arithmetic == Arithmetic::splitBf16 ||
                              arithmetic == Arithmetic::f16Pair || isFp8(problem.input);
-  return static_cast<double>(addsOnceAStep ? work.steps() : problem.k) / (isSgemm ? 2048 : 4096);
+  // The fewer the tiles, the more slices fill the wave.
+  constexpr double kFewOutputsPerSm = 512;
+  const double length = isSgemm ? 2048 : outputsPerSm < kFewOutputsPerSm ? 1536 : 4096;
+  return static_cast<double>(addsOnceAStep ? work.steps() : problem.k) / length;
 }
 
 // Calls `visit` with each split worth a look: those that fill the SMs or whole waves, and one that
@@ -281,8 +290,9 @@ float PlanSearch::slowdown(const Plan& plan, const Problem& problem,
   const Workload work(kernels_[static_cast<size_t>(plan.kernel)], problem);
   const float ofBursts =
       std::exp(ranker::Pass(forecaster, ranker::forecastFeaturesOf(work, plan, problem)).output);
-  return ofBursts *
-         static_cast<float>(1 + kFlatteredShare + kFlatteredMicroseconds / work.microseconds(plan));
+  const Caution caution = problem.readsC ? kCautionWithC : kUsualCaution;
+  const double added = caution.microseconds + caution.shareOfWriting * work.load(plan)[Term::write];
+  return ofBursts * static_cast<float>(1 + caution.share + added / work.microseconds(plan));
 }
 
 std::vector<Candidate> PlanSearch::all(const Problem& problem) const {

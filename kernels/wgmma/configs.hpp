@@ -68,7 +68,6 @@ constexpr auto kHalfTiles = join(
         Config{.m = 256, .n = 144},
         Config{.m = 128, .n = 208, .cluster = kShareB},
         Config{.m = 128, .n = 200},
-        Config{.m = 128, .n = 168, .cluster = kShareA},
         Config{.m = 128, .n = 168},
         Config{.m = 128, .n = 160},
         Config{.m = 128, .n = 136, .cluster = kShareA, .deep = true},
