@@ -119,8 +119,8 @@ TEST_CASE("A large X times its own transpose is computed by half, exactly", "[ap
   const auto [side, k, batch] = GENERATE(
       table<int64_t, int64_t, int64_t>({{4096, 2048, 1}, {3332, 4096, 1}, {1536, 2048, 5}}));
   const bool isEightBit = type == "i8" || type == "fp8";
-  // With a shorter k, mirroring an int32 result costs an H100 more than the half saves.
-  const int64_t depth = type == "i8" ? 3 * k : k;
+  // With a shorter k, mirroring these wide results costs an H100 about what the half saves.
+  const int64_t depth = type == "i8" || type == "tf32" ? 2 * k : k;
   Product product(problemOf(type, batch > 1 && !isEightBit ? Layout::nt : Layout::tn, side, side,
                             depth, batch));
   product.operands.b = product.operands.a;
