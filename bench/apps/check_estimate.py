@@ -19,7 +19,7 @@ from side import ProgramError, Side
 ROOT = Path(__file__).resolve().parents[2]
 LIMIT_SECONDS = 120
 TURN_SECONDS = 0.4  # long enough to reach the power limit, as a program does
-ROUNDS = 3
+ROUNDS = 7
 WIDEST_GAP = 0.05
 # `try` cannot count a graph's replays, and says that a program which waits for its CPU gains less.
 GPU_BOUND = [

@@ -12,8 +12,8 @@ namespace {
 
 constexpr int kFlushesOfL2 = 3;
 constexpr size_t kTurnsOfHeating = 4;
-// The order in which graphs are made can shift each of their launches by some tenths of a
-// microsecond. So shorter calls than this race in both orders.
+// Shorter calls race twice, with their graphs made in either order: tenths of a microsecond decide
+// them, and no contender should gain from its place.
 constexpr double kShortCallMicroseconds = 40;
 
 struct Round {
