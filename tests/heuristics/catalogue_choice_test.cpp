@@ -35,14 +35,15 @@ TEST_CASE("Every shipped row names a kernel of the catalogue, and is what runs",
 }
 
 TEST_CASE("A bare row's kernel is not lent to a call that would slow it", "[selector]") {
-  const bool addsC = GENERATE(false, true);
+  const EpilogueKind epilogue =
+      GENERATE(EpilogueKind::none, EpilogueKind::bias, EpilogueKind::biasGelu);
   int lenders = 0;
   for (const Table& table : shippedTables()) {
     const Selector selector(kernelSpecs(), table.device);
     for (const TableRow& row : table.rows) {
       Problem fused = row.problem;
-      fused.readsC = addsC;
-      fused.epilogue = addsC ? EpilogueKind::none : EpilogueKind::biasGelu;
+      fused.readsC = epilogue == EpilogueKind::none;
+      fused.epilogue = epilogue;
       const Choice bare = selector.choose(row.problem).value();
       if (bare.spec == nullptr || !isSlowedByEpilogue(*bare.spec, bare.plan, fused)) continue;
       ++lenders;
