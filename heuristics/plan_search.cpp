@@ -14,7 +14,7 @@ namespace {
 constexpr std::array kLayouts{Layout::nn, Layout::nt, Layout::tn, Layout::tt};
 constexpr int kMostSplitWaves = 3;
 constexpr int kMostWavesToSplit = 10;
-// The median that was measured for such calls.
+// The median of 16-bit calls that read C on that way out. Activations and FP8 are assumed alike.
 constexpr double kCostOfSlowEpilogue = 0.14;
 
 // What a forecast adds to our time, so that 97% of calls reach 0.95 of cuBLAS's speed.
