@@ -291,8 +291,10 @@ float PlanSearch::slowdown(const Plan& plan, const Problem& problem,
   const float ofBursts =
       std::exp(ranker::Pass(forecaster, ranker::forecastFeaturesOf(work, plan, problem)).output);
   const Caution caution = problem.readsC ? kCautionWithC : kUsualCaution;
-  const double added = caution.microseconds + caution.shareOfWriting * work.load(plan)[Term::write];
-  return ofBursts * static_cast<float>(1 + caution.share + added / work.microseconds(plan));
+  const Load load = work.load(plan);
+  const double added = caution.microseconds + caution.shareOfWriting * load[Term::write];
+  const double predicted = predictMicroseconds(load, work.kernel().factors);
+  return ofBursts * static_cast<float>(1 + caution.share + added / predicted);
 }
 
 std::vector<Candidate> PlanSearch::all(const Problem& problem) const {

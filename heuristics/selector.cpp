@@ -7,9 +7,9 @@
 
 #include "core/typical_call.hpp"
 #include "heuristics/bound_table.hpp"
+#include "heuristics/repertoire.hpp"
 #include "heuristics/sum_order.hpp"
 #include "heuristics/tally.hpp"
-#include "methods/accuracy_rules.hpp"
 #include "methods/methods.hpp"
 
 namespace switchblas {
@@ -58,8 +58,9 @@ struct Selector::State {
         user(userTableFor(options, device), specs, device, BoundTable::PlansServe::anyCard),
         shipped(cardTableFor(options, device), specs, device, BoundTable::PlansServe::sameSmCount),
         model(modelOf(user.table(), shipped.table())),
+        repertoire(specs, device, options, {user.table(), shipped.table()}),
         search(specs, device, model.constants, model.ranker,
-               [this](const KernelSpec& spec) { return isLeftOut(spec); }),
+               [this](const KernelSpec& spec) { return repertoire.isLeftOut(spec); }),
         neighbours(specs) {
     user.index(neighbours, options.warn);
     // A build of only some kernel families lacks kernels of the shipped table, which is no fault.
@@ -72,60 +73,13 @@ struct Selector::State {
       }
     }
     for (const KernelSpec& spec : specs) {
-      if (!spec.isOneStepOfMany() || isLeftOut(spec)) continue;
+      if (!spec.isOneStepOfMany() || repertoire.isLeftOut(spec)) continue;
       compositePlans.push_back(
           {.kernel = static_cast<int>(&spec - specs.data()), .method = methodOf(spec)});
     }
   }
 
   bool isTuned() const { return user.table() != nullptr || shipped.table() != nullptr; }
-
-  // A portable kernel pays for the same packing as one with the device's own instructions, and
-  // then multiplies more slowly. No table has factors for it there, so the model would flatter it.
-  bool isSuperseded(const KernelSpec& spec) const {
-    if (!isPacked(spec.arithmetic) || spec.tensorFlopsPerCycle > 0) return false;
-    if (options.forcedKernel == &spec - specs.data()) return false;
-    return std::ranges::any_of(specs, [&](const KernelSpec& other) {
-      return other.arithmetic == spec.arithmetic && other.tensorFlopsPerCycle > 0 &&
-             device.codeSm() >= other.minSm && device.sm <= other.maxSm;
-    });
-  }
-
-  bool isLeftOut(const KernelSpec& spec) const {
-    const auto drops = [&spec](const Table* table) {
-      return table != nullptr && std::ranges::count(table->dropped, spec.name) > 0;
-    };
-    return (options.withoutPairs && isPacked(spec.arithmetic)) || isSuperseded(spec) ||
-           (options.withoutResidues && spec.arithmetic == Arithmetic::residues) ||
-           drops(user.table()) || drops(shipped.table());
-  }
-
-  bool isLeftOut(const Plan& plan) const {
-    return plan.hasKernel() && isLeftOut(specs[static_cast<size_t>(plan.kernel)]);
-  }
-
-  bool isLegal(const Plan& plan, const Problem& problem) const {
-    return whyIllegal(specs, plan, problem, device).empty();
-  }
-
-  bool isAccurate(const Plan& plan, const Problem& problem) const {
-    return isAccurateEnough(specs, plan, problem);
-  }
-
-  bool isSlowed(const Plan& plan, const Problem& problem) const {
-    return plan.hasKernel() &&
-           isSlowedByEpilogue(specs[static_cast<size_t>(plan.kernel)], plan, problem);
-  }
-
-  // For a legal plan that won elsewhere. There, packed operands had the usual scratch.
-  bool carriesOver(const Plan& plan, const Problem& problem) const {
-    if (isLeftOut(plan)) return false;
-    if (plan.method != MethodId::f16Pair) return isAccurate(plan, problem);
-    const ScratchLayout panel = recipeOf(specs, plan, problem).scratch;
-    const bool isWhole =
-        panel.panelM == problem.m && panel.panelN == problem.n && panel.panelBatch == problem.batch;
-    return (isWhole || problem.scratchLimit >= kDefaultScratchLimit) && isAccurate(plan, problem);
-  }
 
   Choice choiceOf(const Problem& problem, const Candidate& candidate, Source source) const {
     return {recipeOf(specs, candidate.plan, problem), source, Advice::none,
@@ -135,7 +89,7 @@ struct Selector::State {
   std::optional<Choice> best(const Problem& problem, Source source,
                              const PlanSearch::Filter& accept = {}) const {
     const std::optional<Candidate> found = search.best(problem, accept);
-    if (!found || !isLegal(found->plan, problem)) return std::nullopt;
+    if (!found || !repertoire.isLegal(found->plan, problem)) return std::nullopt;
     return choiceOf(problem, *found, source);
   }
 
@@ -149,7 +103,7 @@ struct Selector::State {
   std::vector<Candidate> composites(const Problem& problem) const {
     std::vector<Candidate> candidates;
     for (const Plan& plan : compositePlans) {
-      if (!isLegal(plan, problem)) continue;
+      if (!repertoire.isLegal(plan, problem)) continue;
       if (const auto time = timeOf(problem, {recipeOf(specs, plan, problem)})) {
         candidates.push_back({plan, *time});
       }
@@ -173,7 +127,7 @@ struct Selector::State {
   std::optional<Choice> forced(const Problem& problem, const PlanSearch::Filter& accept) const {
     if (!options.forcedKernel) return std::nullopt;
     for (const Plan& plan : compositePlans) {
-      if (plan.kernel == options.forcedKernel && !accept && isLegal(plan, problem)) {
+      if (plan.kernel == options.forcedKernel && !accept && repertoire.isLegal(plan, problem)) {
         return choiceOf(problem, {plan}, Source::forced);
       }
     }
@@ -196,7 +150,8 @@ struct Selector::State {
     const TableRow* row = table.rowFor(problem);
     if (row == nullptr) return std::nullopt;
     const Plan plan = table.planOf(*row);
-    if (isSlowed(plan, problem) && !isSlowed(plan, row->problem)) return std::nullopt;
+    if (repertoire.isSlowed(plan, problem) && !repertoire.isSlowed(plan, row->problem))
+      return std::nullopt;
     // Half of a bare product goes straight to D, and half of any other through scratch.
     const bool addsEpilogue =
         problem.readsC != row->problem.readsC || problem.epilogue != row->problem.epilogue;
@@ -222,7 +177,7 @@ struct Selector::State {
     }
     const Source source = problem.form == Form::real ? Source::model : Source::rule;
     const std::optional<Choice> own = best(problem, source);
-    if (!isLegal(byProducts(problem), problem)) return own;
+    if (!repertoire.isLegal(byProducts(problem), problem)) return own;
     const Choice products = choiceOf(problem, {byProducts(problem)}, source);
     if (!own || own->spec->universal || options.forcedKernel) return products;
     const bool isFaster = problem.form == Form::complex &&
@@ -233,8 +188,9 @@ struct Selector::State {
   std::optional<Choice> predicted(const Problem& problem) const {
     const auto [ofSameSizes, slowdown] = neighbours.on(problem);
     const bool borrows = ofSameSizes && std::ranges::count(compositePlans, *ofSameSizes) == 0 &&
-                         isLegal(*ofSameSizes, problem) && carriesOver(*ofSameSizes, problem) &&
-                         !isSlowed(*ofSameSizes, problem);
+                         repertoire.isLegal(*ofSameSizes, problem) &&
+                         repertoire.carriesOver(*ofSameSizes, problem) &&
+                         !repertoire.isSlowed(*ofSameSizes, problem);
     std::optional<Choice> choice =
         borrows ? choiceOf(problem, {*ofSameSizes, search.microseconds(*ofSameSizes, problem)},
                            Source::neighbour)
@@ -256,7 +212,7 @@ struct Selector::State {
       choice->slowdown = std::numeric_limits<float>::max();
     }
     const auto isAny = [](const Plan&) { return true; };
-    if (isLastResort && !isAccurate(search.best(problem, isAny).value().plan, problem)) {
+    if (isLastResort && !repertoire.isAccurate(search.best(problem, isAny).value().plan, problem)) {
       choice->advice = Advice::onlySlowKernelIsAccurate;
     }
     return choice;
@@ -265,7 +221,7 @@ struct Selector::State {
   std::optional<Choice> measuredOrPredicted(const Problem& problem) const {
     std::optional<Choice> ofRow = measured(problem, Source::userTable);
     if (!ofRow) ofRow = measured(problem, Source::shippedTable);
-    if (ofRow && carriesOver(ofRow->plan, problem)) return ofRow;
+    if (ofRow && repertoire.carriesOver(ofRow->plan, problem)) return ofRow;
     if (problem.operation == Operation::gram) return measuredOrPredicted(asWholeGemm(problem));
     std::optional<Choice> choice = predicted(problem);
     // A row whose plan does not carry over still counts, with the best plan that may run.
@@ -296,7 +252,7 @@ struct Selector::State {
     if (auto choice = forced(problem, accept)) return choice;
     for (const Source source : {Source::userTable, Source::shippedTable}) {
       std::optional<Choice> choice = measured(problem, source);
-      if (!choice || isLeftOut(choice->plan) || !accept(choice->plan)) continue;
+      if (!choice || repertoire.isLeftOut(choice->plan) || !accept(choice->plan)) continue;
       choice->slowdown = 0;
       return choice;
     }
@@ -323,6 +279,7 @@ struct Selector::State {
   BoundTable user;
   BoundTable shipped;
   const Table& model;
+  Repertoire repertoire;
   PlanSearch search;
   Neighbours neighbours;
   std::vector<Plan> compositePlans{byProducts(MethodId::symmetric)};
@@ -364,7 +321,7 @@ const TableRow* Selector::rowOf(const Problem& problem, const Choice& choice) co
 
 std::vector<Candidate> Selector::rank(const Problem& problem, size_t count) const {
   std::vector<Candidate> candidates = state_->search.all(problem);
-  if (const Plan plan = byProducts(problem); state_->isLegal(plan, problem)) {
+  if (const Plan plan = byProducts(problem); state_->repertoire.isLegal(plan, problem)) {
     if (const auto time = state_->timeOf(problem, {{plan}})) candidates.push_back({plan, *time});
   }
   std::ranges::copy(state_->composites(problem), std::back_inserter(candidates));
