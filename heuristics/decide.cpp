@@ -1,6 +1,7 @@
 #include "heuristics/decide.hpp"
 
 #include "core/legality.hpp"
+#include "core/own_transpose.hpp"
 #include "heuristics/neighbours.hpp"
 #include "heuristics/tally.hpp"
 
@@ -18,8 +19,17 @@ const char* whyNoPlan(const Problem& problem, const Chooser& chooser) {
              : "no kernel for this GPU";
 }
 
+// Our time over that of forwarding, which may need passes around cuBLAS.
+float slowdownOf(const Call& call, const Choice& choice) {
+  constexpr float kPassMicroseconds = 1.5F;
+  if (!mayListGrams(call.problem, call.operands) || choice.slowdown == 0) return choice.slowdown;
+  const float passes = call.problem.readsC ? 2 : 1;
+  return choice.microseconds / (choice.microseconds / choice.slowdown + passes * kPassMicroseconds);
+}
+
 // cuBLAS is the last candidate. Its time is that of the problem's row, or a forecast.
-const char* whyCublasIsFaster(const Problem& problem, const Choice& choice) {
+const char* whyCublasIsFaster(const Call& call, const Choice& choice) {
+  const Problem& problem = call.problem;
   if (choice.advice == Advice::onlySlowKernelIsAccurate) {
     return "no fast kernel is as accurate as cuBLAS";
   }
@@ -29,7 +39,7 @@ const char* whyCublasIsFaster(const Problem& problem, const Choice& choice) {
   }
   // A user's row was timed on this very card, for this program.
   const float margin = choice.source == Source::userTable ? 1 : kClearlySlower;
-  if (choice.slowdown <= margin) return nullptr;
+  if (slowdownOf(call, choice) <= margin) return nullptr;
   const bool hasRow = choice.source == Source::userTable || choice.source == Source::shippedTable;
   return hasRow ? "cuBLAS measured faster" : "cuBLAS is expected to be faster";
 }
@@ -43,7 +53,7 @@ Decision decide(const Call& call, const Chooser& chooser, bool insists) {
     return {"no table for this GPU (run `switchblas calibrate`)"};
   }
   if (!insists && !call.staysHere) {
-    if (const char* why = whyCublasIsFaster(call.problem, *choice)) return {why, true};
+    if (const char* why = whyCublasIsFaster(call, *choice)) return {why, true};
   }
 
   const Tally tally(call, *choice, chooser);

@@ -51,7 +51,7 @@ switchblas_add_device_code(switchblas_loaded_code loaded_code.cu ${portable})
 switchblas_add_device_code(switchblas_compare passes/compare.cu ${portable})
 
 switchblas_add_device_code(switchblas_symmetric
-  "symmetric/finish.cu;symmetric/transpose.cu" ${portable})
+  "symmetric/finish.cu;symmetric/listed_grams.cu;symmetric/transpose.cu" ${portable})
 
 # Complex products, around the real kernels.
 switchblas_add_device_code(switchblas_complex

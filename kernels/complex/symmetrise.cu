@@ -1,30 +1,24 @@
-// The two passes that make a complex X times its own transpose symmetric. A mean, unlike a copy of
-// one triangle, keeps equal rows equal.
+// The two passes that make a complex X times its own transpose symmetric.
 #include <algorithm>
 
 #include "core/integer_math.hpp"
 #include "kernels/complex/number.cuh"
 #include "kernels/passes/passes.hpp"
 #include "kernels/ptx/grid.cuh"
+#include "kernels/symmetric/mirror_images.cuh"
 
 namespace switchblas {
 namespace {
-
-// A block takes a square at a time, so that it uses whole cache lines of the mirror image too.
-constexpr int kSquare = 16;
 
 // Calls `visit(element, mirror image)` for this thread's share of what lies below C's diagonal.
 template <class T, class Visit>
 __device__ void forEachPair(const ComplexProduct& product, Visit visit) {
   const Problem& problem = product.problem;
-  const int64_t squares = ceilDiv(problem.m, kSquare);
+  const int64_t squares = ceilDiv(problem.m, kMirrorSquare);
   for (int64_t index = blockIdx.x; index < squares * squares * problem.batch; index += gridDim.x) {
-    const int64_t row = index % squares * kSquare + threadIdx.x;
-    const int64_t column = index / squares % squares * kSquare + threadIdx.y;
-    if (row >= problem.m || column >= row) continue;
     auto* c =
         const_cast<Complex<T>*>(batchOf<Complex<T>>(product.c, index / squares / squares, problem));
-    visit(c[row + column * product.c.ld], c[column + row * product.c.ld]);
+    visitMirrored(c, product.c.ld, problem.m, index % squares, index / squares % squares, visit);
   }
 }
 
@@ -32,9 +26,8 @@ template <class T>
 __global__ void checkSymmetry(const __grid_constant__ ComplexProduct product, int* isAsymmetric) {
   ptx::awaitPriorKernels();
   if (valueOf<T>(product.beta).isZero()) return;
-  const auto agree = [](T x, T y) { return x == y || (isnan(x) && isnan(y)); };
   forEachPair<T>(product, [&](const Complex<T>& x, const Complex<T>& y) {
-    if (!agree(x.real, y.real) || !agree(x.imaginary, y.imaginary)) *isAsymmetric = 1;
+    if (!mirrorsAgree(x.real, y.real) || !mirrorsAgree(x.imaginary, y.imaginary)) *isAsymmetric = 1;
   });
 }
 
@@ -43,12 +36,8 @@ __global__ void symmetrise(const __grid_constant__ ComplexProduct product,
                            const int* isAsymmetric) {
   ptx::awaitPriorKernels();
   if (*isAsymmetric != 0) return;
-  // Halving would round a subnormal. Zeros of two signs must still give one.
-  const auto mean = [](T x, T y) {
-    return x == y && x != 0 ? x : roundedProduct<T>(0.5, x) + roundedProduct<T>(0.5, y);
-  };
   forEachPair<T>(product, [&](Complex<T>& x, Complex<T>& y) {
-    x = y = {mean(x.real, y.real), mean(x.imaginary, y.imaginary)};
+    x = y = {meanOfMirrors(x.real, y.real), meanOfMirrors(x.imaginary, y.imaginary)};
   });
 }
 
@@ -57,12 +46,13 @@ cudaError_t launchOverPairs(Function* ofFloats, Function* ofDoubles, const Compl
                             void* flag, const Execution& execution) {
   constexpr int64_t kMaxBlocks = 1 << 16;
   const Problem& p = product.problem;
-  const int64_t squares = ceilDiv(p.m, kSquare);
+  const int64_t squares = ceilDiv(p.m, kMirrorSquare);
   const auto blocks = static_cast<unsigned>(std::min(squares * squares * p.batch, kMaxBlocks));
   void* parameters[] = {const_cast<ComplexProduct*>(&product), static_cast<void*>(&flag)};
   return launchFunction(
       reinterpret_cast<const void*>(p.input == DataType::f32 ? ofFloats : ofDoubles),
-      {blocks, {kSquare, kSquare}}, parameters, {{}, execution.device, execution.stream});
+      {blocks, {kMirrorSquare, kMirrorSquare}}, parameters,
+      {{}, execution.device, execution.stream});
 }
 
 }  // namespace

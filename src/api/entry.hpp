@@ -2,6 +2,7 @@
 // the outcome, forward what was declined, and let no exception out.
 #pragma once
 
+#include <functional>
 #include <new>
 
 #include "runtime/cublas/real_cublas.hpp"
@@ -30,7 +31,8 @@ cublasStatus_t enter(BoundFunction<Signature> real, Serve serve, Leave leaveWork
     ThreadState& thread = thisThread();
     const Settings& settings = thread.board->settings();
     thread.cublasRefused = false;
-    if (settings.verifies) thread.askCublas = [&] { return real(handle, arguments...); };
+    const auto askCublas = [&] { return real(handle, arguments...); };
+    thread.askCublas = std::cref(askCublas);
     const auto offer = [&] {
       Outcome outcome = settings.suspensions > 0 ? Outcome::declined(kSuspendedReason)
                                                  : serve(thread, handle, arguments...);
@@ -48,7 +50,7 @@ cublasStatus_t enter(BoundFunction<Signature> real, Serve serve, Leave leaveWork
     // We cover calls that cuBLAS does not. Left to it, they would fail at some sizes only.
     std::optional<cublasStatus_t> ofCublas;
     if (outcome.fate == Fate::forwarded && outcome.isForSpeed) {
-      ofCublas = real(handle, arguments...);
+      ofCublas = outcome.ofCublas ? *outcome.ofCublas : askCublas();
       if (ofCublas == CUBLAS_STATUS_NOT_SUPPORTED || ofCublas == CUBLAS_STATUS_INVALID_VALUE) {
         thread.cublasRefused = true;
         outcome = offer();
@@ -57,7 +59,7 @@ cublasStatus_t enter(BoundFunction<Signature> real, Serve serve, Leave leaveWork
     report(real.name, outcome, settings);
     if (outcome.fate != Fate::failed) thread.latest = outcome;
     if (outcome.fate != Fate::forwarded) return outcome.status;
-    return ofCublas ? *ofCublas : real(handle, arguments...);
+    return ofCublas ? *ofCublas : askCublas();
   });
 }
 

@@ -96,7 +96,8 @@ Normalised normaliseGroups(Call& call) {
     if (result == Normalised::lacksInputs) return result;
     call.lacksProduct |= group.problem.k == 0;
     if (result == Normalised::changesNothing) continue;
-    call.staysHere |= needsOurSymmetry(group.problem, group.operands);
+    call.staysHere |= isTimesOwnTranspose(group.problem, group.operands.a, group.operands.b) ||
+                      mayListGrams(group.problem, group.operands);
     if (Group& place = call.groups[kept++]; &place != &group) place = group;
   }
   if (kept == 0) return Normalised::changesNothing;
@@ -120,7 +121,7 @@ Normalised normalise(Call& call, bool isPinned) {
   }
   const Normalised result =
       normaliseProduct(problem, call.operands, call.imaginaryAlpha == 0, call.imaginaryBeta == 0);
-  call.staysHere |= needsOurSymmetry(problem, call.operands);
+  call.staysHere |= isTimesOwnTranspose(problem, call.operands.a, call.operands.b);
   if (hasMirroredSums(problem, call.operands)) problem.operation = Operation::gram;
   call.lacksProduct = problem.k == 0;
   return result;

@@ -21,10 +21,9 @@ constexpr bool isTimesOwnTranspose(const Problem& problem, const Matrix& a, cons
 }
 
 // cuBLAS's real TF32 is not always symmetric, and two pointer arrays may list the same matrices.
-constexpr bool needsOurSymmetry(const Problem& problem, const Operands& operands) {
-  return isTimesOwnTranspose(problem, operands.a, operands.b) ||
-         (problem.pointerArrays && problem.form == Form::real &&
-          problem.precision == Precision::tf32 && mayMirror(problem, operands.a, operands.b));
+constexpr bool mayListGrams(const Problem& problem, const Operands& operands) {
+  return problem.pointerArrays && problem.form == Form::real &&
+         problem.precision == Precision::tf32 && mayMirror(problem, operands.a, operands.b);
 }
 
 }  // namespace switchblas

@@ -5,8 +5,10 @@
 
 #include "core/legality.hpp"
 #include "core/normalise.hpp"
+#include "core/own_transpose.hpp"
 #include "heuristics/decide.hpp"
 #include "kernels/parts/capture.hpp"
+#include "kernels/symmetric/listed_grams.hpp"
 #include "runtime/device.hpp"
 #include "runtime/launcher.hpp"
 #include "runtime/memory/scratch.hpp"
@@ -78,15 +80,46 @@ const DeviceInfo& narrowedTo(int smTarget, const DeviceInfo& device, ThreadState
   return thread.fewerSms;
 }
 
+int64_t scratchLimitOf(const ThreadState& thread) {
+  return thread.board->settings().scratchLimit.value_or(kDefaultScratchLimit);
+}
+
+// cuBLAS's status. Empty, with nothing written, if the first pass cannot run.
+std::optional<cublasStatus_t> forwardAndMirror(const Call& call, cudaStream_t stream,
+                                               Workspace workspace, const DeviceInfo& device,
+                                               const ThreadState& thread) {
+  const int64_t bytes = flagBytesOfListedGrams(call.problem, device);
+  if (bytes > call.problem.scratchLimit) return std::nullopt;
+  // Not from the workspace, which cuBLAS may overwrite.
+  const Scratch flags(bytes, {.handle = workspace.handle}, stream, device, scratchLimitOf(thread));
+  const GemmArgs args{call.problem, call.operands};
+  const Launch launch{args, device, stream};
+  if (!flags.isAvailable() || launchCheckOfListedGrams(flags.data(), launch) != cudaSuccess) {
+    return std::nullopt;
+  }
+  leaveToCublas(workspace, stream);
+  const cublasStatus_t status = thread.askCublas();
+  if (status != CUBLAS_STATUS_SUCCESS) return status;
+  const cudaError_t error = launchMirrorOfListedGrams(flags.data(), launch);
+  // Without the pass, D is still cuBLAS's answer.
+  return error == cudaSuccess || wasRefused({error}) ? status : CUBLAS_STATUS_EXECUTION_FAILED;
+}
+
 // A try that finds no memory, or whose launch is refused, narrows the call for the next.
 Outcome run(Call& call, cudaStream_t stream, Workspace workspace, const DeviceInfo& device,
             ThreadState& thread) {
   const CachedChooser chooser(device, thread);
   for (;;) {
     const Decision decision = decide(call, chooser, thread.board->insists());
+    if (decision.isForSpeed && mayListGrams(call.problem, call.operands)) {
+      Outcome outcome = outcomeOf(decision, call.problem);
+      outcome.ofCublas = forwardAndMirror(call, stream, workspace, device, thread);
+      if (outcome.ofCublas) return outcome;
+      call.staysHere = true;
+      continue;
+    }
     if (decision.whyCublas != nullptr) return outcomeOf(decision, call.problem);
-    const Scratch scratch(decision.scratchBytes, workspace, stream, device,
-                          thread.board->settings().scratchLimit.value_or(kDefaultScratchLimit));
+    const Scratch scratch(decision.scratchBytes, workspace, stream, device, scratchLimitOf(thread));
     if (!scratch.isAvailable()) {
       limitScratch(call, scratch.bytesAtHand());
       // cuBLAS would use the workspace, which other graphs may share.

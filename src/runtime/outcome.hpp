@@ -32,7 +32,8 @@ struct Outcome {
   std::optional<Choice> choice;  // as it is shown, so with a kernel
   int64_t scratchBytes = 0;
   Verdict verdict = Verdict::notAsked;
-  bool isForSpeed = false;  // declined, although a plan covers it
+  bool isForSpeed = false;                 // declined, although a plan covers it
+  std::optional<cublasStatus_t> ofCublas;  // if cuBLAS has had the call already
 
   // Filled in only for the census.
   struct Place {

@@ -42,7 +42,7 @@ struct ThreadState {
   PlanCache plans;
   DeviceInfo fewerSms;  // the device of the latest call that had an SM count target
   std::optional<Outcome> latest;
-  // Under SWITCHBLAS_VERIFY, gives the call in progress to the real cuBLAS.
+  // Gives the call in progress to the real cuBLAS.
   std::function<cublasStatus_t()> askCublas;
   // The call in progress was left to cuBLAS for speed, and cuBLAS did not take it.
   bool cublasRefused = false;

@@ -5,11 +5,10 @@
 
 #include <utility>
 
-#include "heuristics/table.hpp"
 #include "tests/api/observe.hpp"
 #include "tests/api/product.hpp"
 #include "tests/api/shell.hpp"
-#include "tests/support/temporary_folder.hpp"
+#include "tests/api/user_table.hpp"
 
 namespace switchblas::test {
 namespace {
@@ -33,25 +32,6 @@ CUgreenCtx greenContext(bool takesTheRest) {
   DRIVER(cuGreenCtxCreate, &context, description, 0, CU_GREEN_CTX_DEFAULT_STREAM);
   return context;
 }
-
-// A user's table with one row, which times make worth forwarding or not.
-class OneRow {
- public:
-  OneRow(const Product& product, std::string_view kernel, Plan plan, float slowdown) {
-    Problem problem = product.problem;
-    setAlignments(problem, product.operands);
-    Table table{product.gpu.device()};
-    table.put({problem, plan, slowdown, 1}, kernel);
-    saveTable(table, folder_ / "table.json");
-    REQUIRE(switchblasLoadTable((folder_ / "table.json").c_str()) == CUBLAS_STATUS_SUCCESS);
-  }
-  OneRow(const OneRow&) = delete;
-  OneRow& operator=(const OneRow&) = delete;
-  ~OneRow() { switchblasLoadTable(nullptr); }
-
- private:
-  TemporaryFolder folder_;
-};
 
 TEST_CASE("A context with no room for a cluster gets a plan without", "[api][surroundings]") {
   const OwnKernelsOnly ownKernels;

@@ -1,6 +1,7 @@
 #include "core/normalise.hpp"
 
 #include "core/legality.hpp"
+#include "core/own_transpose.hpp"
 #include "tests/support/catch.hpp"
 
 namespace switchblas {
@@ -57,7 +58,8 @@ TEST_CASE_METHOD(Fixture, "Two pointer arrays may list one matrix, which matters
   const bool isOneArray = GENERATE(false, true);
   if (isOneArray) operands.b = operands.a;
   run();
-  CHECK(call.staysHere == (isOneArray || problem.precision == Precision::tf32));
+  CHECK(call.staysHere == isOneArray);
+  CHECK(mayListGrams(problem, operands) == (problem.precision == Precision::tf32));
 }
 
 TEST_CASE_METHOD(Fixture, "Groups are known by the largest, and by their mean n",

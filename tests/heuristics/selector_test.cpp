@@ -133,6 +133,23 @@ TEST_CASE("A forecast must promise a lead, and a larger one for a short call", "
   CHECK(isServed(64, 0.8F));
 }
 
+TEST_CASE("Pointer arrays that may list X Xt go to cuBLAS only if that pays for the passes",
+          "[selector]") {
+  const auto isServed = [](float microseconds, Layout layout) {
+    Problem problem = shapeOf("tf32", layout, 512, 512, 512);
+    problem.batch = 4;
+    problem.pointerArrays = true;
+    const Plan plan = Selector(madeUpSpecs(), h100(), {.shipped = {}}).choose(problem).value().plan;
+    const Table table = tableOf({problem, plan, 1.25F * microseconds, microseconds},
+                                madeUpSpecs()[static_cast<size_t>(plan.kernel)].name.c_str());
+    const Selector selector(madeUpSpecs(), h100(), {.shipped = {&table, 1}});
+    return decide({problem}, selector, false).whyCublas == nullptr;
+  };
+  CHECK(!isServed(4, Layout::nn));
+  CHECK(isServed(4, Layout::tn));
+  CHECK(!isServed(40, Layout::tn));
+}
+
 TEST_CASE("cuBLAS is advised where it measured clearly faster, or nothing was measured",
           "[selector]") {
   Table table = tableOf({cube(512), {}, 10.2F, 10}, kPortable);
