@@ -70,8 +70,39 @@ TEST_CASE("only the finals of long calls run at sustained power", "[tuner]") {
     inBursts.contest(shape, {.sustains = false});
     return sustained.seconds - inBursts.seconds;
   };
-  CHECK(extraSeconds(kDecode) == 0);
+  CHECK(extraSeconds(kDecode) < 0.02);
   CHECK(extraSeconds({"large", shapeOf("bf16", Layout::tn, 8192, 4096, 4096)}) > 0.05);
+}
+
+TEST_CASE("of plans that tie on cold operands, the one that is fastest in L2 wins", "[tuner]") {
+  struct WarmFavourite final : Stopwatch {
+    std::optional<Plan> favourite;
+    double itsColdTime = 0;
+    double ofCublas = 0;
+    void prepare(const Problem&, const Chooser&) override {}
+    std::vector<Reading> time(std::span<const Burst> bursts, int) override {
+      if (!favourite) favourite = bursts[1].plan;
+      std::vector<Reading> readings;
+      for (const Burst& burst : bursts) {
+        const double ofOthers = burst.plan ? 20 : ofCublas;
+        const double ofFavourite = burst.isWarm ? 10 : itsColdTime;
+        readings.push_back({burst.plan == favourite ? ofFavourite : ofOthers});
+      }
+      return readings;
+    }
+    Inaccuracy inaccuracyOf(const Plan&) override { return {}; }
+    void checkHealth() override {}
+  } stopwatch;
+  stopwatch.itsColdTime = GENERATE(20.5, 22.0);
+  stopwatch.ofCublas = GENERATE(20.2, 30.0);
+  const Selector selector(madeUpSpecs(), h100(), {.shipped = {}});
+  const Timing winner =
+      Contest{madeUpSpecs(), selector.device(), selector, stopwatch, {.candidates = 4}}
+          .run(kDecode)
+          .timings.front();
+  const bool ties = stopwatch.itsColdTime < std::min(21.0, stopwatch.ofCublas);
+  CHECK((winner.plan == stopwatch.favourite) == ties);
+  CHECK(winner.microseconds == (ties ? stopwatch.itsColdTime : 20));
 }
 
 TEST_CASE("TF32 wins only where it is a tenth faster than FP32", "[tuner]") {

@@ -220,7 +220,7 @@ void addTuneCommand(CLI::App& app) {
                          "Leave out the kernels that match this glob"),
       command.add_flag("--back-to-back", options->backToBack, "Put no kernel between the calls"),
       command.add_flag("!--bursts", campaign.rules.sustains,
-                       "Time long calls in short bursts too: quicker, but not at sustained power"),
+                       "Time short, cold bursts alone: quicker, but blind to power and to L2"),
       command.add_flag("--retune", campaign.retune, "Time shapes again that the table has"),
       command.add_option("--timings", options->timings, "Append every timing to this CSV file")};
   CLI::Option* fit = command.add_option(

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <set>
 #include <stdexcept>
 
@@ -55,6 +56,7 @@ class Heat {
     if (timings_.empty()) throw std::runtime_error("no plan runs");
     screen(moreSplitsOfLeaders());
     raceFinalists();
+    if (contest_.rules.sustains) breakTiesWarm();
     dropWrongLeaders();
     tryBands();
     result_.timings = std::move(timings_);
@@ -171,16 +173,19 @@ class Heat {
     sortTimings(timings_.size());
   }
 
+  double costOf(const Timing& timing) const {
+    if (!timing.plan.hasKernel()) return timing.microseconds;
+    const KernelSpec& spec = specOf(timing.plan);
+    const auto scratch = layOutScratch(problem_, spec, timing.plan).value();
+    const int passes =
+        (scratch.partialBytes > 0 ? 1 : 0) + (scratch.bytes() > scratch.partialBytes ? 1 : 0);
+    return timing.microseconds * handicapOf(spec) + passes * kExtraLaunchMicroseconds;
+  }
+
   // Sorts the first `count`, and drops those that failed.
   void sortTimings(size_t count) {
-    std::ranges::stable_sort(std::span(timings_).first(count), {}, [this](const Timing& timing) {
-      if (!timing.plan.hasKernel()) return timing.microseconds;
-      const KernelSpec& spec = specOf(timing.plan);
-      const auto scratch = layOutScratch(problem_, spec, timing.plan).value();
-      const int passes =
-          (scratch.partialBytes > 0 ? 1 : 0) + (scratch.bytes() > scratch.partialBytes ? 1 : 0);
-      return timing.microseconds * handicapOf(spec) + passes * kExtraLaunchMicroseconds;
-    });
+    std::ranges::stable_sort(std::span(timings_).first(count), {},
+                             [this](const Timing& timing) { return costOf(timing); });
     std::erase_if(timings_, [](const Timing& timing) { return std::isinf(timing.microseconds); });
   }
 
@@ -212,6 +217,41 @@ class Heat {
       microseconds = index < finalists ? times[index] : microseconds * drift;
     }
     sortTimings(finalists);
+  }
+
+  // Plans that tie on operands from DRAM can differ by a third once those are in L2.
+  void breakTiesWarm() {
+    constexpr double kTie = 1.05;
+    constexpr size_t kMostRivals = 12;
+    constexpr double kWarmShare = 0.2;  // of a program's calls
+    if (timings_.empty() || timings_.front().microseconds >= kShortCall) return;
+    const Timing leader = timings_.front();
+    std::vector<size_t> rivals;
+    std::vector<Burst> bursts;
+    for (size_t index = 0; index < timings_.size() && rivals.size() < kMostRivals; ++index) {
+      if (costOf(timings_[index]) > kTie * costOf(leader)) continue;
+      rivals.push_back(index);
+      bursts.push_back(burstOf(timings_[index].plan, leader.microseconds, kFinal));
+    }
+    if (rivals.size() < 2) return;
+    const std::vector<double> cold = time(bursts, 3);
+    for (Burst& burst : bursts) burst.isWarm = true;
+    const std::vector<double> warm = time(bursts, 3);
+    const auto asInFinal = [&](size_t rival) {
+      return leader.microseconds * cold[rival] / cold[0];
+    };
+    const auto blended = [&](size_t rival) -> double {
+      // A row that is slower than cuBLAS would send the call there.
+      const double cublas = result_.cublasMicroseconds;
+      if (leader.microseconds <= cublas && asInFinal(rival) > cublas) return INFINITY;
+      return costOf({timings_[rivals[rival]].plan,
+                     (1 - kWarmShare) * cold[rival] + kWarmShare * warm[rival]});
+    };
+    const size_t best = std::ranges::min(std::views::iota(size_t{0}, rivals.size()), {}, blended);
+    if (!std::isfinite(cold.front() + blended(best))) return;
+    const auto winner = timings_.begin() + static_cast<ptrdiff_t>(rivals[best]);
+    winner->microseconds = asInFinal(best);
+    std::rotate(timings_.begin(), winner, winner + 1);
   }
 
   void dropWrongLeaders() {

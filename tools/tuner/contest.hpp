@@ -1,5 +1,6 @@
 // Finds the fastest right plan for one problem: screens a shortlist, tries more splits of the
-// leaders, races the finalists against cuBLAS, checks the winner, then tries other bands.
+// leaders, races the finalists against cuBLAS, breaks ties on warm operands, checks the winner,
+// then tries other bands.
 #pragma once
 
 #include <functional>
@@ -13,7 +14,7 @@ namespace switchblas::tuner {
 struct ContestRules {
   size_t candidates = 96;  // the most plans on the shortlist
   std::string skip;        // a glob of kernels to leave out
-  bool sustains = true;    // the finals of long calls run at sustained power
+  bool sustains = true;    // finals run at sustained power if long, and warm too if short
   std::function<void(const Problem&, const Plan&, const std::string& why)> onGrossError;
 };
 

@@ -73,7 +73,9 @@ harness::Contender GpuStopwatch::contenderOf(const Burst& burst) const {
 
 void GpuStopwatch::enqueue(const Burst& burst, size_t index) {
   const harness::Contender contender = contenderOf(burst);
-  const auto call = [&] { contender(operands_[callCount_++ % operands_.size()]); };
+  const auto call = [&] {
+    contender(burst.isWarm ? operands_.front() : operands_[callCount_++ % operands_.size()]);
+  };
   int64_t* const stamps = stamps_.data<int64_t>() + kLeadingStamps + 2 * index;
   if (burst.warmUp) call();
   stampTime(gpu_, stamps);

@@ -10,11 +10,12 @@
 
 namespace switchblas::tuner {
 
-// Calls of one plan on cold operands, with other kernels between them.
+// Calls of one plan, with other kernels between them.
 struct Burst {
   std::optional<Plan> plan;  // empty: cuBLAS
   int calls = 1;
   bool warmUp = false;  // one untimed call comes first, to fetch the kernel's code
+  bool isWarm = false;  // all calls have the same operands; otherwise each has cold ones
 };
 
 struct Reading {
