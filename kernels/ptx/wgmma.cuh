@@ -85,6 +85,14 @@ __device__ inline uint64_t advanceDescriptor(uint64_t descriptor, uint32_t bytes
   return (descriptor & 0xffffffff00000000) | (static_cast<uint32_t>(descriptor) + (bytes >> 4));
 }
 
+// advanceDescriptor() by `count` strides, without its shift.
+template <uint32_t kStrideBytes>
+__device__ uint64_t strideDescriptor(uint64_t descriptor, uint32_t count) {
+  static_assert(kStrideBytes % 16 == 0);
+  const uint32_t added = count * (kStrideBytes >> 4);
+  return (descriptor & 0xffffffff00000000) | (static_cast<uint32_t>(descriptor) + added);
+}
+
 __device__ inline void beginWgmmas() { asm volatile("wgmma.fence.sync.aligned;" ::: "memory"); }
 
 __device__ inline void commitWgmmas() {

@@ -195,7 +195,7 @@ __device__ void runRoles(int role, Loader loader, const TensorMaps& maps, WorkSo
   ptx::pinRegisters(first.column);
   ptx::pinRegisters(first.firstStep);
   awaitBarriers<kStage.cluster.size()>();
-  if (__builtin_expect(role == kProducerWarp, 1)) {
+  if (role == kProducerWarp) {
     if (ptx::electOne()) produce<kStage>(loader, source, first, ring, stages);
   } else if (source.isDealt && role == kDealerWarp && WorkWalk<kStage>::leadsCluster() &&
              ptx::electOne()) {

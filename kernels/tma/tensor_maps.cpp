@@ -98,7 +98,7 @@ bool isWorthDealing(const Schedule& schedule, const KernelSpec& spec, const Grid
 // kernels.
 ptx::CachePolicy policyFor(int64_t lines, bool isReadAtOnce, const Launch& launch) {
   const Problem& problem = launch.args.problem;
-  const int64_t fitting = launch.device.l2Bytes * 2 / 3 / sizeOf(problem.input);
+  const int64_t fitting = launch.device.l2Bytes * 5 / 6 / sizeOf(problem.input);
   // In a triangle, A and B are most often one matrix.
   if (launch.args.schedule.fold.isUsed()) return ptx::CachePolicy::normal;
   return isReadAtOnce && lines * problem.k > fitting ? ptx::CachePolicy::evictFirst
@@ -107,14 +107,14 @@ ptx::CachePolicy policyFor(int64_t lines, bool isReadAtOnce, const Launch& launc
 
 }  // namespace
 
+bool isKnownFactor(const Scalar& scalar) {
+  return scalar.onDevice == nullptr && static_cast<float>(scalar.value) != 0;
+}
+
 bool mayLoadC(const GemmArgs& args) {
   const Problem& problem = args.problem;
   const auto& [c, d, alpha, beta] =
       std::tie(args.operands.c, args.operands.d, args.operands.alpha, args.operands.beta);
-  // As the kernel will see it: the host may flush a tiny one to 0.
-  const auto isKnownFactor = [](const Scalar& scalar) {
-    return scalar.onDevice == nullptr && static_cast<float>(scalar.value) != 0;
-  };
   return isKnownFactor(beta) && isKnownFactor(alpha) && sizeOf(problem.input) == 2 &&
          problem.output == problem.input && args.schedule.reduction == Reduction::none &&
          c.data == d.data && c.offset == d.offset && c.ld == d.ld && c.batchStride == d.batchStride;

@@ -53,6 +53,9 @@ struct Pipeline {
   Shortcut shortcut = Shortcut::none;
 };
 
+// Whether the host knows that a kernel will not see it as 0, to which a tiny one may round.
+bool isKnownFactor(const Scalar& scalar);
+
 // Whether C comes through the ring, given that D has a map.
 bool mayLoadC(const GemmArgs& args);
 

@@ -44,7 +44,9 @@ constexpr auto kHalfTiles = join(
         Config{.m =  64, .n =  64, .consumers = 1, .cluster = kShareB}}),
     inLayouts(std::array{Layout::nn, Layout::nt, Layout::tn}, std::array{
         Config{.m = 192, .n = 128, .consumers = 3, .cluster = kShareB},
-        Config{.m = 128, .n = 128, .cluster = kShareA}}),
+        Config{.m = 128, .n = 128, .cluster = kShareA},
+        Config{.m =  64, .n =  64, .consumers = 1},
+        Config{.m =  64, .n =  32, .consumers = 1}}),
     inLayouts(kBIsKMajor, std::array{
         Config{.m = 256, .n = 160, .cluster = kShareA},
         Config{.m = 128, .n = 224, .cluster = kShareB},
@@ -54,10 +56,9 @@ constexpr auto kHalfTiles = join(
         Config{.m = 128, .n =  80},
         Config{.m =  64, .n = 128, .consumers = 1, .blocksPerSm = 2},
         Config{.m = 128, .n =  96},
-        Config{.m =  64, .n =  64, .consumers = 1},
-        Config{.m =  64, .n =  32, .consumers = 1},
         Config{.m =  64, .n =  16, .consumers = 1, .blocksPerSm = 2}}),
     inLayouts(std::array{Layout::nn}, std::array{
+        Config{.m =  64, .n =  96, .consumers = 1},
         Config{.m =  64, .n =   8, .consumers = 1, .blocksPerSm = 2}}),
     // Weights times tokens: widths that fit ragged token counts, and thin ones for decoding. In one
     // wave, blocks that read the same weights must be neighbours. Clusters are spread over the GPU,

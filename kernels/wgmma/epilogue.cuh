@@ -54,10 +54,11 @@ class Epilogue {
   // Lets what the store will read travel while the tile is multiplied.
   __device__ void prepare(const Work& work) {
     if constexpr (kPrepares) {
-      if (isPrepared_) return prepared_.prepare(args_, cornerOf(work), chunks_.layout());
+      if (isPrepared_)
+        return prepared_.prepare(args_, cornerOf<kConfig>(work, firstRow_), chunks_.layout());
     }
     if (!readsC_ || work.slot >= 0) return;
-    const ptx::Corner corner = cornerOf(work);
+    const ptx::Corner corner = cornerOf<kConfig>(work, firstRow_);
     withOutputOfBatch<kConfig.input>(args_, work.batch, [&](const auto& output) {
       prefetchC<kRows>(output, clip(args_.problem, corner.row, corner.column, kRows, kConfig.n),
                        {static_cast<int>(chunks_.thread()), kGroupThreads});
@@ -79,7 +80,7 @@ class Epilogue {
       if (__builtin_expect(isPrepared_, 1))
         return prepared_.store(args_, maps_, acc, chunks_, alpha_);
     }
-    const ptx::Corner corner = cornerOf(work);
+    const ptx::Corner corner = cornerOf<kConfig>(work, firstRow_);
     const Fragment<kConfig> fragment{args_, acc, corner, chunks_.layout()};
     if constexpr (isFp8(kConfig.input) && !kConfig.scalesBlocks()) fragment.applyScales();
     if constexpr (kConfig.reducesInCluster()) {
@@ -102,16 +103,10 @@ class Epilogue {
 
  private:
   using Acc = Accumulator<kConfig.input>;
-  using Walk = WorkWalk<kConfig>;
   static constexpr int kRows = kConfig.blocksPerConsumer() * kBlockRows;
-  // In other kernels such calls take a shortcut, and never come here.
+  // In other kernels such calls take a shortcut, unless their scalars are on the device.
   static constexpr bool kPrepares = kConfig.preparesStores() && !kConfig.hasShortcuts();
   static constexpr bool kIsFloat = std::is_same_v<Acc, float>;
-
-  __device__ ptx::Corner cornerOf(const Work& work) const {
-    return {work.row + Walk::rowInCluster() + firstRow_, work.column + Walk::columnInCluster(),
-            work.batch};
-  }
 
   const GemmArgs& args_;
   const tma::TensorMaps& maps_;

@@ -19,6 +19,8 @@ cudaError_t launchConfig(const Kernel& kernel, const KernelSpec& spec, const Lau
 template <Config kConfig>
 void addKernel(Catalogue& catalogue, void (*function)(GemmArgs, tma::MapsWithEdges)) {
   constexpr int kSharedBytes = sizeof(Shared<kConfig>);
+  static_assert((kSharedBytes + kReservedSharedBytes) * kConfig.blocksPerSm <=
+                tma::kSharedBytesPerSm);
   const auto add = [&](KernelSpec spec) {
     catalogue.add(std::move(spec), reinterpret_cast<const void*>(function), launchConfig<kConfig>);
   };

@@ -10,8 +10,10 @@ namespace switchblas::wgmma {
 template <Config kConfig, class Acc, class Issued, class Issue>
 __device__ void overlapSteps(StageReader<kConfig>& reader, Acc& acc, int steps, Issued issued,
                              Issue issue) {
+  // A thin tile's instructions are so short that those of the loop itself show.
+  constexpr int kUnrolled = kConfig.blocksPerConsumer() * kConfig.width() <= 64 ? 2 : 1;
   typename StageReader<kConfig>::Place previous;
-#pragma unroll 1
+#pragma unroll kUnrolled
   for (int step = 0; step < steps; ++step) {
     const auto place = reader.take();
     issue(place, step > 0);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/parts/accumulator_layout.hpp"
+#include "kernels/ptx/tma.cuh"
 #include "kernels/tma/ring.cuh"
 #include "kernels/tma/work_walk.cuh"
 #include "kernels/wgmma/config.hpp"
@@ -12,6 +13,13 @@ using tma::Cursor;
 
 template <Config kConfig>
 using WorkWalk = tma::WorkWalk<kConfig.stage()>;
+
+// Where a consumer's share of its block's tile starts in D.
+template <Config kConfig>
+__device__ ptx::Corner cornerOf(const Work& work, int firstRow) {
+  return {work.row + WorkWalk<kConfig>::rowInCluster() + firstRow,
+          work.column + WorkWalk<kConfig>::columnInCluster(), work.batch};
+}
 
 // One thread's share of a consumer's blocks of 64 rows, each in an AccumulatorLayout.
 template <Config kConfig>

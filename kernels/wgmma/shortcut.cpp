@@ -24,9 +24,8 @@ bool addsInPacks(const Config& config, const GemmArgs& args) {
 Shortcut shortcutOf(const Config& config, const GemmArgs& args) {
   const Problem& problem = args.problem;
   const Operands& operands = args.operands;
-  // As the kernel will see it: an alpha that rounds to 0 must keep NaN in A and B out of D.
-  const bool hasAlpha =
-      operands.alpha.onDevice == nullptr && static_cast<float>(operands.alpha.value) != 0;
+  // An alpha of 0 must keep NaN in A and B out of D.
+  const bool hasAlpha = tma::isKnownFactor(operands.alpha);
   if (!config.hasShortcuts() || !hasAlpha || problem.output != config.usualOutput() ||
       problem.alignC != kFullAlignment || problem.pointerArrays || problem.m % 8 != 0 ||
       operands.activation != Activation::none || operands.scaleA.isVector ||

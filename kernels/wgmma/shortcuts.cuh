@@ -47,12 +47,8 @@ class TileShortcut : public ShortcutBase<kConfig> {
   using ShortcutBase<kConfig>::ShortcutBase;
 
   __device__ void prepare(const Work& work) {
-    using Walk = WorkWalk<kConfig>;
     alpha_ = static_cast<Accumulator<kConfig.input>>(this->args.operands.alpha.value);
-    store_.prepare(this->args,
-                   {work.row + Walk::rowInCluster() + this->firstRow,
-                    work.column + Walk::columnInCluster(), work.batch},
-                   this->chunks.layout());
+    store_.prepare(this->args, cornerOf<kConfig>(work, this->firstRow), this->chunks.layout());
   }
 
   __device__ __forceinline__ void store(Accumulators<kConfig>& acc, const Work&) {

@@ -55,10 +55,8 @@ class StageReader {
   __device__ void skip(int steps) { loaded_.skip(steps); }
 
   __device__ uint64_t descriptorOfA(Place place) const {
-    const unsigned stage = place.loaded.stage;
-    return ptx::matrixDescriptor(
-        ptx::sharedAddress(kConfig.swapped ? shared_.b(stage) : shared_.a(stage)) +
-        firstRow_ * kLineBytes);
+    const uint32_t tile = ptx::sharedAddress(kConfig.swapped ? shared_.b(0) : shared_.a(0));
+    return inStage(ptx::matrixDescriptor(tile + firstRow_ * kLineBytes), place);
   }
 
   // B's descriptor, once the converter, if there is one, has written it.
@@ -68,10 +66,10 @@ class StageReader {
       const uint32_t address = ptx::sharedAddress(shared_.converted(place.converted.stage));
       return kConfig.splits() ? ptx::unswizzledDescriptor(address) : ptx::matrixDescriptor(address);
     } else if constexpr (kConfig.swapped) {
-      return ptx::matrixDescriptor(ptx::sharedAddress(shared_.a(place.loaded.stage)));
+      return inStage(ptx::matrixDescriptor(ptx::sharedAddress(shared_.a(0))), place);
     } else {
-      return ptx::matrixDescriptor(ptx::sharedAddress(shared_.b(place.loaded.stage)),
-                                   kConfig.b().kMajor ? 16 : kConfig.b().stripBytes());
+      constexpr int kStripBytes = kConfig.b().kMajor ? 16 : kConfig.b().stripBytes();
+      return inStage(ptx::matrixDescriptor(ptx::sharedAddress(shared_.b(0)), kStripBytes), place);
     }
   }
 
@@ -97,6 +95,11 @@ class StageReader {
   }
 
  private:
+  // From the first stage's descriptor, so that a step waits for one instruction and not for four.
+  __device__ static uint64_t inStage(uint64_t descriptor, Place place) {
+    return ptx::strideDescriptor<kConfig.stageBytes()>(descriptor, place.loaded.stage);
+  }
+
   Shared<kConfig>& shared_;
   Turns turns_;
   int firstRow_;

@@ -207,6 +207,8 @@ Variants panelVariants(const Geometry& g) {
 // These fill the GPU, so they take turns over the layouts and output types.
 Variants largeVariants(const KernelSpec& spec, const Geometry& g) {
   const int64_t tiles = (spec.persistent ? 3 : 1) * g.wave() + 1;
+  Sizes ragged = g.covering(tiles, g.depth(2));
+  ragged.m -= ragged.m > 1 ? 1 : 0;
   return {{.name = "many tiles, one step", .sizes = g.covering(tiles, g.depth(1))},
           {.name = "many tiles",
            .sizes = g.covering(tiles, g.depth(spec.stages + 1) - 1),
@@ -223,7 +225,8 @@ Variants largeVariants(const KernelSpec& spec, const Geometry& g) {
            .sizes = g.covering(g.wave() / 2 + 1, g.depth(3)),
            .uniformData = true,
            .reduction = Reduction::twoPass,
-           .splitK = 3}};
+           .splitK = 3},
+          {.name = "many tiles, ragged rows", .sizes = ragged}};
 }
 
 }  // namespace
