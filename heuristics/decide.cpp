@@ -8,9 +8,6 @@
 namespace switchblas {
 namespace {
 
-// A smaller gap is within the noise of the tuner's timings.
-constexpr float kClearlySlower = 1.025F;
-
 const char* whyNoPlan(const Problem& problem, const Chooser& chooser) {
   if (const char* why = whyFp8ModeIsUncovered(problem)) return why;
   if (!isGemm(problem.operation)) return "no kernel for this memory or GPU";

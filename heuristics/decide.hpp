@@ -6,6 +6,9 @@
 
 namespace switchblas {
 
+// A smaller gap is within the noise of the tuner's timings.
+constexpr float kClearlySlower = 1.025F;
+
 struct Decision {
   // Null if the call is ours.
   const char* whyCublas = nullptr;

@@ -9,6 +9,7 @@
 #include <stdexcept>
 
 #include "core/schedule.hpp"
+#include "heuristics/decide.hpp"
 #include "methods/accuracy_rules.hpp"
 #include "tools/harness/timer.hpp"
 
@@ -186,6 +187,10 @@ class Heat {
   void sortTimings(size_t count) {
     std::ranges::stable_sort(std::span(timings_).first(count), {},
                              [this](const Timing& timing) { return costOf(timing); });
+    eraseFailed();
+  }
+
+  void eraseFailed() {
     std::erase_if(timings_, [](const Timing& timing) { return std::isinf(timing.microseconds); });
   }
 
@@ -243,15 +248,22 @@ class Heat {
     const auto blended = [&](size_t rival) -> double {
       // A row that is slower than cuBLAS would send the call there.
       const double cublas = result_.cublasMicroseconds;
-      if (leader.microseconds <= cublas && asInFinal(rival) > cublas) return INFINITY;
+      const bool losesCall = leader.microseconds <= kClearlySlower * cublas && rival > 0 &&
+                             asInFinal(rival) > std::max(cublas, leader.microseconds);
+      if (losesCall) return INFINITY;
       return costOf({timings_[rivals[rival]].plan,
                      (1 - kWarmShare) * cold[rival] + kWarmShare * warm[rival]});
     };
     const size_t best = std::ranges::min(std::views::iota(size_t{0}, rivals.size()), {}, blended);
-    if (!std::isfinite(cold.front() + blended(best))) return;
-    const auto winner = timings_.begin() + static_cast<ptrdiff_t>(rivals[best]);
-    winner->microseconds = asInFinal(best);
-    std::rotate(timings_.begin(), winner, winner + 1);
+    for (size_t rival = 0; rival < rivals.size(); ++rival) {
+      if (std::isinf(cold[rival] + warm[rival])) timings_[rivals[rival]].microseconds = INFINITY;
+    }
+    if (std::isfinite(cold.front() + blended(best))) {
+      const auto winner = timings_.begin() + static_cast<ptrdiff_t>(rivals[best]);
+      winner->microseconds = asInFinal(best);
+      std::rotate(timings_.begin(), winner, winner + 1);
+    }
+    eraseFailed();
   }
 
   void dropWrongLeaders() {
