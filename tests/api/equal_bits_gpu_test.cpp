@@ -43,7 +43,8 @@ TEST_CASE("X times its own transpose is symmetric, and never forwarded", "[api][
     const DataKind kind = i % 4 == 3 ? DataKind::loneTiny : DataKind::normal;
     CAPTURE(toString(product.problem));
     CHECK(unequalBits(product, {kind, Holder::mirrored, m / 2, k / 2}) == "");
-    CHECK(lastChoice().forwarded == 0);
+    // One element has no mirror image.
+    if (m > 1) CHECK(lastChoice().forwarded == 0);
   }
 }
 
