@@ -128,7 +128,8 @@ TEST_CASE("A large X times its own transpose is computed by half, exactly", "[ap
   const OwnKernelsOnly ownKernels;
   REQUIRE(product.multiply({type == "fp8" ? Entry::lt : Entry::ex}) == CUBLAS_STATUS_SUCCESS);
   CAPTURE(lastChoice().kernel);
-  const bool tiesOnH100 = type == "i8" && side == 4096;
+  const bool tiesOnH100 =
+      type == "i8" && side == 4096 && product.gpu.device().name.starts_with("NVIDIA H100");
   if (!tiesOnH100) CHECK(lastChoice().method == std::string("symmetric"));
   CHECK(product.faults() == "");
 }

@@ -70,7 +70,9 @@ TEST_CASE("only the finals of long calls run at sustained power", "[tuner]") {
     inBursts.contest(shape, {.sustains = false});
     return sustained.seconds - inBursts.seconds;
   };
+  // A short call's only extra is its warm race, and one of middling length has none.
   CHECK(extraSeconds(kDecode) < 0.02);
+  CHECK(extraSeconds({"decode", shapeOf("bf16", Layout::tn, 28672, 16, 4096)}) == 0);
   CHECK(extraSeconds({"large", shapeOf("bf16", Layout::tn, 8192, 4096, 4096)}) > 0.05);
 }
 
