@@ -8,6 +8,7 @@
 #include "core/typical_call.hpp"
 #include "heuristics/bound_table.hpp"
 #include "heuristics/repertoire.hpp"
+#include "heuristics/side_by_side.hpp"
 #include "heuristics/sum_order.hpp"
 #include "heuristics/tally.hpp"
 #include "methods/methods.hpp"
@@ -294,7 +295,13 @@ std::optional<Choice> Selector::choose(const Problem& problem) const {
   const State& state = *state_;
   if (!state.options.batchInvariant) {
     std::optional<Choice> choice = state.choose(problem);
-    if (choice && !state.isTuned()) choice->advice = Advice::architectureNotTuned;
+    if (!choice) return choice;
+    if (!state.isTuned()) choice->advice = Advice::architectureNotTuned;
+    // A kernel that the user named stays.
+    if (choice->source != Source::forced && choice->source != Source::userTable) {
+      choice->kernelSideBySide = kernelSideBySide(*choice, problem, state.specs, state.device,
+                                                  state.repertoire, state.search);
+    }
     return choice;
   }
   // The promise is not about these, and no row has timed them with invariant products.

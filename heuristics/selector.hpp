@@ -35,6 +35,7 @@ struct Choice : Recipe {
   Advice advice = Advice::none;
   float microseconds = 0;  // measured or predicted; 0 if neither
   float slowdown = 0;      // our time over cuBLAS's, measured or forecast; 0 if unknown
+  std::optional<int> kernelSideBySide;  // for when several streams call; see side_by_side.hpp
 };
 
 // Gives the choice for each problem of a call: the selector itself, or a cache in front of it.

@@ -57,7 +57,8 @@ __device__ __forceinline__ void consumePacked(const GemmArgs& args, const tma::T
     shared.loads.releaseByLane(notes.loaded);
     // Judging a group lets the lanes part.
     __syncwarp();
-    redoRefused(share, refusals, acc[0], epilogue, work);
+    ptx::pinRegisters(walk.index);
+    redoRefused(share, refusals, acc[0], epilogue, walk.work());
     ptx::pinRegisters(walk.index);
     epilogue.store(acc, walk.work());
   }

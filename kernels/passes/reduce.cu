@@ -8,6 +8,7 @@
 #include "kernels/parts/slice_sum.cuh"
 #include "kernels/passes/passes.hpp"
 #include "kernels/ptx/grid.cuh"
+#include "kernels/ptx/registers.cuh"
 
 namespace switchblas {
 namespace {
@@ -33,62 +34,139 @@ __device__ AccPack addSharers(AccPack acc) {
   return acc;
 }
 
-template <DataType kInput>
-__global__ void __launch_bounds__(kThreads, kBlocksPerSm)
-    reduce(const __grid_constant__ GemmArgs args, const Divisor packsPerColumn) {
-  using AccPack = Pack<Accumulator<kInput>, kRows>;
-  const Schedule& schedule = args.schedule;
-  const int slices = schedule.slices.value();
-  const unsigned packsPerSlot = packsPerColumn.value() * schedule.slotColumns;
-  const Work tile = schedule.fold(schedule.tileAt(static_cast<int>(blockIdx.x)));
-  const int rows = static_cast<int>(args.problem.m) - tile.row;
-  const int columns = min(schedule.slotColumns, static_cast<int>(args.problem.n) - tile.column);
-  const PackRange range{blockIdx.y * blockDim.x + threadIdx.x,
-                        static_cast<unsigned>(packsPerColumn.value() * columns),
-                        gridDim.y * blockDim.x};
-  // Rows past the matrix's edge are added too, whatever they hold, but never stored.
-  const AccPack* slots = static_cast<const AccPack*>(args.partials) +
-                         (blockIdx.x * slices + threadIdx.y) * packsPerSlot;
-  const auto load = [&](unsigned pack, unsigned slice) {
-    return slots[slice * blockDim.y * packsPerSlot + pack];
-  };
+// Where a pack's total goes.
+template <class Out>
+struct Target {
+  int row;
+  int column;
+  Out* ifPlain;  // null unless the whole pack is only scaled and stored
+};
 
-  ptx::awaitPriorKernels();
-  withOutputOfBatch<kInput>(args, tile.batch, [&](const auto& output) {
-    const bool plain = output.isPlain() && output.template movesPacksOf<kRows>();
-    const auto store = [&](unsigned pack, const AccPack& total) {
-      const int column = packsPerColumn.divide(static_cast<int>(pack));
-      const int row = static_cast<int>((pack - column * packsPerColumn.value()) * kRows);
-      if (plain && row + kRows <= rows) {
-        storePack(output.d + (tile.row + row) + (tile.column + column) * output.ldd,
-                  output.scaled(total));
-      } else {
-        output.storeClipped(tile.row + row, tile.column + column, total, rows - row);
-      }
-    };
-    if (blockDim.y == 1) return addSlices(range, slices, load, store);
-    // The grid then has a thread for every pack.
-    AccPack own{};
-    addSlicesInGroups<1, kSlicesPerSharer>(range, ceilDiv(slices - threadIdx.y, blockDim.y), load,
-                                           [&](unsigned, const AccPack& total) { own = total; });
-    own = addSharers(own);
-    if (threadIdx.y == 0 && range.first < range.end) store(range.first, own);
-  });
+// The slots of the tile that blockIdx.x stands for, and its part of D.
+template <class Acc, class Out>
+class Slots {
+ public:
+  using AccPack = Pack<Acc, kRows>;
+
+  __device__ Slots(const GemmArgs& args, Divisor packsPerColumn)
+      : packsPerColumn_(packsPerColumn),
+        packsPerSlot_(packsPerColumn.value() * args.schedule.slotColumns),
+        tile_(args.schedule.fold(args.schedule.tileAt(static_cast<int>(blockIdx.x)))),
+        rows_(static_cast<int>(args.problem.m)),
+        columns_(min(args.schedule.slotColumns, static_cast<int>(args.problem.n) - tile_.column)),
+        first_(static_cast<const AccPack*>(args.partials) +
+               blockIdx.x * args.schedule.slices.value() * packsPerSlot_),
+        output_(outputOfBatch<Out>(args, tile_.batch)),
+        isPlain_(output_.isPlain() && output_.template movesPacksOf<kRows>()) {}
+
+  // Rows past the matrix's edge are added too, whatever they hold, but never stored.
+  __device__ PackRange packsOfThread() const {
+    return {blockIdx.y * blockDim.x + threadIdx.x,
+            static_cast<unsigned>(packsPerColumn_.value() * columns_), gridDim.y * blockDim.x};
+  }
+
+  __device__ const AccPack* at(unsigned pack, unsigned slice) const {
+    return first_ + (slice * packsPerSlot_ + pack);
+  }
+
+  __device__ unsigned packsPerSlot() const { return packsPerSlot_; }
+
+  __device__ Target<Out> targetOf(unsigned pack) const {
+    const int across = packsPerColumn_.divide(static_cast<int>(pack));
+    const int row = tile_.row + static_cast<int>(pack - across * packsPerColumn_.value()) * kRows;
+    const int column = tile_.column + across;
+    return {row, column,
+            isPlain_ && rows_ - row >= kRows ? output_.d + row + column * output_.ldd : nullptr};
+  }
+
+  __device__ void store(const Target<Out>& target, const AccPack& total) const {
+    // ptxas puts the true side last.
+    if (target.ifPlain == nullptr) {
+      output_.storeClipped(target.row, target.column, total, rows_ - target.row);
+    } else {
+      __builtin_assume(__isGlobal(target.ifPlain));
+      storePack(target.ifPlain, output_.scaled(total));
+    }
+  }
+
+ private:
+  Divisor packsPerColumn_;
+  unsigned packsPerSlot_;
+  Work tile_;
+  int rows_;     // of D
+  int columns_;  // of the tile
+  const AccPack* first_;
+  Output<Out> output_;
+  bool isPlain_;
+};
+
+// Most calls have their Slots worked out while the kernel before still runs.
+__device__ void awaitWhatSlotsRead(const GemmArgs& args) {
+  const Operands& operands = args.operands;
+  if (args.problem.pointerArrays || operands.alpha.onDevice != nullptr ||
+      operands.beta.onDevice != nullptr) {
+    ptx::awaitPriorKernels<false>();
+  }
 }
 
-const void* reduceFor(DataType input) {
-  if (isFp8(input)) return reinterpret_cast<const void*>(reduce<DataType::e4m3>);
-  switch (input) {
+// The grid has blockDim.y threads for every pack. Such a pass is all latency, so it has every
+// address ready, and no jump to cold code, once the sums have arrived.
+template <class Acc, class Out>
+__global__ void __launch_bounds__(kThreads, kBlocksPerSm)
+    reduceFewPacks(const __grid_constant__ GemmArgs args, const Divisor packsPerColumn) {
+  awaitWhatSlotsRead(args);
+  const Slots<Acc, Out> slots(args, packsPerColumn);
+  const PackRange range = slots.packsOfThread();
+  const bool hasPack = range.first < range.end;
+  int ownSlices = hasPack ? ceilDiv(args.schedule.slices.value() - threadIdx.y, blockDim.y) : 0;
+  const unsigned stride = blockDim.y * slots.packsPerSlot();
+  const auto* first = slots.at(range.first, threadIdx.y);
+  Target<Out> target = slots.targetOf(range.first);
+  ptx::pinRegisters(ownSlices);
+  ptx::pinRegisters(first);
+  ptx::pinRegisters(target.ifPlain);
+  __builtin_assume(__isGlobal(first));
+
+  ptx::awaitPriorKernels();
+  Pack<Acc, kRows> own{};
+  addSlicesInGroups<1, kSlicesPerSharer>(
+      {0, 1, 1}, ownSlices, [&](unsigned, unsigned i) { return first[i * stride]; },
+      [&](unsigned, const auto& total) { own = total; });
+  own = addSharers(own);
+  if (threadIdx.y == 0 && hasPack) slots.store(target, own);
+}
+
+template <class Acc, class Out>
+__global__ void __launch_bounds__(kThreads, kBlocksPerSm)
+    reduceManyPacks(const __grid_constant__ GemmArgs args, const Divisor packsPerColumn) {
+  awaitWhatSlotsRead(args);
+  const Slots<Acc, Out> slots(args, packsPerColumn);
+  ptx::awaitPriorKernels();
+  addSlices(
+      slots.packsOfThread(), args.schedule.slices.value(),
+      [&](unsigned pack, unsigned slice) { return *slots.at(pack, slice); },
+      [&](unsigned pack, const auto& total) { slots.store(slots.targetOf(pack), total); });
+}
+
+template <class Acc, class Out>
+const void* reduceAs(bool hasFewPacks) {
+  return reinterpret_cast<const void*>(hasFewPacks ? reduceFewPacks<Acc, Out>
+                                                   : reduceManyPacks<Acc, Out>);
+}
+
+const void* reduceFor(const Problem& problem, bool hasFewPacks) {
+  switch (problem.output) {
     case DataType::f16:
-      return reinterpret_cast<const void*>(reduce<DataType::f16>);
+      return reduceAs<float, __half>(hasFewPacks);
     case DataType::bf16:
-      return reinterpret_cast<const void*>(reduce<DataType::bf16>);
+      return reduceAs<float, __nv_bfloat16>(hasFewPacks);
     case DataType::f64:
-      return reinterpret_cast<const void*>(reduce<DataType::f64>);
-    case DataType::i8:
-      return reinterpret_cast<const void*>(reduce<DataType::i8>);
+      return reduceAs<double, double>(hasFewPacks);
+    case DataType::i32:
+      return reduceAs<int32_t, int32_t>(hasFewPacks);
     default:
-      return reinterpret_cast<const void*>(reduce<DataType::f32>);
+      return problem.input == DataType::i8 ? reduceAs<int32_t, float>(hasFewPacks)
+                                           : reduceAs<float, float>(hasFewPacks);
   }
 }
 
@@ -98,7 +176,7 @@ unsigned packsPerSlotOf(const Schedule& schedule) {
   return schedule.slotRows / kRows * schedule.slotColumns;
 }
 
-// A thread takes as long to start as to add several packs, so the grid is at most one wave.
+// A thread takes as long to start as to add several packs, so a large grid is one wave.
 unsigned threadsPerTileOf(const Schedule& schedule, const DeviceInfo& device) {
   return device.smCount * kBlocksPerSm * kThreads / tilesOf(schedule);
 }
@@ -121,11 +199,12 @@ cudaError_t launchPass(const Reduce& pass, const Execution& execution) {
   const unsigned threadsPerTile = threadsPerTileOf(schedule, launch.device);
   const unsigned sharers = sharersOf(pass.ofLargestPanel, launch.device);
   const unsigned width = kThreads / sharers;
-  const unsigned mostBlocks = sharers > 1 ? packs : std::max(1u, threadsPerTile / kThreads);
+  const bool hasFewPacks = sharers > 1 || packs <= 2 * threadsPerTile;
+  const unsigned mostBlocks = hasFewPacks ? packs : std::max(1u, threadsPerTile / kThreads);
   const Grid grid{.blocks = {tiles, std::min(ceilDiv(packs, width), mostBlocks)},
                   .threads = {width, sharers}};
   void* parameters[] = {const_cast<GemmArgs*>(&launch.args), &packsPerColumn};
-  return launchFunction(reduceFor(launch.args.problem.input), grid, parameters, launch);
+  return launchFunction(reduceFor(launch.args.problem, hasFewPacks), grid, parameters, launch);
 }
 
 }  // namespace switchblas

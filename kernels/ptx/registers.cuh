@@ -16,6 +16,8 @@ __device__ void pinRegisters(T& value) {
     for (auto& element : value) pinRegisters(element);
   } else if constexpr (std::is_same_v<T, float>) {
     asm volatile("" : "+f"(value)::"memory");
+  } else if constexpr (std::is_pointer_v<T>) {
+    asm volatile("" : "+l"(value)::"memory");
   } else {
     asm volatile("" : "+r"(value)::"memory");
   }

@@ -87,6 +87,22 @@ bool findMap(const MapKey& key, CUtensorMap& map) {
   return true;
 }
 
+bool findStoreMap(const Pipeline& pipeline, const GemmArgs& args, CUtensorMap& map) {
+  const Problem& problem = args.problem;
+  const int boxColumns = pipeline.storeBoxColumns;
+  if (pipeline.shortcut == Shortcut::partial) {
+    const Schedule& schedule = args.schedule;
+    const Extent slot{schedule.slotRows, schedule.slotColumns};
+    const Matrix slots{
+        .data = args.partials, .ld = slot.rows, .batchStride = slot.rows * slot.columns};
+    return findMap(keyOf(slots, slot, schedule.workCount, DataType::f32, boxColumns), map);
+  }
+  return problem.alignC == kFullAlignment && !problem.pointerArrays &&
+         findMap(
+             keyOf(args.operands.d, storedC(problem), problem.batch, problem.output, boxColumns),
+             map);
+}
+
 // The Deck needs items that are longer than the ring. A shorter one would also wait for its draw.
 bool isWorthDealing(const Schedule& schedule, const KernelSpec& spec, const Grid& grid) {
   return schedule.workCount > static_cast<int>(grid.blocks.x) / spec.cluster.size() &&
@@ -141,10 +157,7 @@ cudaError_t launchWithMaps(const Pipeline& pipeline, const Kernel& kernel, const
       (mapOperand(operands.a, storedA(problem), stage.a(), maps.a, maps.edgeOfA, maps.hasEdgeOfA) &&
        mapOperand(operands.b, storedB(problem), stage.b(), maps.b, maps.edgeOfB, maps.hasEdgeOfB));
   if (!canLoad) return cudaErrorInvalidValue;
-  maps.hasD =
-      problem.alignC == kFullAlignment && !problem.pointerArrays && storeBoxColumns > 0 &&
-      findMap(keyOf(operands.d, storedC(problem), problem.batch, problem.output, storeBoxColumns),
-              maps.d);
+  maps.hasD = storeBoxColumns > 0 && findStoreMap(pipeline, launch.args, maps.d);
   if (maps.hasD || storeBoxColumns == 0) maps.shortcut = shortcut;
   std::array<void*, 2> parameters{const_cast<GemmArgs*>(&launch.args), &maps};
   std::optional<GemmArgs> withoutScalars;

@@ -20,12 +20,12 @@ struct LoadedC {
 };
 
 // Which of its loops a consumer runs; see wgmma/shortcut.hpp.
-enum class Shortcut : uint8_t { none, adding, inCluster, plain };
+enum class Shortcut : uint8_t { none, adding, partial, inCluster, plain };
 
 struct TensorMaps {
   CUtensorMap a;
   CUtensorMap b;
-  CUtensorMap d;
+  CUtensorMap d;      // with Shortcut::partial, of the partial sums, with a batch for each slot
   bool hasD = false;  // D is aligned for TMA
   Shortcut shortcut = Shortcut::none;
   LoadedC loadedC;

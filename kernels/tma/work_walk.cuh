@@ -31,7 +31,8 @@ struct WorkWalk : WorkSource {
 
   __device__ bool more() const { return index < schedule.workCount; }
   __device__ Work work() const {
-    const Work work = schedule.at(index);
+    const Work work = schedule.at(
+        schedule.reduction == Reduction::twoPass ? schedule.sliceBySlice(index) : index);
     return canFold(kStage.m * kStage.cluster.m, kStage.n * kStage.cluster.n) ? schedule.fold(work)
                                                                              : work;
   }

@@ -154,9 +154,6 @@ struct Config {
 
   // See shortcut.hpp. Packed kernels run for too long to gain.
   constexpr bool hasShortcuts() const { return preparesStores() && !isPacked(arithmetic); }
-  constexpr bool addsUpInShortcut() const {
-    return reducesInCluster() && sizeOf(input) == 2 && blocksPerConsumer() * width() <= 160;
-  }
   constexpr DataType usualOutput() const {
     if (isFp8(input)) return DataType::bf16;
     return input == DataType::i8 ? DataType::i32 : input;

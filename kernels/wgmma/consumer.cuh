@@ -84,35 +84,34 @@ __device__ __forceinline__ void consumeTiles(const GemmArgs& args, const tma::Te
   epilogue.finish();
 }
 
-template <Config kConfig, bool kAdds>
-using ShortcutOf =
-    std::conditional_t<kConfig.swapped, SwappedShortcut<kConfig, kAdds>, TileShortcut<kConfig>>;
+template <Config kConfig, Shortcut kShortcut>
+constexpr bool kHasShortcut = hasShortcut(kConfig, kShortcut);
+
+// Runs the loop of the call's shortcut, which is kShortcut or one before it.
+template <Config kConfig, Shortcut kShortcut = Shortcut::plain>
+__device__ __forceinline__ void consumeByShortcut(const GemmArgs& args, const tma::TensorMaps& maps,
+                                                  tma::WorkSource items, Shared<kConfig>& shared,
+                                                  int consumer) {
+  if constexpr (kShortcut == Shortcut::none) {
+    consumeTiles<kConfig, EpilogueOf<kConfig>>(args, maps, items, shared, consumer,
+                                               maps.loadedC.isUsed() ? kConfig.stepsOfC() : 0);
+  } else if (!kHasShortcut<kConfig, kShortcut> || maps.shortcut < kShortcut) {
+    // ptxas puts the true side of each test last, so the plain loop comes first.
+    constexpr auto kBefore = static_cast<Shortcut>(static_cast<int>(kShortcut) - 1);
+    consumeByShortcut<kConfig, kBefore>(args, maps, items, shared, consumer);
+  } else if constexpr (kHasShortcut<kConfig, kShortcut>) {
+    consumeTiles<kConfig, ShortcutOf<kConfig, kShortcut>>(
+        args, maps, items, shared, consumer,
+        kShortcut == Shortcut::adding ? kConfig.stepsOfC() : 0);
+  }
+}
 
 template <Config kConfig>
 __device__ __forceinline__ void consume(const GemmArgs& args, const tma::TensorMaps& maps,
                                         tma::WorkSource items, Shared<kConfig>& shared,
                                         int consumer) {
-  using tma::Shortcut;
   ptx::awaitPriorKernels<false>();
-  constexpr bool kHasPlain = kConfig.hasShortcuts();
-  constexpr bool kHasAdding = kHasPlain && sizeOf(kConfig.input) == 2;
-  constexpr bool kHasCluster = kHasPlain && kConfig.addsUpInShortcut();
-  // ptxas puts the true side of each test last, so the plain loop comes first.
-  if (!kHasPlain || maps.shortcut < Shortcut::plain) {
-    if (!kHasCluster || maps.shortcut < Shortcut::inCluster) {
-      if (!kHasAdding || maps.shortcut < Shortcut::adding) {
-        consumeTiles<kConfig, EpilogueOf<kConfig>>(args, maps, items, shared, consumer,
-                                                   maps.loadedC.isUsed() ? kConfig.stepsOfC() : 0);
-      } else if constexpr (kHasAdding) {
-        consumeTiles<kConfig, ShortcutOf<kConfig, true>>(args, maps, items, shared, consumer,
-                                                         kConfig.stepsOfC());
-      }
-    } else if constexpr (kHasCluster) {
-      consumeTiles<kConfig, ClusterShortcut<kConfig>>(args, maps, items, shared, consumer, 0);
-    }
-  } else if constexpr (kHasPlain) {
-    consumeTiles<kConfig, ShortcutOf<kConfig, false>>(args, maps, items, shared, consumer, 0);
-  }
+  consumeByShortcut(args, maps, items, shared, consumer);
 }
 
 }  // namespace switchblas::wgmma

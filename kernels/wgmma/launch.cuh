@@ -9,11 +9,12 @@ namespace switchblas::wgmma {
 template <Config kConfig>
 cudaError_t launchConfig(const Kernel& kernel, const KernelSpec& spec, const Launch& launch) {
   constexpr bool kStoresByTma = !kConfig.writesFp8() && !kConfig.swapped;
-  const int storeBoxColumns =
-      kStoresByTma ? kConfig.storeBoxColumns(sizeOf(launch.args.problem.output)) : 0;
-  return tma::launchWithMaps(
-      {kConfig.stage(), storeBoxColumns, kConfig.dealsTiles(), shortcutOf(kConfig, launch.args)},
-      kernel, spec, launch);
+  const Shortcut shortcut = shortcutOf(kConfig, launch.args);
+  const DataType stored =
+      shortcut == Shortcut::partial ? DataType::f32 : launch.args.problem.output;
+  const int storeBoxColumns = kStoresByTma ? kConfig.storeBoxColumns(sizeOf(stored)) : 0;
+  return tma::launchWithMaps({kConfig.stage(), storeBoxColumns, kConfig.dealsTiles(), shortcut},
+                             kernel, spec, launch);
 }
 
 template <Config kConfig>

@@ -3,8 +3,6 @@
 namespace switchblas::wgmma {
 namespace {
 
-using tma::Shortcut;
-
 // Where threads read C and the bias themselves, they do so in packs.
 bool addsInPacks(const Config& config, const GemmArgs& args) {
   const Operands& operands = args.operands;
@@ -24,6 +22,10 @@ bool addsInPacks(const Config& config, const GemmArgs& args) {
 Shortcut shortcutOf(const Config& config, const GemmArgs& args) {
   const Problem& problem = args.problem;
   const Operands& operands = args.operands;
+  // The reduce pass sees to the scalars and to D.
+  if (args.schedule.reduction == Reduction::twoPass) {
+    return hasShortcut(config, Shortcut::partial) ? Shortcut::partial : Shortcut::none;
+  }
   // An alpha of 0 must keep NaN in A and B out of D.
   const bool hasAlpha = tma::isKnownFactor(operands.alpha);
   if (!config.hasShortcuts() || !hasAlpha || problem.output != config.usualOutput() ||
@@ -33,9 +35,8 @@ Shortcut shortcutOf(const Config& config, const GemmArgs& args) {
     return Shortcut::none;
   }
   const bool readsC = !operands.beta.isKnownToBe(0);
-  if (args.schedule.reduction != Reduction::none) {
-    const bool suits = args.schedule.reduction == Reduction::cluster && config.addsUpInShortcut() &&
-                       addsInPacks(config, args);
+  if (args.schedule.reduction == Reduction::cluster) {
+    const bool suits = hasShortcut(config, Shortcut::inCluster) && addsInPacks(config, args);
     return suits ? Shortcut::inCluster : Shortcut::none;
   }
   if (!readsC && operands.bias.data == nullptr) return Shortcut::plain;

@@ -8,6 +8,18 @@
 
 namespace switchblas::wgmma {
 
+using tma::Shortcut;
+
+constexpr bool hasShortcut(const Config& config, Shortcut shortcut) {
+  if (!config.hasShortcuts()) return false;
+  if (shortcut == Shortcut::plain) return true;
+  if (sizeOf(config.input) != 2) return false;
+  if (shortcut == Shortcut::inCluster) {
+    return config.reducesInCluster() && config.blocksPerConsumer() * config.width() <= 160;
+  }
+  return shortcut == Shortcut::adding || !config.swapped;
+}
+
 // Given an aligned D, and that C is not read or comes through the ring.
 constexpr bool suitsPreparedStore(DataType output, const GemmArgs& args, bool alphaIsOne) {
   const Operands& operands = args.operands;
@@ -17,6 +29,6 @@ constexpr bool suitsPreparedStore(DataType output, const GemmArgs& args, bool al
          (bias.data == nullptr || (!bias.perColumn && alphaIsOne));
 }
 
-tma::Shortcut shortcutOf(const Config& config, const GemmArgs& args);
+Shortcut shortcutOf(const Config& config, const GemmArgs& args);
 
 }  // namespace switchblas::wgmma

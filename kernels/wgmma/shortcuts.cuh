@@ -94,6 +94,31 @@ class SwappedShortcut : public ShortcutBase<kConfig> {
   float scales_[2]{};
 };
 
+// A slice's sums go to its slot in scratch as they are.
+template <Config kConfig>
+class PartialShortcut : public ShortcutBase<kConfig> {
+ public:
+  using ShortcutBase<kConfig>::ShortcutBase;
+
+  __device__ void prepare(const Work& work) {
+    corner_ = cornerOf<kConfig>({.batch = work.slot}, this->firstRow);
+  }
+
+  __device__ __forceinline__ void store(Accumulators<kConfig>& acc, const Work&) {
+    this->chunks.pinThread();
+    constexpr float kNoBias = Fragment<kConfig>::kNoBias;
+    sendWide(Fragment<kConfig>{this->args, acc, corner_, this->chunks.layout()}, this->chunks,
+             this->maps, 1.0F, [](int) {
+               return Pack<float, 2>{kNoBias, kNoBias};
+             });
+  }
+
+  __device__ void finish() const { this->chunks.finishStores(); }
+
+ private:
+  ptx::Corner corner_{};
+};
+
 template <Config kConfig>
 class ClusterShortcut : public ShortcutBase<kConfig> {
  public:
@@ -111,5 +136,13 @@ class ClusterShortcut : public ShortcutBase<kConfig> {
  private:
   PreparedClusterStore<kConfig> store_;
 };
+
+template <Config kConfig, Shortcut kShortcut>
+using ShortcutOf = std::conditional_t<
+    kShortcut == Shortcut::inCluster, ClusterShortcut<kConfig>,
+    std::conditional_t<
+        kShortcut == Shortcut::partial, PartialShortcut<kConfig>,
+        std::conditional_t<kConfig.swapped, SwappedShortcut<kConfig, kShortcut == Shortcut::adding>,
+                           TileShortcut<kConfig>>>>;
 
 }  // namespace switchblas::wgmma

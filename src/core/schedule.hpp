@@ -84,6 +84,15 @@ struct Schedule {
             .steps = steps};
   }
 
+  // The index of the item that comes `turn`-th if all tiles of a matrix take each slice together.
+  // Neighbouring blocks then ask L2 for the same lines, and a wave reads less from DRAM.
+  constexpr int sliceBySlice(int turn) const {
+    const int layer = tilesPerMatrix.divide(turn);
+    const int batch = slices.divide(layer);
+    const int tile = turn - (layer - batch) * tilesPerMatrix.value();
+    return (tile - batch) * slices.value() + layer;
+  }
+
   constexpr Work at(int index) const {
     const int tile = slices.divide(index);
     Work work = tileAt(tile);

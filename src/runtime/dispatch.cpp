@@ -7,12 +7,15 @@
 #include "core/normalise.hpp"
 #include "core/own_transpose.hpp"
 #include "heuristics/decide.hpp"
+#include "kernels/catalogue.hpp"
 #include "kernels/parts/capture.hpp"
 #include "kernels/symmetric/listed_grams.hpp"
 #include "runtime/device.hpp"
+#include "runtime/immortal.hpp"
 #include "runtime/launcher.hpp"
 #include "runtime/memory/scratch.hpp"
 #include "runtime/refusals.hpp"
+#include "runtime/stream_turns.hpp"
 #include "runtime/verifier.hpp"
 
 namespace switchblas {
@@ -105,12 +108,24 @@ std::optional<cublasStatus_t> forwardAndMirror(const Call& call, cudaStream_t st
   return error == cudaSuccess || wasRefused({error}) ? status : CUBLAS_STATUS_EXECUTION_FAILED;
 }
 
+// A graph is replayed later, in company that its capture says nothing of.
+void makeRoomForOtherStreams(Decision& decision, cudaStream_t stream, const DeviceInfo& device) {
+  const std::optional<int> kernel = decision.choice.kernelSideBySide;
+  unsigned long long id = 0;
+  if (!kernel || capturePointOf(stream) || cudaStreamGetId(stream, &id) != cudaSuccess) return;
+  auto& turns = immortal<std::array<StreamTurns, kMaxDevices>>();
+  if (!turns[static_cast<size_t>(device.ordinal)].note(id)) return;
+  decision.choice.plan.kernel = *kernel;
+  decision.choice.spec = &kernelSpecs()[static_cast<size_t>(*kernel)];
+  decision.shown = decision.choice;
+}
+
 // A try that finds no memory, or whose launch is refused, narrows the call for the next.
 Outcome run(Call& call, cudaStream_t stream, Workspace workspace, const DeviceInfo& device,
             ThreadState& thread) {
   const CachedChooser chooser(device, thread);
   for (;;) {
-    const Decision decision = decide(call, chooser, thread.board->insists());
+    Decision decision = decide(call, chooser, thread.board->insists());
     if (decision.isForSpeed && mayListGrams(call.problem, call.operands)) {
       Outcome outcome = outcomeOf(decision, call.problem);
       outcome.ofCublas = forwardAndMirror(call, stream, workspace, device, thread);
@@ -119,6 +134,7 @@ Outcome run(Call& call, cudaStream_t stream, Workspace workspace, const DeviceIn
       continue;
     }
     if (decision.whyCublas != nullptr) return outcomeOf(decision, call.problem);
+    makeRoomForOtherStreams(decision, stream, device);
     const Scratch scratch(decision.scratchBytes, workspace, stream, device, scratchLimitOf(thread));
     if (!scratch.isAvailable()) {
       limitScratch(call, scratch.bytesAtHand());

@@ -16,6 +16,7 @@ target_sources(switchblas_gpu_tests PRIVATE
 target_sources(switchblas_gpu_tests PRIVATE equal_bits_gpu_test.cpp graphs_gpu_test.cpp
   surroundings_gpu_test.cpp thin_accuracy_gpu_test.cpp unsplit_gpu_test.cpp)
 target_sources(switchblas_gpu_tests PRIVATE
-  listed_grams_gpu_test.cpp symmetric_gpu_test.cpp thin_gpu_test.cpp trsm_gpu_test.cpp)
+  listed_grams_gpu_test.cpp side_by_side_gpu_test.cpp symmetric_gpu_test.cpp thin_gpu_test.cpp
+  trsm_gpu_test.cpp)
 target_link_libraries(switchblas_tests PRIVATE switchblas switchblas_runtime)
 target_link_libraries(switchblas_gpu_tests PRIVATE switchblas_caller)

@@ -56,6 +56,24 @@ TEST_CASE("A schedule covers each step of each tile once, in order", "[core]") {
   CHECK(checked.size() == 3);
 }
 
+TEST_CASE("Slice by slice, all tiles of a matrix take each part of k together", "[core]") {
+  const KernelSpec spec{.tile = {64, 64, 64}, .splitsK = true};
+  const int slices = GENERATE(2, 7);
+  const int64_t batch = GENERATE(1, 3);
+  const Problem problem{.m = 300, .n = GENERATE(64, 130), .k = 4000, .batch = batch};
+  const Schedule schedule = makeSchedule(problem, spec, {0, slices, Reduction::twoPass});
+  const int tiles = schedule.tilesPerMatrix.value();
+  int turn = 0;
+  for (int matrix = 0; matrix < batch; ++matrix) {
+    for (int slice = 0; slice < slices; ++slice) {
+      for (int tile = 0; tile < tiles; ++tile) {
+        REQUIRE(schedule.sliceBySlice(turn++) == (matrix * tiles + tile) * slices + slice);
+      }
+    }
+  }
+  CHECK(turn == schedule.workCount);
+}
+
 TEST_CASE("A folded schedule covers the lower triangle with about half of the tiles", "[core]") {
   const Tile tile =
       GENERATE(Tile{128, 128, 64}, Tile{256, 128, 64}, Tile{128, 256, 64}, Tile{192, 192, 64});

@@ -2,5 +2,5 @@ add_library(switchblas_choice_fixtures STATIC fixtures.cpp)
 target_link_libraries(switchblas_choice_fixtures PUBLIC switchblas_heuristics)
 
 target_sources(switchblas_tests PRIVATE
-  catalogue_choice_test.cpp selector_test.cpp sum_order_test.cpp table_test.cpp)
+  catalogue_choice_test.cpp selector_test.cpp side_by_side_test.cpp sum_order_test.cpp table_test.cpp)
 target_link_libraries(switchblas_tests PRIVATE switchblas_choice_fixtures)

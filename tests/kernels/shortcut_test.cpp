@@ -76,5 +76,16 @@ TEST_CASE_METHOD(UsualCall, "Other calls take no shortcut", "[kernels]") {
   CHECK(shortcuts() == std::array{Shortcut::none, Shortcut::none, Shortcut::none});
 }
 
+TEST_CASE_METHOD(UsualCall, "Partial sums take their shortcut whatever D is", "[kernels]") {
+  args.schedule.reduction = Reduction::twoPass;
+  args.problem.output = DataType::f32;
+  args.problem.alignC = 4;
+  operands.alpha.onDevice = memory.data();
+  CHECK(shortcutOf(kUpright, args) == Shortcut::partial);
+  CHECK(shortcutOf(kSwapped, args) == Shortcut::none);
+  // Its sums would lack their scales.
+  CHECK(wgmma::shortcutOf({.input = DataType::e4m3, .m = 128, .n = 64}, args) == Shortcut::none);
+}
+
 }  // namespace
 }  // namespace switchblas::test

@@ -67,7 +67,7 @@ TEST_CASE("only the finals of long calls run at sustained power", "[tuner]") {
     SimulatedGpu sustained;
     SimulatedGpu inBursts;
     sustained.contest(shape);
-    inBursts.contest(shape, {.sustains = false});
+    inBursts.contest(shape, {.isThorough = false});
     return sustained.seconds - inBursts.seconds;
   };
   // A short call's only extra is its warm race, and one of middling length has none.

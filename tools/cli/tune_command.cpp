@@ -219,7 +219,7 @@ void addTuneCommand(CLI::App& app) {
       command.add_option("--skip", campaign.rules.skip,
                          "Leave out the kernels that match this glob"),
       command.add_flag("--back-to-back", options->backToBack, "Put no kernel between the calls"),
-      command.add_flag("!--bursts", campaign.rules.sustains,
+      command.add_flag("!--bursts", campaign.rules.isThorough,
                        "Time short, cold bursts alone: quicker, but blind to power and to L2"),
       command.add_flag("--retune", campaign.retune, "Time shapes again that the table has"),
       command.add_option("--timings", options->timings, "Append every timing to this CSV file")};

@@ -57,7 +57,7 @@ class Heat {
     if (timings_.empty()) throw std::runtime_error("no plan runs");
     screen(moreSplitsOfLeaders());
     raceFinalists();
-    if (contest_.rules.sustains) breakTiesWarm();
+    if (contest_.rules.isThorough) breakTiesWarm();
     dropWrongLeaders();
     tryBands();
     result_.timings = std::move(timings_);
@@ -196,7 +196,7 @@ class Heat {
 
   void raceFinalists() {
     const double best = timings_.front().microseconds;
-    const bool sustains = contest_.rules.sustains && best >= harness::kLongCallMicroseconds;
+    const bool sustains = contest_.rules.isThorough && best >= harness::kLongCallMicroseconds;
     const Length length = sustains ? kSustainedFinal : kFinal;
     std::vector<Burst> bursts;
     for (const Timing& timing : timings_) {

@@ -14,7 +14,7 @@ namespace switchblas::tuner {
 struct ContestRules {
   size_t candidates = 96;  // the most plans on the shortlist
   std::string skip;        // a glob of kernels to leave out
-  bool sustains = true;    // finals run at sustained power if long, and warm too if short
+  bool isThorough = true;  // finals run at sustained power if long, and warm too if short
   std::function<void(const Problem&, const Plan&, const std::string& why)> onGrossError;
 };
 
