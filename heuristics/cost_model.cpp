@@ -107,6 +107,12 @@ int bandOfNearSms(const KernelSpec& spec, int64_t across) {
   return static_cast<int>(ceilDiv(across, bands));
 }
 
+// For a launch in which such SMs ask for the same lines at once.
+void shareLoads(Load& load) {
+  constexpr double kUnshared = 0.8;
+  for (const Term term : {Term::l2, Term::smLoad, Term::stepLatency}) load[term] *= kUnshared;
+}
+
 // Near the largest of the times, and somewhat more when several are alike.
 template <class... Times>
 double smoothMax(Times... times) {
@@ -192,6 +198,7 @@ Workload::Workload(const KernelModel& kernel, const Problem& problem) : kernel_(
                               columns * shortness(transposesB(problem.layout) ? columns : depth));
   addDramTraffic(problem, down, std::llround(real(across) * foldedShare_));
   waitsForIdleGpu_ = switchblas::waitsForIdleGpu(problem, spec, kernel.device);
+  sharesSlices_ = spec.persistent && spec.cluster.size() == 1 && down * across > 1;
   const bool aligned = std::min(problem.alignA, problem.alignB) == kFullAlignment;
   if (aligned && !problem.pointerArrays && !spec.turnsB && !isPacked(spec.arithmetic)) return;
   if (spec.needsAlignment) {
@@ -304,11 +311,9 @@ void Workload::addRounds(Load& load, const Plan& plan) const {
 Load Workload::load(const Plan& plan) const {
   Load load = shared_;
   addRounds(load, plan);
-  if (waitsForIdleGpu(plan)) {
-    constexpr double kUnsharedLoads = 0.8;
-    load[Term::launch] += kIdleGap;
-    for (const Term term : {Term::l2, Term::smLoad, Term::stepLatency})
-      load[term] *= kUnsharedLoads;
+  if (waitsForIdleGpu(plan)) load[Term::launch] += kIdleGap;
+  if (waitsForIdleGpu(plan) || (sharesSlices_ && plan.reduction == Reduction::twoPass)) {
+    shareLoads(load);
   }
   return load;
 }
@@ -325,6 +330,7 @@ double Workload::splitFloor() const {
   even[Term::step] += evenSteps * kernel.stepMicroseconds;
   even[Term::smLoad] = evenSteps * stepBytes_ * (1 / kSmLoadRate);
   even[Term::stepLatency] = evenSteps * kernel.stepLatencyMicroseconds / kernel.resident;
+  if (sharesSlices_) shareLoads(even);
   const double pass = kPass * kernel.factors[Term::reduceLaunch];
   const double meeting = kClusterMeeting * kernel.factors[Term::clusterLaunch];
   return predictMicroseconds(even, kernel.factors) +

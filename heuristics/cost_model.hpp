@@ -69,7 +69,8 @@ class Workload {
   const KernelModel* kernel_;
   int64_t tiles_ = 0;  // of one panel
   bool waitsForIdleGpu_ = false;
-  double foldedShare_ = 1;  // of the tiles, that a triangle keeps
+  bool sharesSlices_ = false;  // among neighbouring blocks, in two passes
+  double foldedShare_ = 1;     // of the tiles, that a triangle keeps
   double panels_ = 1;
   int64_t steps_ = 0;
   int band_ = kDefaultBand;
