@@ -289,7 +289,7 @@ float PlanSearch::slowdown(const Plan& plan, const Problem& problem,
                            std::span<const float> forecaster) const {
   const Workload work(kernels_[static_cast<size_t>(plan.kernel)], problem);
   const float ofBursts =
-      std::exp(ranker::Pass(forecaster, ranker::forecastFeaturesOf(work, plan, problem)).output);
+      std::exp(ranker::forecastOf(forecaster, ranker::forecastFeaturesOf(work, plan, problem)));
   const Caution caution = problem.readsC ? kCautionWithC : kUsualCaution;
   const Load load = work.load(plan);
   const double added = caution.microseconds + caution.shareOfWriting * load[Term::write];

@@ -95,4 +95,13 @@ Pass::Pass(std::span<const float> weights, const Features& features)
       narrow(layerOf<kNarrow>(wide, &weights[kSecondLayer])),
       output(std::inner_product(narrow.begin(), narrow.end(), &weights[kThirdLayer], 0.0F)) {}
 
+float forecastOf(std::span<const float> forecaster, const Features& features) {
+  const size_t networks = forecaster.size() / kWeights;
+  float sum = 0;
+  for (size_t index = 0; index < networks; ++index) {
+    sum += Pass(forecaster.subspan(index * kWeights, kWeights), features).output;
+  }
+  return sum / static_cast<float>(networks);
+}
+
 }  // namespace switchblas::ranker

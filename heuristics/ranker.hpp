@@ -20,6 +20,10 @@ constexpr size_t kSecondLayer = kFeatures * kWide;
 constexpr size_t kThirdLayer = kSecondLayer + kWide * kNarrow;
 constexpr size_t kWeights = kThirdLayer + kNarrow;
 
+// A forecaster is the mean of up to this many networks, one after the other. Each alone is erratic
+// where few shapes were timed.
+constexpr size_t kForecastNetworks = 3;
+
 using Features = std::array<float, kFeatures>;
 
 Features featuresOf(const Workload& work, const Plan& plan, const Problem& problem);
@@ -38,5 +42,8 @@ struct Pass {
   // the plans of one problem mean anything. The forecaster's is the logarithm of its ratio.
   float output = 0;
 };
+
+// The mean output of a forecaster's networks.
+float forecastOf(std::span<const float> forecaster, const Features& features);
 
 }  // namespace switchblas::ranker

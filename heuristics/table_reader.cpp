@@ -176,15 +176,16 @@ Factors readFactors(Fields scope) {
   return factors;
 }
 
-std::vector<float> readWeights(Fields& top, const char* network) {
+std::vector<float> readWeights(Fields& top, const char* network, size_t mostNetworks) {
   constexpr double kLargestWeight = 1e3;
   const Json& weights = top.list(network);
   const bool areSound = std::ranges::all_of(weights, [](const Json& weight) {
     return weight.is_number() && std::abs(weight.get<double>()) <= kLargestWeight;
   });
-  if (!areSound || weights.size() != ranker::kWeights) {
-    top.reject(network,
-               "must be " + std::to_string(ranker::kWeights) + " numbers from -1000 to 1000");
+  const size_t networks = std::clamp<size_t>(weights.size() / ranker::kWeights, 1, mostNetworks);
+  if (!areSound || weights.size() != networks * ranker::kWeights) {
+    top.reject(network, "must be " + std::to_string(networks * ranker::kWeights) +
+                            " numbers from -1000 to 1000");
   }
   return weights.get<std::vector<float>>();
 }
@@ -225,8 +226,10 @@ Table parseTable(std::string_view text, const std::string& fileName) {
           readFactors({scope.value(), fileName + ": model \"" + scope.key() + "\""});
     }
   }
-  if (top.has("ranker")) table.ranker = readWeights(top, "ranker");
-  if (top.has("forecaster")) table.forecaster = readWeights(top, "forecaster");
+  if (top.has("ranker")) table.ranker = readWeights(top, "ranker", 1);
+  if (top.has("forecaster")) {
+    table.forecaster = readWeights(top, "forecaster", ranker::kForecastNetworks);
+  }
   readRows(top.list("rows"), fileName, table);
   top.rejectUnread();
   return table;

@@ -133,6 +133,13 @@ TEST_CASE("A forecast must promise a lead, and a larger one for a short call", "
   CHECK(isServed(64, 0.8F));
 }
 
+TEST_CASE("A forecast is the mean of its networks", "[selector]") {
+  std::vector<float> weights(2 * ranker::kWeights);
+  weights[ranker::kThirdLayer] = 0.25F;
+  weights[ranker::kWeights + ranker::kThirdLayer] = -0.75F;
+  CHECK(ranker::forecastOf(weights, {}) == -0.25F);
+}
+
 TEST_CASE("Pointer arrays that may list X Xt go to cuBLAS only if that pays for the passes",
           "[selector]") {
   const auto isServed = [](float microseconds, Layout layout) {

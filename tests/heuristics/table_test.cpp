@@ -52,7 +52,7 @@ TEST_CASE("a table survives its file", "[table]") {
 TEST_CASE("a table keeps its networks, and refuses a damaged one", "[table]") {
   Table table = sampleTable();
   table.ranker.assign(ranker::kWeights, -0.125F);
-  table.forecaster.assign(ranker::kWeights, 0.25F);
+  table.forecaster.assign(GENERATE(1U, 3U) * ranker::kWeights, 0.25F);
   CHECK(parseTable(formatTable(table), "t.json").ranker == table.ranker);
   CHECK(parseTable(formatTable(table), "t.json").forecaster == table.forecaster);
   SECTION("too few weights") { table.ranker.pop_back(); }

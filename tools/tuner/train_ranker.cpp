@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <future>
 #include <numeric>
 #include <random>
 
@@ -170,7 +171,8 @@ std::vector<float> firstWeights(std::mt19937& random) {
 
 // Adam with weight decay, at a rate that falls to 0.
 std::vector<float> train(const Lesson& lesson, std::span<const ShapeTimings> shapes,
-                         std::span<const KernelSpec> specs, const ModelConstants& constants) {
+                         std::span<const KernelSpec> specs, const ModelConstants& constants,
+                         unsigned seed) {
   if (shapes.size() < kFewestShapesToRank) return {};
   std::vector<Factors> factors;
   for (const KernelSpec& spec : specs) factors.push_back(factorsOf(constants, spec));
@@ -179,7 +181,7 @@ std::vector<float> train(const Lesson& lesson, std::span<const ShapeTimings> sha
     fields.push_back(fieldOf(measured, specs, factors, lesson));
   const Standardiser standardiser(fields);
 
-  std::mt19937 random(1);  // NOLINT(*-random-generator-seed): a fit must be repeatable
+  std::mt19937 random(seed);
   std::vector<float> weights = firstWeights(random);
   std::vector<float> means(kWeights);
   std::vector<float> squares(kWeights);
@@ -210,7 +212,7 @@ std::vector<float> train(const Lesson& lesson, std::span<const ShapeTimings> sha
 
 std::vector<float> trainRanker(std::span<const ShapeTimings> shapes,
                                std::span<const KernelSpec> specs, const ModelConstants& constants) {
-  return train({featuresOf, 16, 0.1F, toRankingSlopes}, shapes, specs, constants);
+  return train({featuresOf, 16, 0.1F, toRankingSlopes}, shapes, specs, constants, 1);
 }
 
 std::vector<float> trainForecaster(std::span<const ShapeTimings> shapes,
@@ -218,7 +220,16 @@ std::vector<float> trainForecaster(std::span<const ShapeTimings> shapes,
                                    const ModelConstants& constants) {
   std::vector<ShapeTimings> raced(shapes.begin(), shapes.end());
   std::erase_if(raced, [](const ShapeTimings& each) { return each.cublasMicroseconds == 0; });
-  return train({forecastFeaturesOf, 6, 0.2F, toForecastSlopes}, raced, specs, constants);
+  std::array<std::future<std::vector<float>>, kForecastNetworks> networks;
+  unsigned seed = 0;
+  for (auto& network : networks) {
+    network = std::async([&, seed = ++seed] {
+      return train({forecastFeaturesOf, 6, 0.2F, toForecastSlopes}, raced, specs, constants, seed);
+    });
+  }
+  std::vector<float> weights;
+  for (auto& network : networks) std::ranges::copy(network.get(), std::back_inserter(weights));
+  return weights;
 }
 
 }  // namespace switchblas::tuner
