@@ -118,7 +118,8 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerSm)
   const Slots<Acc, Out> slots(args, packsPerColumn);
   const PackRange range = slots.packsOfThread();
   const bool hasPack = range.first < range.end;
-  int ownSlices = hasPack ? ceilDiv(args.schedule.slices.value() - threadIdx.y, blockDim.y) : 0;
+  unsigned ownSlices =
+      hasPack ? ceilDiv(args.schedule.slices.value() - threadIdx.y, blockDim.y) : 0;
   const unsigned stride = blockDim.y * slots.packsPerSlot();
   const auto* first = slots.at(range.first, threadIdx.y);
   Target<Out> target = slots.targetOf(range.first);
@@ -130,7 +131,8 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerSm)
   ptx::awaitPriorKernels();
   Pack<Acc, kRows> own{};
   addSlicesInGroups<1, kSlicesPerSharer>(
-      {0, 1, 1}, ownSlices, [&](unsigned, unsigned i) { return first[i * stride]; },
+      {0, 1, 1}, static_cast<int>(ownSlices),
+      [&](unsigned, unsigned i) { return first[size_t{i} * stride]; },
       [&](unsigned, const auto& total) { own = total; });
   own = addSharers(own);
   if (threadIdx.y == 0 && hasPack) slots.store(target, own);
