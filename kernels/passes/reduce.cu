@@ -132,7 +132,10 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerSm)
   Pack<Acc, kRows> own{};
   addSlicesInGroups<1, kSlicesPerSharer>(
       {0, 1, 1}, static_cast<int>(ownSlices),
-      [&](unsigned, unsigned i) { return first[size_t{i} * stride]; },
+      [&](unsigned, unsigned i) {
+        const unsigned offset = i * stride;
+        return first[offset];
+      },
       [&](unsigned, const auto& total) { own = total; });
   own = addSharers(own);
   if (threadIdx.y == 0 && hasPack) slots.store(target, own);
