@@ -168,6 +168,12 @@ PROGRAMS = {
         from_module("llama3", "prefill"),
         BF16_TOLERANCE,
     ),
+    "llama3_prefill_graph": Program(
+        "4 Llama-3-8B layers, bf16, ragged prefill in a graph",
+        from_module("llama3", "prefill"),
+        BF16_TOLERANCE,
+        in_graph=True,
+    ),
     "llama3_training": Program(
         "4 Llama-3-8B layers, bf16, training step with accumulation",
         from_module("llama3", "training"),
