@@ -59,8 +59,7 @@ __device__ void loadScales(const GemmArgs& args, tma::WorkSource items, Shared<k
 template <Config kConfig>
 class StepScales {
  public:
-  // `upperRow` is the thread's in that block, within the tile. Unless `columnsAreVector`, this has
-  // read all that it needs of the stage.
+  // `upperRow` is the thread's in that block, within the tile.
   __device__ StepScales(const float* ofStage, unsigned upperRow, bool columnsAreVector)
       : ofColumns_(ofStage + (kConfig.swapped ? 0 : kConfig.m)) {
     static_assert(kScaleBlock % kConfig.width() == 0 &&

@@ -88,9 +88,14 @@ struct Config {
   }
   constexpr int convertedStages() const { return shallow || convertedBytes() > (24 << 10) ? 2 : 3; }
 
-  // All loops but the plain one wait for every step's result, so they play ping-pong by the step.
+  // Where a second set of a step's sums fits in the registers.
+  constexpr bool overlapsFp8Steps() const {
+    return mainLoop() == MainLoop::fp8 && consumers <= 2 && blocksPerConsumer() == 1 &&
+           width() * blocksPerSm <= 128;
+  }
+  // Loops that wait for every step's result play ping-pong by the step.
   constexpr bool stepsInTurns() const {
-    return mainLoop() != MainLoop::plain && consumers == 2 && width() >= 64;
+    return mainLoop() != MainLoop::plain && !overlapsFp8Steps() && consumers == 2 && width() >= 64;
   }
   constexpr int consumersPerTile() const { return pingPong ? 1 : consumers; }
   constexpr int blocksPerConsumer() const { return height() / kBlockRows / consumersPerTile(); }

@@ -9,6 +9,10 @@
 
 namespace switchblas::wgmma {
 
+struct DoNothing {
+  __device__ void operator()() const {}
+};
+
 template <Config kConfig>
 class StageReader {
  public:
@@ -74,15 +78,16 @@ class StageReader {
   }
 
   // Runs the instructions that `issue` starts on `acc` to their end, in this consumer's turn if
-  // steps take turns.
-  template <class Acc, class Issue>
-  __device__ void runInTurn(Acc& acc, Issue issue) {
+  // steps take turns. `meanwhile` is called while they run.
+  template <class Acc, class Issue, class Meanwhile = DoNothing>
+  __device__ void runInTurn(Acc& acc, Issue issue, Meanwhile meanwhile = {}) {
     if constexpr (kConfig.stepsInTurns()) turns_.await();
     ptx::pinRegisters(acc);
     ptx::beginWgmmas();
     issue();
     ptx::commitWgmmas();
     if constexpr (kConfig.stepsInTurns()) turns_.pass();
+    meanwhile();
     ptx::awaitWgmmas<0>();
     ptx::pinRegisters(acc);
     ptx::jitter();
