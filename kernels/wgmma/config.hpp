@@ -121,6 +121,8 @@ struct Config {
     if (scalesBlocks() || grouped) return {.producer = 40, .consumer = 232};
     return {.producer = 24, .consumer = 240};
   }
+  // An instruction must fit in the registers that a thread starts with, or the tile takes two.
+  constexpr bool halvesWidth() const { return consumers == 3 && width() > 200; }
   constexpr bool isCrowded() const { return blocksPerConsumer() * width() > 256; }
   // For loads in flight beside a consumer's accumulators.
   constexpr int spareRegisters() const { return isCrowded() ? 12 : 32; }
@@ -137,6 +139,7 @@ struct Config {
   }
   // The epilogue stages chunks of 64 rows. It takes narrow ones where that buys a needed stage.
   constexpr int wideChunk() const {
+    if (deep && !swapped && stagesBeside(8) > stagesBeside(16)) return 8;
     const bool needsStage = deep || (!shallow && stagesBeside(32) < 5);
     return needsStage && stagesBeside(16) > stagesBeside(32) ? 16 : 32;
   }

@@ -29,6 +29,20 @@ __device__ void overlapSteps(StageReader<kConfig>& reader, Acc& acc, int steps, 
   reader.release(previous);
 }
 
+// Starts the instructions for 64 rows and one slice of k.
+template <Config kConfig, class Form, class Acc, int kCount>
+__device__ void multiplySlice(Acc (&acc)[kCount], uint64_t a, uint64_t b, bool adds) {
+  if constexpr (kConfig.halvesWidth()) {
+    static_assert(kConfig.b().kMajor && kCount % 8 == 0);
+    auto& [left, right] = reinterpret_cast<Acc(&)[2][kCount / 2]>(acc);
+    ptx::Wgmma<kCount>::template run<Form>(left, a, b, adds);
+    ptx::Wgmma<kCount>::template run<Form>(right, a, ptx::advanceDescriptor(b, kCount * kLineBytes),
+                                           adds);
+  } else {
+    ptx::Wgmma<2 * kCount>::template run<Form>(acc, a, b, adds);
+  }
+}
+
 // `acc` may be narrower than the tile.
 template <Config kConfig, class Acc, int kBlocks, int kCount, class Issued>
 __device__ void plainLoop(StageReader<kConfig>& reader, Acc (&acc)[kBlocks][kCount], int steps,
@@ -45,8 +59,8 @@ __device__ void plainLoop(StageReader<kConfig>& reader, Acc (&acc)[kBlocks][kCou
     for (int i = 0; i < kInstructionsPerStep; ++i) {
 #pragma unroll
       for (int block = 0; block < kBlocks; ++block) {
-        ptx::Wgmma<2 * kCount>::template run<Form>(acc[block], sliceOfA<kConfig>(a, block, i),
-                                                   sliceOfB<kConfig>(b, i), i > 0 || adds);
+        multiplySlice<kConfig, Form>(acc[block], sliceOfA<kConfig>(a, block, i),
+                                     sliceOfB<kConfig>(b, i), i > 0 || adds);
       }
     }
   });
