@@ -39,6 +39,14 @@ bool mustMatchShortSums(const KernelSpec& spec, const Problem& problem) {
          std::min({problem.alignA, problem.alignB, problem.alignC}) < kFullAlignment;
 }
 
+// SGEMM was seen to cut k into up to eight slices, and more where its tiles are few. A sum twice as
+// long as those errs 1.4 times as much, and one of 256 terms by under 3e-7.
+double longestNativeSum(int64_t k, double outputsPerSm) {
+  constexpr double kTilesPerSm = 2.3;
+  const double slices = std::max(4.0, kTilesPerSm * 128 * 128 / outputsPerSm);
+  return std::clamp(static_cast<double>(k) / slices, 256.0, 2048.0);
+}
+
 // With few tiles cuBLAS splits a deep k, and one long f32 sum would round worse than it does.
 // Returns how many times longer than it should be the sum of an unsplit plan is.
 double excessLengthOfSum(const Workload& work, const Problem& problem) {
@@ -61,6 +69,10 @@ double excessLengthOfSum(const Workload& work, const Problem& problem) {
   const double outputsPerSm = static_cast<double>(problem.m) * static_cast<double>(problem.n) *
                               static_cast<double>(problem.batch) / work.kernel().device.smCount;
   if (outputsPerSm > (isSgemm ? 4 : 1) * 128 * 128) return 0;
+  if (problem.precision == Precision::native && isSgemm) {
+    const int64_t adds = work.steps() * work.kernel().spec.addsPerStep;
+    return static_cast<double>(adds) / longestNativeSum(problem.k, outputsPerSm);
+  }
   const Arithmetic arithmetic = work.kernel().spec.arithmetic;
   const bool addsOnceAStep = arithmetic == Arithmetic::splitBf16 ||
                              arithmetic == Arithmetic::f16Pair || isFp8(problem.input);

@@ -152,6 +152,20 @@ TEST_CASE("Vectors and tiny matrices never get TF32, nor f32 vectors a truncated
   }
 }
 
+TEST_CASE("Native FP32 keeps its sums near SGEMM's length on untuned shapes", "[selector]") {
+  // SGEMM's errors on these are those of sums of about an eighth of k.
+  const auto [m, n, k] =
+      GENERATE(table<int, int, int>({{3164, 448, 2132}, {1536, 1832, 3012}, {1268, 2319, 2040}}));
+  Problem problem = shapeOf("f32", Layout::tn, m, n, k);
+  problem.precision = Precision::native;
+  for (const Table& shipped : shippedTables()) {
+    const Plan plan = Selector(kernelSpecs(), shipped.device).choose(problem).value().plan;
+    const KernelSpec& spec = specOf(plan);
+    CAPTURE(shipped.device.name, toString(problem), spec.name, plan.splitK);
+    CHECK(plan.splitK * spec.tile.k >= 4 * spec.addsPerStep);
+  }
+}
+
 TEST_CASE("An inaccurate row still counts, with a plan that is accurate", "[selector]") {
   const Problem problem = shapeOf("tf32", Layout::tn, 4096, 1, 4096);
   const auto table = std::make_shared<Table>(Table{h100()});
