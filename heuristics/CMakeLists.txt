@@ -15,7 +15,7 @@ add_custom_command(OUTPUT shipped_tables.cpp
   COMMENT "Embedding the tuning tables" VERBATIM)
 
 add_library(switchblas_heuristics STATIC
-  bound_table.cpp cost_model.cpp decide.cpp neighbours.cpp pass_times.cpp plan_search.cpp ranker.cpp repertoire.cpp selector.cpp
-  residue_times.cpp scratch_advice.cpp side_by_side.cpp
+  bound_table.cpp cost_model.cpp decide.cpp handicap.cpp neighbours.cpp pass_times.cpp plan_search.cpp ranker.cpp
+  repertoire.cpp selector.cpp residue_times.cpp scratch_advice.cpp side_by_side.cpp
   sum_order.cpp tally.cpp ${CMAKE_CURRENT_BINARY_DIR}/shipped_tables.cpp)
 target_link_libraries(switchblas_heuristics PUBLIC switchblas_methods switchblas_tables)

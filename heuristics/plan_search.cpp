@@ -5,6 +5,7 @@
 
 #include "core/integer_math.hpp"
 #include "core/legality.hpp"
+#include "heuristics/handicap.hpp"
 #include "heuristics/ranker.hpp"
 #include "methods/accuracy_rules.hpp"
 
@@ -160,7 +161,7 @@ double scoreOf(const Workload& work, const Plan& plan, const Problem& problem) {
   }
   if (isSlowedByEpilogue(work.kernel().spec, plan, problem)) penalty += kCostOfSlowEpilogue;
   return (work.microseconds(plan) * (1 + penalty) + extraLaunches * kExtraLaunchMicroseconds) *
-         handicapOf(work.kernel().spec);
+         handicapOf(work.kernel().spec, problem);
 }
 
 // The few plans that score best, and not far behind the first.

@@ -18,10 +18,4 @@ bool isAccurateEnough(std::span<const KernelSpec> specs, const Plan& plan, const
 // The least split of k that isAccurateEnough() may accept for this kernel.
 int64_t fewestSlices(const KernelSpec& spec, const Problem& problem);
 
-// A time counts this many times over when plans compete. TF32 gives up 13 bits, so it must be 10%
-// faster than the best FP32 plan.
-constexpr double handicapOf(const KernelSpec& spec) {
-  return roundsToTf32(spec.arithmetic) ? 1.1 : 1;
-}
-
 }  // namespace switchblas

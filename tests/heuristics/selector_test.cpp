@@ -3,9 +3,9 @@
 #include "core/legality.hpp"
 #include "core/typical_call.hpp"
 #include "heuristics/decide.hpp"
+#include "heuristics/handicap.hpp"
 #include "heuristics/ranker.hpp"
 #include "kernels/catalogue.hpp"
-#include "methods/accuracy_rules.hpp"
 #include "tests/heuristics/fixtures.hpp"
 #include "tests/support/catch.hpp"
 
@@ -264,8 +264,9 @@ TEST_CASE("the search's pruning loses no plan that the model prefers", "[selecto
     const std::vector<Candidate> all = search.all(problem);
     const auto chosen = std::ranges::find(all, search.best(problem).value().plan, &Candidate::plan);
     REQUIRE(chosen != all.end());
-    const auto charged = [](const Candidate& each) {
-      return each.microseconds * handicapOf(madeUpSpecs()[static_cast<size_t>(each.plan.kernel)]);
+    const auto charged = [&problem](const Candidate& each) {
+      return each.microseconds *
+             handicapOf(madeUpSpecs()[static_cast<size_t>(each.plan.kernel)], problem);
     };
     REQUIRE(charged(*chosen) <=
             charged(std::ranges::min(all, {}, charged)) + 2.2 * kExtraLaunchMicroseconds);

@@ -107,27 +107,45 @@ TEST_CASE("of plans that tie on cold operands, the one that is fastest in L2 win
   CHECK(winner.microseconds == (ties ? stopwatch.itsColdTime : 20));
 }
 
+// Some kernels take 100 µs, and all others `ofOthers`.
+struct Favouring final : Stopwatch {
+  explicit Favouring(bool (*test)(const KernelSpec&)) : isFavourite(test) {}
+
+  bool favours(const std::optional<Plan>& plan) const {
+    return plan && isFavourite(madeUpSpecs()[static_cast<size_t>(plan->kernel)]);
+  }
+  void prepare(const Problem&, const Chooser&) override {}
+  std::vector<Reading> time(std::span<const Burst> bursts, int) override {
+    std::vector<Reading> readings;
+    for (const Burst& burst : bursts) readings.push_back({favours(burst.plan) ? 100 : ofOthers});
+    return readings;
+  }
+  Inaccuracy inaccuracyOf(const Plan&) override { return {}; }
+  void checkHealth() override {}
+
+  bool (*isFavourite)(const KernelSpec&);
+  double ofOthers = 0;
+};
+
 TEST_CASE("TF32 wins only where it is a tenth faster than FP32", "[tuner]") {
-  struct ByArithmetic final : Stopwatch {
-    double ofFp32 = 0;
-    void prepare(const Problem&, const Chooser&) override {}
-    std::vector<Reading> time(std::span<const Burst> bursts, int) override {
-      std::vector<Reading> readings;
-      for (const Burst& burst : bursts) readings.push_back({isTf32(burst.plan) ? 100 : ofFp32});
-      return readings;
-    }
-    Inaccuracy inaccuracyOf(const Plan&) override { return {}; }
-    void checkHealth() override {}
-    static bool isTf32(const std::optional<Plan>& plan) {
-      return plan &&
-             madeUpSpecs()[static_cast<size_t>(plan->kernel)].arithmetic == Arithmetic::tf32;
-    }
-  } stopwatch;
-  stopwatch.ofFp32 = GENERATE(109.0, 111.0);
+  Favouring stopwatch([](const KernelSpec& spec) { return spec.arithmetic == Arithmetic::tf32; });
+  stopwatch.ofOthers = GENERATE(109.0, 111.0);
   const Selector selector(madeUpSpecs(), h100(), {.shipped = {}});
   const ShapeTimings result = Contest{madeUpSpecs(), selector.device(), selector, stopwatch}.run(
       {"small", shapeOf("tf32", Layout::tn, 256, 256, 256)});
-  CHECK(ByArithmetic::isTf32(result.timings.front().plan) == (stopwatch.ofFp32 > 110));
+  CHECK(stopwatch.favours(result.timings.front().plan) == (stopwatch.ofOthers > 110));
+}
+
+TEST_CASE("a small tile wins a large 16-bit call only if it is a tenth faster", "[tuner]") {
+  Favouring stopwatch(
+      [](const KernelSpec& spec) { return spec.name == "sm90_hopper_bf16_tn_128x128x64_s4"; });
+  stopwatch.ofOthers = GENERATE(109.0, 111.0);
+  const int64_t tokens = GENERATE(512, 4096);
+  const Selector selector(madeUpSpecs(), h100(), {.shipped = {}});
+  const ShapeTimings result = Contest{madeUpSpecs(), selector.device(), selector, stopwatch}.run(
+      {"prefill", shapeOf("bf16", Layout::tn, 8192, tokens, 4096)});
+  CHECK(stopwatch.favours(result.timings.front().plan) ==
+        (tokens == 512 || stopwatch.ofOthers > 110));
 }
 
 TEST_CASE_METHOD(Tuning, "a complex call is tuned after its products, and its row then decides",

@@ -10,7 +10,7 @@
 
 #include "core/schedule.hpp"
 #include "heuristics/decide.hpp"
-#include "methods/accuracy_rules.hpp"
+#include "heuristics/handicap.hpp"
 #include "tools/harness/timer.hpp"
 
 namespace switchblas::tuner {
@@ -180,7 +180,7 @@ class Heat {
     const auto scratch = layOutScratch(problem_, spec, timing.plan).value();
     const int passes =
         (scratch.partialBytes > 0 ? 1 : 0) + (scratch.bytes() > scratch.partialBytes ? 1 : 0);
-    return timing.microseconds * handicapOf(spec) + passes * kExtraLaunchMicroseconds;
+    return timing.microseconds * handicapOf(spec, problem_) + passes * kExtraLaunchMicroseconds;
   }
 
   // Sorts the first `count`, and drops those that failed.
