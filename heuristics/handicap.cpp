@@ -7,8 +7,8 @@ namespace {
 
 // TF32 gives up 13 bits.
 constexpr double kTf32Handicap = 1.1;
-// Small tiles fill waves well and so win races, but one after another in a program they were
-// measured up to 15% behind those that ask L2 for less.
+// Small tiles fill waves well and so win races, but at a program's sustained power they often fall
+// this far behind those that ask L2 for less.
 constexpr double kTrafficHandicap = 1.1;
 
 bool reachesPowerLimit(const Problem& problem) {
